@@ -1,0 +1,101 @@
+use std::fmt;
+
+/// The result of any call that can refuse its input.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A refusal. Its message names the bad value and the way out; nothing was changed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<(ErrorKind, String)>);
+
+/// Why a call was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Text that cannot be read, or options that make no sense together.
+    Invalid,
+    /// A number or date outside what the call accepts.
+    Range,
+    /// More than a stated limit, `max_offset` or the available memory allows.
+    Limit,
+    /// A DUMP payload, RDB file or saved form that is damaged or of an unknown version.
+    Corrupt,
+    /// A set bit that can be no real day.
+    Stray,
+    /// An answer depends on days or keys that were not given.
+    Missing,
+    /// Two things that do not belong together, such as a key and a pattern.
+    Mismatch,
+    /// The caller's own interrupt check or reader stopped the work.
+    Interrupted,
+}
+
+impl Error {
+    /// Makes an error, for a callback that has to fail with one.
+    #[cold]
+    pub fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Box::new((kind, message)))
+    }
+
+    /// Why the call was refused.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.0
+    }
+
+    /// The same text as `Display` gives.
+    pub fn message(&self) -> &str {
+        &self.0.1
+    }
+}
+
+impl ErrorKind {
+    /// The lower-case name that Python and JavaScript errors carry as `kind`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Invalid => "invalid",
+            Self::Range => "range",
+            Self::Limit => "limit",
+            Self::Corrupt => "corrupt",
+            Self::Stray => "stray",
+            Self::Missing => "missing",
+            Self::Mismatch => "mismatch",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Quotes the user's text in a message, cut short so that a pasted file cannot flood a log.
+pub(crate) struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.char_indices().nth(60) {
+            Some((cut, _)) => write!(f, "\"{}...\"", self.0.get(..cut).unwrap_or_default()),
+            None => write!(f, "\"{}\"", self.0),
+        }
+    }
+}
+
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))
+    };
+}
+
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)+) => {
+        match $condition {
+            true => (),
+            false => return Err($crate::error::error!($($error)+)),
+        }
+    };
+}
+
+pub(crate) use {ensure, error};

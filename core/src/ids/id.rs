@@ -1,0 +1,69 @@
+use std::fmt;
+
+use crate::error::{Quoted, Result, error};
+use crate::words::canonical_integer;
+
+/// A user's own id. Calls take `impl Into<Id>`, so pass an integer or a `&str`.
+///
+/// As in a Redis key, `1001` and `"1001"` are the same user, and `"01001"` is another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Id<'a> {
+    /// An integer; those of up to 64 bits, signed or not, are accepted.
+    Int(i128),
+    /// Any text, such as a UUID.
+    Text(&'a str),
+}
+
+impl Id<'_> {
+    /// The id as an integer, if it is one or spells one in plain decimal.
+    #[inline]
+    pub fn as_int(self) -> Option<i128> {
+        match self {
+            Self::Int(number) => Some(number),
+            Self::Text(text) => canonical_integer(text.as_bytes()),
+        }
+    }
+
+    /// The id's bit in a bitmap whose offsets are ids plus `shift`.
+    #[inline]
+    pub(crate) fn offset(self, shift: i64) -> Result<u32> {
+        let offset = self.as_int().and_then(|id| id.checked_add(shift.into())?.try_into().ok());
+        offset.ok_or_else(|| {
+            error!(
+                Range,
+                "id {} gives no bit offset from 0 to {}: map such ids with an IdMap",
+                Quoted(&self.to_string()),
+                u32::MAX
+            )
+        })
+    }
+}
+
+macro_rules! from_integers {
+    ($($integer:ty),+) => {$(
+        impl From<$integer> for Id<'_> {
+            fn from(id: $integer) -> Self {
+                Self::Int(id.into())
+            }
+        }
+    )+};
+}
+
+from_integers!(i32, u32, i64, u64);
+
+impl<'a> From<&'a str> for Id<'a> {
+    fn from(id: &'a str) -> Self {
+        Self::Text(id)
+    }
+}
+
+impl fmt::Display for Id<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            // Printing 128 bits would cost the calendar's wasm a kilobyte.
+            Self::Int(number @ 0..) => write!(f, "{}", number as u64),
+            Self::Int(number) => write!(f, "-{}", number.unsigned_abs() as u64),
+            Self::Text(text) => f.write_str(text),
+        }
+    }
+}

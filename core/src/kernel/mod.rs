@@ -1,0 +1,30 @@
+//! Bulk loops over byte slices. Each is written once, generic over the SIMD level.
+//!
+//! Everything generic here is `#[inline(always)]`: only code inlined into `dispatch!` is compiled
+//! with the chosen level's instructions.
+
+mod count;
+mod list;
+mod logic;
+#[cfg(test)]
+mod tests;
+
+use fearless_simd::{Level, prelude::*};
+
+pub(crate) use logic::{And, AndNot, Gate, NotAnd, Or, Xor};
+
+/// The loops at one SIMD level.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Kernel(Level);
+
+impl Kernel {
+    /// The widest level that this CPU has. Detection is cached.
+    pub fn best() -> Self {
+        Self(Level::new())
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, bytes: &[u8], vector: usize) -> S::u8s {
+    S::u8s::from_slice(simd, &bytes[vector * S::u8s::LEN..][..S::u8s::LEN])
+}

@@ -1,0 +1,112 @@
+//! Every level that this CPU has, against naive loops, over odd lengths and alignments.
+
+use super::*;
+
+fn kernels() -> Vec<Kernel> {
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let levels = [
+        best.as_sse2().map(Level::Sse2),
+        best.as_sse4_2().map(Level::Sse4_2),
+        best.as_avx2().map(Level::Avx2),
+        best.as_avx512().map(Level::Avx512),
+    ];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let levels = [Some(best)];
+    levels.into_iter().flatten().map(Kernel).collect()
+}
+
+/// Bytes with stretches of noise, zeros and ones, so that carries reach every plane.
+fn sample(len: usize, seed: u64) -> Vec<u8> {
+    let mut state = seed * 2 + 1;
+    let byte = |index: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        match (index as u64 / 700 + seed) % 4 {
+            0 => 0xff,
+            1 if index % 97 != 0 => 0,
+            _ => (state >> 56) as u8,
+        }
+    };
+    (0..len).map(byte).collect()
+}
+
+fn for_each_input(check: impl Fn(Kernel, &[u8], &[u8])) {
+    for len in (0..300).chain([511, 512, 513, 1023, 1025, 4099, 20_001]) {
+        let (a, b) = (sample(len + 64, len as u64), sample(len + 64, len as u64 + 2));
+        for (kernel, skew) in kernels().into_iter().flat_map(|k| [0, 1, 7, 33].map(|s| (k, s))) {
+            check(kernel, &a[skew..][..len], &b[63 - skew..][..len]);
+        }
+    }
+}
+
+fn offsets(bytes: &[u8]) -> Vec<u32> {
+    let is_set = |bit: &u32| bytes[*bit as usize / 8] >> (7 - bit % 8) & 1 == 1;
+    (0..bytes.len() as u32 * 8).filter(is_set).collect()
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn the_levels_of_this_cpu_are_tested() {
+    println!("levels: {:?}", kernels());
+    let has_avx2 = kernels().iter().any(|kernel| kernel.0.as_avx2().is_some());
+    assert_eq!(has_avx2, is_x86_feature_detected!("avx2"));
+}
+
+#[test]
+fn counts() {
+    for_each_input(|kernel, a, b| {
+        assert_eq!(kernel.count(a), offsets(a).len() as u64);
+        let both: Vec<u8> = a.iter().zip(b).map(|(a, b)| a & b).collect();
+        assert_eq!(kernel.count_of(And, a, b), offsets(&both).len() as u64);
+    });
+}
+
+#[test]
+fn gates_pad_a_short_source_with_zeros() {
+    fn check<G: Gate>(gate: G, naive: fn(u8, u8) -> u8) {
+        for_each_input(|kernel, a, b| {
+            let short = &b[..b.len() - b.len() / 5];
+            let padded = short.iter().chain(std::iter::repeat(&0));
+            let expected: Vec<u8> = a.iter().zip(padded).map(|(a, b)| naive(*a, *b)).collect();
+            let mut target = a.to_vec();
+            kernel.apply(gate, &mut target, short);
+            assert_eq!(target, expected);
+        });
+    }
+    check(And, |a, b| a & b);
+    check(Or, |a, b| a | b);
+    check(Xor, |a, b| a ^ b);
+    check(AndNot, |a, b| a & !b);
+    check(NotAnd, |a, b| !a & b);
+}
+
+#[test]
+fn folds_use_every_source() {
+    for_each_input(|kernel, a, b| {
+        let c = sample(a.len(), 6);
+        let mut target = vec![0x55; a.len()];
+        kernel.fold(Xor, &mut target, [a, b, &c]);
+        assert!((0..a.len()).all(|i| target[i] == 0x55 ^ a[i] ^ b[i] ^ c[i]));
+    });
+}
+
+#[test]
+fn lists_fill_any_room() {
+    for_each_input(|kernel, a, _| {
+        let expected: Vec<u32> = offsets(a).iter().map(|offset| offset + 800).collect();
+        for room in [expected.len() / 2, expected.len(), expected.len() + 100] {
+            let mut out = vec![0; room];
+            let written = kernel.list(a, 800, &mut out);
+            assert_eq!(out[..written], expected[..room.min(expected.len())]);
+        }
+    });
+}
+
+#[test]
+fn skips() {
+    for_each_input(|kernel, a, _| {
+        for filler in [0, 0xff] {
+            assert_eq!(kernel.skip(a, filler), a.iter().position(|&byte| byte != filler));
+        }
+    });
+}

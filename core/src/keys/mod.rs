@@ -1,0 +1,249 @@
+//! Where a (user, day) lives: from it to a key and an offset, and back.
+
+mod template;
+
+use std::{fmt, str::FromStr};
+
+use template::{Number, Template};
+
+use crate::date::Span;
+use crate::error::{Error, Quoted, Result, ensure, error};
+use crate::ids::check_segment_size;
+use crate::words::word_enum;
+use crate::{Date, Id, split_id};
+
+/// More keys than this in one list means a mistyped date.
+const MAX_KEYS: usize = 65_535;
+const MAX_DAY_SHIFT: i64 = 65_535;
+
+word_enum! {
+    /// What one key holds. The pattern's fields decide it.
+    pub enum Layout("layout") {
+        /// One user's month; a bit is a day of the month.
+        UserMonth = "user_month",
+        /// One user's year; a bit is a day of the year.
+        UserYear = "user_year",
+        /// One user's whole history; a bit is a day since the epoch.
+        UserEpoch = "user_epoch",
+        /// Everyone's day; a bit is a user.
+        Day = "day",
+    }
+}
+
+/// What a pattern's text cannot say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+pub struct KeyOptions {
+    /// Added to the natural offset: 1 where the first day is bit 1, −1 where user 1 is bit 0.
+    pub shift: i64,
+    /// The day of bit 0, for a pattern with `{uid}` and no date.
+    pub epoch: Option<Date>,
+    /// How many ids share a key, for a pattern with `{segment}`.
+    pub segment_size: Option<u64>,
+}
+
+/// A family of keys, such as `sign:{uid}:{yyyyMM}` or `dau:{yyyy-MM-dd}`.
+///
+/// ```
+/// let keys: daybits::KeyPattern = "sign:{uid}:{yyyyMM}".parse()?;
+/// let slot = keys.locate("2026-05-13".parse()?, 1001)?;
+/// assert_eq!((slot.key.as_str(), slot.offset), ("sign:1001:202605", 12));
+/// # Ok::<(), daybits::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KeyPattern {
+    text: String,
+    template: Template,
+    layout: Layout,
+    options: KeyOptions,
+}
+
+/// The arguments of SETBIT and GETBIT for one user on one day.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Slot {
+    /// The key.
+    pub key: String,
+    /// The bit within it.
+    pub offset: u32,
+}
+
+/// What a key's name says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct ParsedKey<'a> {
+    /// The user, as the key spells it.
+    pub uid: Option<&'a str>,
+    /// The segment of a key sharded by id range.
+    pub segment: Option<u64>,
+    /// The first day that the key holds.
+    pub start: Date,
+    /// The last day that it can hold.
+    pub end: Date,
+}
+
+impl ParsedKey<'_> {
+    pub(crate) fn span(&self) -> Span {
+        Span { first: self.start, last: self.end }
+    }
+}
+
+impl KeyPattern {
+    /// Compiles a pattern. With default options, `str::parse` does the same.
+    pub fn new(pattern: &str, options: KeyOptions) -> Result<Self> {
+        let template = Template::parse(pattern)?;
+        let date = [Number::Year, Number::Month, Number::Day].map(|field| template.has(field));
+        let layout = match (template.has_uid(), date, options.epoch) {
+            (true, [true, true, false], None) => Layout::UserMonth,
+            (true, [true, false, false], None) => Layout::UserYear,
+            (true, [false, false, false], Some(_)) => Layout::UserEpoch,
+            (false, [true, true, true], None) => Layout::Day,
+            _ => {
+                return Err(error!(
+                    Invalid,
+                    "{} fits no layout: use {{uid}} with a year and month, a year, or only an epoch; or a full date with no {{uid}}",
+                    Quoted(pattern)
+                ));
+            }
+        };
+        let segmented = template.has(Number::Segment);
+        ensure!(
+            segmented == options.segment_size.is_some() && (!segmented || layout == Layout::Day),
+            Invalid,
+            "{{segment}} and a segment size go together, and only on per-day keys"
+        );
+        options.segment_size.map(check_segment_size).transpose()?;
+        ensure!(
+            layout == Layout::Day || (0..=MAX_DAY_SHIFT).contains(&options.shift),
+            Range,
+            "the shift of per-user keys runs from 0 to {MAX_DAY_SHIFT}, not {}",
+            options.shift
+        );
+        Ok(Self { text: pattern.into(), template, layout, options })
+    }
+
+    /// The pattern's text.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// The options that it was made with.
+    pub fn options(&self) -> KeyOptions {
+        self.options
+    }
+
+    /// What one key holds.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// The key and bit of a user's day.
+    pub fn locate<'a>(&self, date: Date, uid: impl Into<Id<'a>>) -> Result<Slot> {
+        let uid = uid.into();
+        let (segment, offset) = match self.layout {
+            Layout::Day => self.user_bit(uid)?,
+            _ => (0, (date.days_since(self.period(date)?.first) + self.options.shift) as u32),
+        };
+        Ok(Slot { key: self.template.fill(date, Some(uid), segment), offset })
+    }
+
+    /// Reads a key's name, or gives `None` if it is not of this pattern.
+    pub fn parse_key<'a>(&self, key: &'a [u8]) -> Option<ParsedKey<'a>> {
+        let fields = self.template.read(key)?;
+        let [year, month, day, segment] = fields.numbers;
+        let date = match year {
+            Some(year) => Date::checked(year as i32, month.unwrap_or(1) as u8, day.unwrap_or(1) as u8)?,
+            None => Date::MAX,
+        };
+        let Span { first: start, last: end } = self.period(date).ok()?;
+        Some(ParsedKey { uid: fields.uid.map(str::from_utf8).transpose().ok()?, segment, start, end })
+    }
+
+    /// The keys that hold the days from `start` to `end`. Unsegmented per-day keys need no `uid`.
+    pub fn keys(&self, start: Date, end: Date, uid: Option<Id>) -> Result<Vec<String>> {
+        let segment = match uid {
+            Some(uid) if self.options.segment_size.is_some() => self.user_bit(uid)?.0,
+            Some(_) => 0,
+            None => {
+                let shared = self.layout == Layout::Day && self.options.segment_size.is_none();
+                ensure!(shared, Invalid, "the keys of {} depend on the user: give a uid", Quoted(&self.text));
+                0
+            }
+        };
+        let periods = self.periods(Span::new(start, end)?);
+        ensure!(
+            periods.clone().nth(MAX_KEYS).is_none(),
+            Limit,
+            "{start} to {end} takes more than {MAX_KEYS} keys"
+        );
+        Ok(periods.map(|period| self.template.fill(period.first, uid, segment)).collect())
+    }
+
+    /// A glob for `SCAN MATCH`. Pass what it finds to [`parse_key`](Self::parse_key), as a glob
+    /// also matches keys that only resemble the pattern.
+    pub fn scan_pattern(&self) -> String {
+        self.template.glob()
+    }
+
+    /// The day at whose start the key for `date` may expire: `retention_days` after its period is
+    /// over. It is the same for every write to the key, so EXPIREAT is safe to repeat.
+    pub fn expires(&self, date: Date, retention_days: u32) -> Result<Date> {
+        ensure!(self.layout != Layout::UserEpoch, Invalid, "a key with an epoch has no last day to expire after");
+        self.period(date)?.last.add_days(i64::from(retention_days) + 1)
+    }
+
+    /// The days that share a key with `date`.
+    pub(crate) fn period(&self, date: Date) -> Result<Span> {
+        Ok(match (self.layout, self.options.epoch) {
+            (_, Some(epoch)) => {
+                ensure!(epoch <= date, Range, "{date} is before the keys' epoch, {epoch}");
+                Span { first: epoch, last: Date::MAX }
+            }
+            (Layout::UserMonth, _) => date.month().span(),
+            (Layout::UserYear, _) => date.year_span(),
+            _ => Span::of(date, 1),
+        })
+    }
+
+    /// The periods that overlap `span`, in order.
+    pub(crate) fn periods(&self, span: Span) -> impl Iterator<Item = Span> + Clone {
+        let first = self.period(span.first.max(self.options.epoch.unwrap_or(Date::MIN))).ok();
+        std::iter::successors(first, |period| self.period(period.last.offset(1)?).ok())
+            .take_while(move |period| period.first <= span.last)
+    }
+
+    /// Like [`parse_key`](Self::parse_key), for a key that the caller says is of this pattern.
+    pub(crate) fn expect_key<'a>(&self, key: &'a [u8]) -> Result<ParsedKey<'a>> {
+        self.parse_key(key).ok_or_else(|| {
+            let key = str::from_utf8(key).unwrap_or("not UTF-8");
+            error!(Mismatch, "the key {} does not fit the pattern {}", Quoted(key), Quoted(&self.text))
+        })
+    }
+
+    /// The segment and offset of a user in per-day keys.
+    pub(crate) fn user_bit(&self, uid: Id) -> Result<(u64, u32)> {
+        let shifted = uid.as_int().and_then(|id| id.checked_add(self.options.shift.into()));
+        match (self.options.segment_size, shifted.and_then(|id| id.try_into().ok())) {
+            (Some(size), Some(id)) => split_id(id, size),
+            _ => Ok((0, uid.offset(self.options.shift)?)),
+        }
+    }
+
+    pub(crate) fn key(&self, date: Date, uid: Option<Id>, segment: u64) -> String {
+        self.template.fill(date, uid, segment)
+    }
+}
+
+impl FromStr for KeyPattern {
+    type Err = Error;
+
+    fn from_str(pattern: &str) -> Result<Self> {
+        Self::new(pattern, KeyOptions::default())
+    }
+}
+
+impl fmt::Display for KeyPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

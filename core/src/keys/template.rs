@@ -1,0 +1,226 @@
+//! The text of a key pattern: literals and fields, filled in or matched.
+
+use std::fmt::Write;
+
+use crate::error::{Quoted, Result, ensure, error};
+use crate::words::decimal;
+use crate::{Date, Id};
+
+const MAX_LEN: usize = 1024;
+/// The digits of the largest segment number.
+const MAX_DIGITS: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Number {
+    Year,
+    Month,
+    Day,
+    Segment,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Part {
+    Literal(String),
+    Uid,
+    /// Zero-padded to this width, or unpadded if that is 1.
+    Number(Number, usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Template {
+    parts: Vec<Part>,
+    /// The least and the most bytes that can follow the uid.
+    after_uid: (usize, usize),
+    /// Where colons separate a key's parts, a uid cannot hold one.
+    has_colon: bool,
+}
+
+/// What a key's fields held.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Fields<'a> {
+    pub uid: Option<&'a [u8]>,
+    pub numbers: [Option<u64>; 4],
+}
+
+impl Part {
+    fn widths(&self) -> (usize, usize) {
+        match *self {
+            Self::Literal(ref text) => (text.len(), text.len()),
+            Self::Uid => (1, usize::MAX),
+            Self::Number(Number::Segment, _) => (1, MAX_DIGITS),
+            Self::Number(_, width) => (width, width.max(2)),
+        }
+    }
+}
+
+impl Template {
+    pub fn parse(pattern: &str) -> Result<Self> {
+        ensure!(pattern.len() <= MAX_LEN, Limit, "a key pattern has at most {MAX_LEN} bytes");
+        let mut parts = Vec::new();
+        let mut chars = pattern.chars().peekable();
+        while let Some(next) = chars.next() {
+            if !matches!(next, '{' | '}') || chars.next_if_eq(&next).is_some() {
+                push_literal(&mut parts, next);
+                continue;
+            }
+            let mut field = String::new();
+            while let Some(letter) = chars.next_if(|&letter| letter != '}') {
+                field.push(letter);
+            }
+            ensure!(
+                next == '{' && chars.next().is_some(),
+                Invalid,
+                "{} has an unpaired brace: write {{{{ or }}}} for a literal one",
+                Quoted(pattern)
+            );
+            push_field(&mut parts, &field)?;
+        }
+        check_unambiguous(&parts, pattern)?;
+        let after_uid = parts.iter().skip_while(|part| **part != Part::Uid).skip(1);
+        let after_uid = after_uid.map(Part::widths).fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+        Ok(Self { parts, after_uid, has_colon: pattern.as_bytes().contains(&b':') })
+    }
+
+    pub fn has_uid(&self) -> bool {
+        self.parts.contains(&Part::Uid)
+    }
+
+    pub fn has(&self, number: Number) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::Number(field, _) if *field == number))
+    }
+
+    pub fn fill(&self, date: Date, uid: Option<Id>, segment: u64) -> String {
+        let (year, month, day) = date.parts();
+        let numbers = [year as u64, month.into(), day.into(), segment];
+        let mut key = String::new();
+        for part in &self.parts {
+            // Writing to a String cannot fail.
+            let _ = match *part {
+                Part::Literal(ref text) => key.write_str(text),
+                Part::Uid => uid.map_or(Ok(()), |uid| write!(key, "{uid}")),
+                Part::Number(field, width) => write!(key, "{:0width$}", numbers[field as usize]),
+            };
+        }
+        key
+    }
+
+    /// A glob for SCAN's MATCH. It matches every key of the pattern, and maybe others.
+    pub fn glob(&self) -> String {
+        let mut glob = String::new();
+        for part in &self.parts {
+            match part {
+                Part::Literal(text) => text.chars().for_each(|letter| {
+                    glob.extend(matches!(letter, '*' | '?' | '[' | ']' | '\\').then_some('\\'));
+                    glob.push(letter);
+                }),
+                Part::Number(_, width @ 2..) => glob += &"[0-9]".repeat(*width),
+                _ => glob.push('*'),
+            }
+        }
+        glob
+    }
+
+    #[inline]
+    pub fn read<'a>(&self, key: &'a [u8]) -> Option<Fields<'a>> {
+        self.read_from(0, key, Fields::default())
+    }
+
+    /// Walks fixed-width parts, and tries each width of the others.
+    fn read_from<'a>(&self, first: usize, mut key: &'a [u8], mut fields: Fields<'a>) -> Option<Fields<'a>> {
+        for (index, part) in self.parts.iter().enumerate().skip(first) {
+            let (least, most) = match part {
+                Part::Uid => {
+                    let most = key.len().checked_sub(self.after_uid.0)?;
+                    (key.len().saturating_sub(self.after_uid.1).max(1), most)
+                }
+                _ => part.widths(),
+            };
+            if least != most {
+                return (least..most + 1).find_map(|width| {
+                    let ((text, rest), mut fields) = (key.split_at_checked(width)?, fields);
+                    self.accept(part, text, &mut fields)?;
+                    self.read_from(index + 1, rest, fields)
+                });
+            }
+            let (text, rest) = key.split_at_checked(least)?;
+            self.accept(part, text, &mut fields)?;
+            key = rest;
+        }
+        key.is_empty().then_some(fields)
+    }
+
+    #[inline(always)]
+    fn accept<'a>(&self, part: &Part, text: &'a [u8], fields: &mut Fields<'a>) -> Option<()> {
+        let fits = match *part {
+            Part::Literal(ref literal) => literal.bytes().eq(text.iter().copied()),
+            Part::Uid => {
+                fields.uid = Some(text);
+                !self.has_colon || text.iter().all(|&byte| byte != b':')
+            }
+            Part::Number(field, width) => {
+                let value = decimal(text)?;
+                let is_padded = text.len() > width && text[0] == b'0';
+                !is_padded && *fields.numbers[field as usize].get_or_insert(value) == value
+            }
+        };
+        fits.then_some(())
+    }
+}
+
+fn push_literal(parts: &mut Vec<Part>, letter: char) {
+    match parts.last_mut() {
+        Some(Part::Literal(text)) => text.push(letter),
+        _ => parts.push(Part::Literal(letter.into())),
+    }
+}
+
+fn push_field(parts: &mut Vec<Part>, field: &str) -> Result<()> {
+    let unknown = || {
+        error!(
+            Invalid,
+            "{} is no key field: use uid, segment, or the letters yyyy, MM, M, dd and d in that case",
+            Quoted(field)
+        )
+    };
+    match field.trim_ascii() {
+        "" => return Err(unknown()),
+        "uid" => {
+            ensure!(!parts.contains(&Part::Uid), Invalid, "a key pattern takes {{uid}} only once");
+            parts.push(Part::Uid);
+        }
+        "segment" => parts.push(Part::Number(Number::Segment, 1)),
+        letters => {
+            for run in letters.as_bytes().chunk_by(u8::eq) {
+                match run {
+                    b"yyyy" => parts.push(Part::Number(Number::Year, 4)),
+                    b"M" | b"MM" => parts.push(Part::Number(Number::Month, run.len())),
+                    b"d" | b"dd" => parts.push(Part::Number(Number::Day, run.len())),
+                    [separator @ (b'-' | b'_' | b':' | b'/' | b'.')] => {
+                        push_literal(parts, char::from(*separator));
+                    }
+                    _ => return Err(unknown()),
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Under `{M}{d}`, `111` would be both 11 January and 1 November.
+fn check_unambiguous(parts: &[Part], pattern: &str) -> Result<()> {
+    let mut open_ended = false;
+    for part in parts {
+        let (least, most) = part.widths();
+        ensure!(
+            least == most || !open_ended,
+            Invalid,
+            "{} is ambiguous: put a separator between fields of varying width",
+            Quoted(pattern)
+        );
+        open_ended = match part {
+            Part::Literal(text) => open_ended && text.bytes().all(|byte| byte.is_ascii_digit()),
+            _ => open_ended || least != most,
+        };
+    }
+    Ok(())
+}

@@ -1,0 +1,47 @@
+//! Redis bitmaps without Redis: read and write them bit for bit, and turn them into sign-in
+//! calendars, streaks, retention and Bloom filters.
+//!
+//! The crate works on bytes. Your own Redis client does the I/O, and "today" is always an argument.
+//!
+//! ```
+//! use daybits::{KeyPattern, SignIns, Stray, StreakRules};
+//!
+//! let keys: KeyPattern = "sign:{uid}:{yyyyMM}".parse()?;
+//! let values = [("sign:1001:202604", &b"\0\0\0\x1c"[..]), ("sign:1001:202605", b"\xc0")];
+//! let sign_ins = SignIns::from_keys(values, &keys, None, Stray::Refuse)?;
+//!
+//! let streak = sign_ins.streak("2026-05-02".parse()?, &StreakRules::default());
+//! assert_eq!((streak.length, streak.start), (5, Some("2026-04-28".parse()?)));
+//! # Ok::<(), daybits::Error>(())
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `jiff` (default) | Conversions between [`Date`] and `jiff::civil::Date` |
+//! | `serde` | `Serialize` and `Deserialize`; decoding validates as the constructors do |
+
+#![deny(missing_docs)]
+
+mod bitmap;
+mod bloom;
+mod date;
+mod error;
+mod ids;
+mod kernel;
+mod keys;
+mod memory;
+#[cfg(feature = "serde")]
+mod serde_impls;
+mod signin;
+mod snapshot;
+mod words;
+
+pub use bitmap::{
+    BitOp, Bitmap, FieldOp, FieldType, Overflow, Source, Store, Unit, bitop, bitop_count, bitop_into,
+};
+pub use bloom::{BloomSize, Rounding, bloom_error_rate, bloom_size};
+pub use date::{Date, Month, Weekday};
+pub use error::{Error, ErrorKind, Result};
+pub use ids::{Id, join_id, split_id};
+pub use keys::{KeyOptions, KeyPattern, Layout, ParsedKey, Slot};
+pub use signin::{SignIns, Stray, Streak, StreakRules};

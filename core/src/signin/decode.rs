@@ -1,0 +1,154 @@
+//! From what Redis replies to days.
+
+use super::SignIns;
+use crate::bitmap::storage::{blocks, clipped};
+use crate::date::Span;
+use crate::error::{Quoted, Result, ensure, error};
+use crate::words::word_enum;
+use crate::{Bitmap, Date, Id, KeyPattern, Layout, Month, Source};
+
+word_enum! {
+    /// What to do with a set bit that can be no real day, such as 30 February.
+    #[derive(Default)]
+    pub enum Stray("stray") {
+        /// Refuse the value and name the likely causes.
+        #[default]
+        Refuse = "error",
+        /// Read the real days and drop the rest.
+        Ignore = "ignore",
+    }
+}
+
+impl SignIns {
+    /// These days are signed, and every other day is known to be unsigned.
+    pub fn from_dates(dates: impl IntoIterator<Item = Date>) -> Self {
+        let mut sign_ins = Self { signed: dates.into_iter().collect(), ..Self::default() };
+        sign_ins.known.insert(Span::ALL);
+        sign_ins
+    }
+
+    /// From GETBIT replies on per-day keys. Only these days are known.
+    pub fn from_days(days: impl IntoIterator<Item = (Date, bool)>) -> Self {
+        let mut sign_ins = Self::default();
+        days.into_iter().for_each(|(date, signed)| sign_ins.add_day(date, signed));
+        sign_ins
+    }
+
+    /// From monthly values whose bit 0 is the 1st. Give a missing key as an empty value.
+    pub fn from_months<V: Source>(months: impl IntoIterator<Item = (Month, V)>) -> Result<Self> {
+        let mut sign_ins = Self::default();
+        for (month, value) in months {
+            sign_ins.add_month(month, &value, 0, Stray::Refuse)?;
+        }
+        Ok(sign_ins)
+    }
+
+    /// From one user's keys and values, in any layout. Per-day keys need the `uid`.
+    pub fn from_keys<K: AsRef<[u8]>, V: Source>(
+        values: impl IntoIterator<Item = (K, V)>,
+        keys: &KeyPattern,
+        uid: Option<Id>,
+        stray: Stray,
+    ) -> Result<Self> {
+        let mut sign_ins = Self::default();
+        let mut owner = uid.map(|uid| uid.to_string());
+        for (key, value) in values {
+            let key = keys.expect_key(key.as_ref())?;
+            let Some(key_uid) = key.uid else {
+                let uid = uid.ok_or_else(|| error!(Invalid, "per-day keys hold every user: give the uid"))?;
+                let (segment, offset) = keys.user_bit(uid)?;
+                ensure!(key.segment.unwrap_or(0) == segment, Mismatch, "user {uid} is in segment {segment} only");
+                let byte = clipped(&value, &(offset as usize / 8..offset as usize / 8 + 1), &mut Vec::new()).to_vec();
+                sign_ins.add_day(key.start, Bitmap::new(byte).getbit(offset % 8));
+                continue;
+            };
+            let owner = owner.get_or_insert_with(|| key_uid.into());
+            ensure!(
+                owner == key_uid,
+                Mismatch,
+                "these keys mix users {} and {}: sign-ins are one user's",
+                Quoted(owner),
+                Quoted(key_uid)
+            );
+            sign_ins.add_period(key.span(), &value, keys.options().shift as u32, stray)?;
+            if keys.layout() == Layout::UserEpoch {
+                sign_ins.known.insert(Span::ALL);
+            }
+        }
+        Ok(sign_ins)
+    }
+
+    /// From the reply to `BITFIELD key GET u<width> 0` on a monthly key. Later days are unknown.
+    ///
+    /// ```
+    /// use daybits::{SignIns, Stray, StreakRules};
+    ///
+    /// // The lowest of these 31 bits would be 31 April.
+    /// let april = SignIns::from_bitfield("2026-04".parse()?, 2147483646, 31, 0, Stray::Refuse)?;
+    /// assert_eq!(april.streak("2026-04-30".parse()?, &StreakRules::default()).length, 30);
+    /// # Ok::<(), daybits::Error>(())
+    /// ```
+    pub fn from_bitfield(month: Month, reply: u64, width: u32, shift: u32, stray: Stray) -> Result<Self> {
+        ensure!(
+            shift < width && width < 64,
+            Range,
+            "the width of an unsigned field is 1 to 63 and more than the shift, not {width}"
+        );
+        ensure!(reply >> width == 0, Range, "{reply} does not fit u{width}: give the width that BITFIELD was given");
+        let (mut sign_ins, bytes) = (Self::default(), (reply << (64 - width)).to_be_bytes());
+        check_stray(month.span(), &bytes, shift, stray)?;
+        let days = (width - shift).min(month.span().len() as u32);
+        sign_ins.add_period(Span::of(month.first_day(), days), &bytes, shift, Stray::Ignore)?;
+        Ok(sign_ins)
+    }
+
+    /// Adds a monthly value whose bit `shift` is the 1st.
+    pub fn add_month(&mut self, month: Month, value: &impl Source, shift: u32, stray: Stray) -> Result<()> {
+        self.add_period(month.span(), value, shift, stray)
+    }
+
+    /// Adds one day as known. A day that is already signed stays so.
+    pub fn add_day(&mut self, date: Date, signed: bool) {
+        self.known.insert(Span::of(date, 1));
+        if signed {
+            self.signed.insert(date);
+        }
+    }
+
+    pub(super) fn add_period(&mut self, period: Span, value: &impl Source, shift: u32, stray: Stray) -> Result<()> {
+        check_stray(period, value, shift, stray)?;
+        self.known.insert(period);
+        let (first, mut scratch) = (shift as usize / 8, Vec::new());
+        let bytes = Bitmap::new(clipped(value, &(first..first + period.len() / 8 + 2), &mut scratch));
+        for day in 0..period.len().min(bytes.strlen() * 8) as u32 {
+            if bytes.getbit(day + shift % 8) {
+                self.signed.insert(Date(period.first.0 + day));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Refuses a per-user value with a bit set outside the days of its period.
+pub(crate) fn check_stray(period: Span, value: &impl Source, shift: u32, stray: Stray) -> Result<()> {
+    if stray == Stray::Ignore {
+        return Ok(());
+    }
+    let (days, mut scratch) = (u64::from(shift)..u64::from(shift) + period.len() as u64, Vec::new());
+    let found = blocks(0..value.size()).find_map(|block| {
+        let mut bytes = (block.start as u64..).zip(value.block(block, &mut scratch));
+        bytes.find_map(|(at, &byte)| {
+            let from = |bit: u64| (0xff_u32 >> bit.saturating_sub(at * 8).min(8)) as u8;
+            let outside = byte & (!from(days.start) | from(days.end));
+            (outside != 0).then(|| at * 8 + u64::from(outside.leading_zeros()))
+        })
+    });
+    let Some(offset) = found else { return Ok(()) };
+    let start = clipped(value, &(0..64), &mut scratch);
+    let cause = match start.windows(3).any(|bytes| bytes == "\u{fffd}".as_bytes()) {
+        true => "it looks like bytes decoded as UTF-8, so read the key as a buffer",
+        false => "the first day may not be at the bit that shift says, the key may be another period's, or redis-cli may have added a newline",
+    };
+    let problem = if value.size() as u64 > days.end.div_ceil(8) { "is too long" } else { "does not fit" };
+    Err(error!(Stray, "the value for {period} {problem}: bit {offset} can be no day; {cause}. Set stray to \"ignore\" to drop such bits"))
+}

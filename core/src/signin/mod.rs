@@ -1,0 +1,111 @@
+//! One user's days.
+
+mod dayset;
+mod decode;
+mod known;
+mod streak;
+mod text;
+
+pub use decode::Stray;
+pub(crate) use decode::check_stray;
+pub use streak::{Streak, StreakRules};
+
+use self::{dayset::DaySet, known::Known};
+use crate::date::Span;
+use crate::error::{Result, ensure, error};
+use crate::{Bitmap, Date, Id, KeyPattern, Layout, Month};
+
+/// The days on which one user signed in, and the days that are known at all.
+///
+/// A key that was given, even as missing, makes its days known. A question that depends on other
+/// days is refused, and a streak that reaches one is marked [`truncated`](Streak::truncated).
+///
+/// ```
+/// use daybits::{SignIns, StreakRules};
+///
+/// let sign_ins = SignIns::from_months([
+///     ("2026-04".parse()?, &[0x00, 0x00, 0x00, 0x1c][..]), // 28 to 30 April
+///     ("2026-05".parse()?, &[0xc0][..]),                   // 1 and 2 May
+/// ])?;
+/// assert_eq!(sign_ins.streak("2026-05-02".parse()?, &StreakRules::default()).length, 5);
+/// # Ok::<(), daybits::Error>(())
+/// ```
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct SignIns {
+    /// Always a subset of `known`.
+    signed: DaySet,
+    known: Known,
+}
+
+impl SignIns {
+    /// The signed days, in order.
+    pub fn dates(&self) -> impl DoubleEndedIterator<Item = Date> {
+        self.signed.within(Span::ALL)
+    }
+
+    /// Whether the day is signed. An unknown day is an error.
+    pub fn contains(&self, date: Date) -> Result<bool> {
+        Ok(self.count(date, date)? == 1)
+    }
+
+    /// How many days from `start` to `end` are signed. All of them must be known.
+    pub fn count(&self, start: Date, end: Date) -> Result<u32> {
+        Ok(self.signed.count(self.known_span(Span::new(start, end)?)?))
+    }
+
+    /// The first unsigned day from `start` to `end`. The days up to it must be known.
+    pub fn first_missed(&self, start: Date, end: Date) -> Result<Option<Date>> {
+        let missed = Span::new(start, end)?.days().find(|&date| !self.signed.contains(date));
+        missed.map(|date| self.contains(date).map(|_| date)).transpose()
+    }
+
+    /// The last `days` days as a number whose lowest bit is today, for up to 64 days.
+    pub fn recent(&self, today: Date, days: u32) -> Result<u64> {
+        ensure!((1..=64).contains(&days), Range, "a number holds 1 to 64 days, not {days}");
+        let span = self.known_span(Span { first: today.add_days(1 - i64::from(days))?, last: today })?;
+        Ok(span.days().fold(0, |bits, date| bits << 1 | u64::from(self.signed.contains(date))))
+    }
+
+    /// Adds the days that `other` knows. A day signed in either is signed.
+    pub fn merge(&mut self, other: &Self) {
+        other.dates().for_each(|date| self.signed.insert(date));
+        other.known.spans().iter().for_each(|&span| self.known.insert(span));
+    }
+
+    /// The Redis value of each month that has a sign-in.
+    pub fn to_months(&self) -> Result<Vec<(Month, Bitmap)>> {
+        let values = self.encode(0, |date| Ok(date.month().span()))?;
+        Ok(values.into_iter().map(|(first, value)| (first.month(), value)).collect())
+    }
+
+    /// The keys and values that SETBIT would have left. A period that is only partly known is
+    /// refused, since writing it back would erase its other days.
+    pub fn to_keys<'a>(&self, keys: &KeyPattern, uid: impl Into<Id<'a>>) -> Result<Vec<(String, Bitmap)>> {
+        ensure!(
+            keys.layout() != Layout::Day,
+            Invalid,
+            "per-day keys hold other users too: SETBIT at the slot of each date instead"
+        );
+        let uid = Some(uid.into());
+        let values = self.encode(keys.options().shift as u32, |date| keys.period(date))?;
+        Ok(values.into_iter().map(|(first, value)| (keys.key(first, uid, 0), value)).collect())
+    }
+
+    fn encode(&self, shift: u32, period: impl Fn(Date) -> Result<Span>) -> Result<Vec<(Date, Bitmap)>> {
+        let mut values: Vec<(Date, Bitmap)> = Vec::new();
+        for date in self.dates() {
+            let first = self.known_span(period(date)?)?.first;
+            let mut value = values.pop_if(|last| last.0 == first).unwrap_or((first, Bitmap::default()));
+            value.1.setbit(date.0 - first.0 + shift, true)?;
+            values.push(value);
+        }
+        Ok(values)
+    }
+
+    fn known_span(&self, span: Span) -> Result<Span> {
+        match self.known.first_gap(span) {
+            None => Ok(span),
+            Some(day) => Err(error!(Missing, "{day} is unknown: give its key too, even if Redis has no value for it")),
+        }
+    }
+}
