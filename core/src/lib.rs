@@ -44,4 +44,4 @@ pub use date::{Date, Month, Weekday};
 pub use error::{Error, ErrorKind, Result};
 pub use ids::{Id, join_id, split_id};
 pub use keys::{KeyOptions, KeyPattern, Layout, ParsedKey, Slot};
-pub use signin::{SignIns, Stray, Streak, StreakRules};
+pub use signin::{SignIns, Stray, Streak, StreakRules, fetch_streak, parse_reply};

@@ -2,7 +2,7 @@
 
 use std::ops::{self, Range};
 
-use super::storage::{BLOCK, blocks, clipped};
+use super::storage::{blocks, clipped};
 use super::{Bitmap, Source, Store};
 use crate::error::{Result, ensure};
 use crate::kernel::{And, AndNot, Gate, Kernel, NotAnd, Or, Xor};
@@ -66,7 +66,7 @@ pub fn bitop_count(op: BitOp, sources: &[impl Source]) -> Result<u64> {
 }
 
 /// How many sources one pass reads: enough streams to fill the memory bus, few enough to prefetch.
-const STREAMS: usize = 3;
+const STREAMS: usize = 8;
 
 struct Combiner<'a, S> {
     op: BitOp,
@@ -86,24 +86,44 @@ impl<'a, S: Source> Combiner<'a, S> {
         };
         ensure!(allowed, Invalid, "{} takes {wanted}, not {}", op.name(), sources.len());
         let size = sources.iter().map(Source::size).max().unwrap_or(0);
-        let result = Vec::with_capacity(size.min(BLOCK));
-        Ok(Self { op, sources, size, kernel: Kernel::best(), result, scratch: Default::default() })
+        Ok(Self { op, sources, size, kernel: Kernel::best(), result: Vec::new(), scratch: Default::default() })
     }
 
     fn count(&mut self, block: &Range<usize>) -> u64 {
-        let kernel = self.kernel;
-        if let (BitOp::And, [a, b]) = (self.op, self.sources) {
-            let [x, y, ..] = &mut self.scratch;
-            let (a, b) = (clipped(a, block, x), clipped(b, block, y));
-            return kernel.count_of(And, &a[..a.len().min(b.len())], b);
+        match self.op {
+            BitOp::And => self.count_fold(And, block),
+            BitOp::Or => self.count_fold(Or, block),
+            BitOp::Xor => self.count_fold(Xor, block),
+            _ => self.kernel.count(self.combine(block)),
         }
-        kernel.count(self.combine(block))
+    }
+
+    /// Counts the last pass as it goes, so up to `STREAMS` sources need no stores at all.
+    fn count_fold(&mut self, gate: impl Gate, block: &Range<usize>) -> u64 {
+        let (kernel, sources) = (self.kernel, self.sources);
+        if sources.iter().any(|source| source.size() < block.end) {
+            return kernel.count(self.combine(block));
+        }
+        let (earlier, last) = sources.split_at(sources.len().saturating_sub(STREAMS));
+        if !earlier.is_empty() {
+            self.reset(block);
+            self.fold(gate, earlier, block);
+        }
+        let parts = &parts(last, block, &mut self.scratch)[..last.len()];
+        match earlier {
+            [] => kernel.count_fold(gate, parts[0], &parts[1..]),
+            _ => kernel.count_fold(gate, &self.result, parts),
+        }
+    }
+
+    fn reset(&mut self, block: &Range<usize>) {
+        self.result.clear();
+        self.result.resize(block.len(), if matches!(self.op, BitOp::And | BitOp::Not) { 0xff } else { 0 });
     }
 
     fn combine(&mut self, block: &Range<usize>) -> &[u8] {
         let (first, others) = self.sources.split_at(1);
-        self.result.clear();
-        self.result.resize(block.len(), if matches!(self.op, BitOp::And | BitOp::Not) { 0xff } else { 0 });
+        self.reset(block);
         match self.op {
             BitOp::And => self.fold(And, self.sources, block),
             BitOp::Or => self.fold(Or, self.sources, block),
@@ -127,14 +147,11 @@ impl<'a, S: Source> Combiner<'a, S> {
 
     fn fold(&mut self, gate: impl Gate, sources: &[S], block: &Range<usize>) {
         for group in sources.chunks(STREAMS) {
-            let mut parts = [&[][..]; STREAMS];
-            for ((part, source), scratch) in parts.iter_mut().zip(group).zip(&mut self.scratch) {
-                *part = clipped(source, block, scratch);
-            }
+            let parts = &parts(group, block, &mut self.scratch)[..group.len()];
             if parts.iter().all(|part| part.len() == block.len()) {
                 self.kernel.fold(gate, &mut self.result, parts);
             } else {
-                for part in &parts[..group.len()] {
+                for part in parts {
                     self.kernel.apply(gate, &mut self.result, part);
                 }
             }
@@ -153,6 +170,15 @@ impl<'a, S: Source> Combiner<'a, S> {
             self.kernel.apply(Or, seen, part);
         }
     }
+}
+
+/// What each of `group` has of the block.
+fn parts<'a>(group: &'a [impl Source], block: &Range<usize>, scratch: &'a mut [Vec<u8>; STREAMS]) -> [&'a [u8]; STREAMS] {
+    let mut parts = [&[][..]; STREAMS];
+    for ((part, source), scratch) in parts.iter_mut().zip(group).zip(scratch) {
+        *part = clipped(source, block, scratch);
+    }
+    parts
 }
 
 macro_rules! operators {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Bitmap, Source, storage::blocks};
+use crate::error::{Result, error};
 use crate::{kernel::Kernel, words::word_enum};
 
 word_enum! {
@@ -34,6 +35,15 @@ impl<S: Source> Bitmap<S> {
     /// ```
     pub fn bitcount_range(&self, start: i64, end: i64, unit: Unit) -> u64 {
         self.count_bits(self.forward_bits(start, end, unit))
+    }
+
+    /// BITCOUNT with Redis's optional arguments: both ends of a range, or neither.
+    pub fn bitcount_args(&self, start: Option<i64>, end: Option<i64>, unit: Unit) -> Result<u64> {
+        match (start, end) {
+            (None, None) => Ok(self.bitcount()),
+            (Some(start), Some(end)) => Ok(self.bitcount_range(start, end, unit)),
+            _ => Err(error!(Invalid, "bitcount takes both start and end, or neither; -1 is the end")),
+        }
     }
 
     /// BITPOS over the whole value. `None` is Redis's −1.

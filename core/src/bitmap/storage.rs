@@ -60,8 +60,8 @@ impl Store for &mut Vec<u8> {
     }
 }
 
-/// Long enough for the prefetcher to follow, short enough to stay in the first-level cache.
-pub(crate) const BLOCK: usize = 16 * 1024;
+/// Long enough for the prefetcher to follow, short enough to stay in the second-level cache.
+pub(crate) const BLOCK: usize = 64 * 1024;
 
 pub(crate) fn blocks(bytes: Range<usize>) -> impl DoubleEndedIterator<Item = Range<usize>> {
     bytes.clone().step_by(BLOCK).map(move |start| start..bytes.end.min(start + BLOCK))

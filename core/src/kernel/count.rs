@@ -7,13 +7,13 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::logic::{First, Gate};
-use super::{Kernel, load};
+use super::{Kernel, lane_counts, load};
 
 impl Kernel {
     pub fn count(self, bytes: &[u8]) -> u64 {
         // A year of sign-ins is over before vectors would pay for themselves.
         if bytes.len() <= 64 {
-            return bytes.iter().map(|byte| u64::from(byte.count_ones())).sum();
+            return count_bytes::<First>(bytes, bytes);
         }
         self.count_of(First, bytes, bytes)
     }
@@ -63,14 +63,13 @@ fn add_eight<S: Simd, G: Gate>(
 }
 
 #[inline(always)]
-fn lane_counts<S: Simd>(vector: S::u8s) -> S::u64s {
-    vector.bitcast::<S::u64s>().count_ones()
-}
-
-#[inline(always)]
 fn count<S: Simd, G: Gate>(simd: S, mut a: &[u8], mut b: &[u8]) -> u64 {
     let width = S::u8s::LEN;
     let mut total = S::u64s::splat(simd, 0);
+    // A load that straddles two cache lines costs two.
+    let head = a.as_ptr().align_offset(width).min(a.len());
+    let head_count = count_bytes::<G>(&a[..head], b);
+    (a, b) = (&a[head..], &b[head..]);
     if width < 64 {
         let [mut ones, mut twos, mut fours, mut eights] = [S::u8s::splat(simd, 0); 4];
         for (a, b) in a.chunks_exact(16 * width).zip(b.chunks_exact(16 * width)) {
@@ -90,6 +89,10 @@ fn count<S: Simd, G: Gate>(simd: S, mut a: &[u8], mut b: &[u8]) -> u64 {
         total += lane_counts::<S>(G::apply(load(simd, a, 0), load(simd, b, 0)));
     }
     let done = a.len() - a.len() % width;
-    let tail = a[done..].iter().zip(&b[done..]);
-    total.reduce_sum() + tail.map(|(a, b)| u64::from(G::apply(*a, *b).count_ones())).sum::<u64>()
+    total.reduce_sum() + head_count + count_bytes::<G>(&a[done..], &b[done..])
+}
+
+#[inline(always)]
+fn count_bytes<G: Gate>(a: &[u8], b: &[u8]) -> u64 {
+    a.iter().zip(b).map(|(a, b)| u64::from(G::apply(*a, *b).count_ones())).sum()
 }

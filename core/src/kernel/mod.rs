@@ -28,3 +28,8 @@ impl Kernel {
 fn load<S: Simd>(simd: S, bytes: &[u8], vector: usize) -> S::u8s {
     S::u8s::from_slice(simd, &bytes[vector * S::u8s::LEN..][..S::u8s::LEN])
 }
+
+#[inline(always)]
+fn lane_counts<S: Simd>(vector: S::u8s) -> S::u64s {
+    vector.bitcast::<S::u64s>().count_ones()
+}

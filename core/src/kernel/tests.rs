@@ -85,8 +85,9 @@ fn folds_use_every_source() {
     for_each_input(|kernel, a, b| {
         let c = sample(a.len(), 6);
         let mut target = vec![0x55; a.len()];
-        kernel.fold(Xor, &mut target, [a, b, &c]);
+        kernel.fold(Xor, &mut target, &[a, b, &c]);
         assert!((0..a.len()).all(|i| target[i] == 0x55 ^ a[i] ^ b[i] ^ c[i]));
+        assert_eq!(kernel.count_fold(Xor, &vec![0x55; a.len()], &[a, b, &c]), offsets(&target).len() as u64);
     });
 }
 

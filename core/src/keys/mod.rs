@@ -148,7 +148,7 @@ impl KeyPattern {
     }
 
     /// Reads a key's name, or gives `None` if it is not of this pattern.
-    pub fn parse_key<'a>(&self, key: &'a [u8]) -> Option<ParsedKey<'a>> {
+    pub fn parse<'a>(&self, key: &'a [u8]) -> Option<ParsedKey<'a>> {
         let fields = self.template.read(key)?;
         let [year, month, day, segment] = fields.numbers;
         let date = match year {
@@ -179,7 +179,7 @@ impl KeyPattern {
         Ok(periods.map(|period| self.template.fill(period.first, uid, segment)).collect())
     }
 
-    /// A glob for `SCAN MATCH`. Pass what it finds to [`parse_key`](Self::parse_key), as a glob
+    /// A glob for `SCAN MATCH`. Pass what it finds to [`parse`](Self::parse), as a glob
     /// also matches keys that only resemble the pattern.
     pub fn scan_pattern(&self) -> String {
         self.template.glob()
@@ -212,9 +212,9 @@ impl KeyPattern {
             .take_while(move |period| period.first <= span.last)
     }
 
-    /// Like [`parse_key`](Self::parse_key), for a key that the caller says is of this pattern.
+    /// Like [`parse`](Self::parse), for a key that the caller says is of this pattern.
     pub(crate) fn expect_key<'a>(&self, key: &'a [u8]) -> Result<ParsedKey<'a>> {
-        self.parse_key(key).ok_or_else(|| {
+        self.parse(key).ok_or_else(|| {
             let key = str::from_utf8(key).unwrap_or("not UTF-8");
             error!(Mismatch, "the key {} does not fit the pattern {}", Quoted(key), Quoted(&self.text))
         })

@@ -4,7 +4,7 @@ use super::SignIns;
 use crate::bitmap::storage::{blocks, clipped};
 use crate::date::Span;
 use crate::error::{Quoted, Result, ensure, error};
-use crate::words::word_enum;
+use crate::words::{decimal, word_enum};
 use crate::{Bitmap, Date, Id, KeyPattern, Layout, Month, Source};
 
 word_enum! {
@@ -127,6 +127,17 @@ impl SignIns {
         }
         Ok(())
     }
+}
+
+/// Reads the reply to an unsigned BITFIELD GET from text: `5`, `[5]` or `1) (integer) 5`.
+pub fn parse_reply(text: &str) -> Result<u64> {
+    let mut digits = text.trim_ascii();
+    for label in ["1)", "(integer)", "["] {
+        digits = digits.strip_prefix(label).unwrap_or(digits).trim_ascii();
+    }
+    let digits = digits.strip_suffix("]").unwrap_or(digits).trim_ascii();
+    decimal(digits.as_bytes())
+        .ok_or_else(|| error!(Invalid, "{} is not the reply to one unsigned BITFIELD GET", Quoted(text)))
 }
 
 /// Refuses a per-user value with a bit set outside the days of its period.

@@ -6,9 +6,8 @@ mod known;
 mod streak;
 mod text;
 
-pub use decode::Stray;
-pub(crate) use decode::check_stray;
-pub use streak::{Streak, StreakRules};
+pub use decode::{Stray, parse_reply};
+pub use streak::{Streak, StreakRules, fetch_streak};
 
 use self::{dayset::DaySet, known::Known};
 use crate::date::Span;

@@ -3,8 +3,11 @@
 use super::dayset::{DaySet, bit, mask};
 use super::SignIns;
 use crate::date::Span;
-use crate::error::Result;
-use crate::{Date, Id, KeyPattern, Slot, Weekday};
+use crate::error::{Error, Result};
+use crate::{Date, Id, KeyPattern, Slot, Source, Stray, Weekday};
+
+/// Ten years.
+const LOOKBACK_DAYS: u32 = 3653;
 
 /// The unsigned days that a streak steps over. By default there are none.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -75,37 +78,38 @@ impl SignIns {
     }
 
     /// The slot to read next for the current streak, or `None` once it is complete or reaches
-    /// back `lookback_days`. An async caller loops over this and [`merge`](Self::merge).
+    /// back `lookback_days`, ten years unless told.
+    /// An async caller loops over this and [`merge`](Self::merge).
     pub fn next_fetch(
         &self,
         keys: &KeyPattern,
         uid: Id,
         today: Date,
         rules: &StreakRules,
-        lookback_days: u32,
+        lookback_days: Option<u32>,
     ) -> Result<Option<(Date, Slot)>> {
         let needs = self.streak(today, rules).needs;
-        let wanted = needs.filter(|&day| today.days_since(day) <= lookback_days.into());
+        let wanted = needs.filter(|&day| today.days_since(day) <= lookback_days.unwrap_or(LOOKBACK_DAYS).into());
         wanted.map(|day| Ok((day, keys.locate(day, uid)?))).transpose()
     }
+}
 
-    /// The current streak, calling `fetch` for each key that it reaches, latest first.
-    /// `fetch` gives a key's value, or an empty one for a missing key.
-    pub fn fetch_streak<'a, V: crate::Source, E: From<crate::Error>>(
-        keys: &KeyPattern,
-        uid: impl Into<Id<'a>>,
-        today: Date,
-        rules: &StreakRules,
-        lookback_days: u32,
-        mut fetch: impl FnMut(&str) -> Result<V, E>,
-    ) -> Result<Streak, E> {
-        let (mut sign_ins, uid) = (Self::default(), uid.into());
-        while let Some((_, Slot { key, .. })) = sign_ins.next_fetch(keys, uid, today, rules, lookback_days)? {
-            let value = fetch(&key)?;
-            sign_ins.merge(&Self::from_keys([(key, value)], keys, Some(uid), super::Stray::Refuse)?);
-        }
-        Ok(sign_ins.streak(today, rules))
+/// The current streak, calling `fetch` for each key that it reaches, latest first.
+/// `fetch` gives a key's value, or an empty one for a missing key.
+pub fn fetch_streak<'a, V: Source, E: From<Error>>(
+    mut fetch: impl FnMut(&str) -> Result<V, E>,
+    keys: &KeyPattern,
+    today: Date,
+    uid: impl Into<Id<'a>>,
+    rules: &StreakRules,
+    lookback_days: Option<u32>,
+) -> Result<Streak, E> {
+    let (mut sign_ins, uid) = (SignIns::default(), uid.into());
+    while let Some((_, Slot { key, .. })) = sign_ins.next_fetch(keys, uid, today, rules, lookback_days)? {
+        let value = fetch(&key)?;
+        sign_ins.merge(&SignIns::from_keys([(key, value)], keys, Some(uid), Stray::Refuse)?);
     }
+    Ok(sign_ins.streak(today, rules))
 }
 
 pub(super) struct Walker<'a> {

@@ -101,15 +101,6 @@ impl<R: Read> Input<R> {
         }
     }
 
-    pub fn skip_string(&mut self) -> Result<()> {
-        let stored = match self.prefix()? {
-            Prefix::Length(length) => length,
-            Prefix::Integer(bytes) => bytes as u64,
-            Prefix::Lzf => (self.length()?, self.length()?).0,
-        };
-        self.skip(stored)
-    }
-
     /// Replaces `out` with the next string.
     #[inline]
     pub fn string(&mut self, out: &mut Vec<u8>) -> Result<()> {
