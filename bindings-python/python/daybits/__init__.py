@@ -1,0 +1,34 @@
+"""Redis bitmaps without Redis: sign-in calendars, streaks, retention and Bloom filters."""
+
+from ._error import Error
+from ._native import VERSION as __version__
+from ._native import (
+    Bitmap,
+    KeyPattern,
+    SignIns,
+    bitop,
+    bitop_count,
+    bloom_error_rate,
+    bloom_size,
+    fetch_streak,
+)
+from ._results import BloomSize, ParsedKey, Slot, Streak
+from ._time import date_of
+
+__all__ = [
+    "Bitmap",
+    "BloomSize",
+    "Error",
+    "KeyPattern",
+    "ParsedKey",
+    "SignIns",
+    "Slot",
+    "Streak",
+    "__version__",
+    "bitop",
+    "bitop_count",
+    "bloom_error_rate",
+    "bloom_size",
+    "date_of",
+    "fetch_streak",
+]

@@ -1,0 +1,180 @@
+import datetime as dt
+from collections.abc import Callable, Iterable
+from typing import ClassVar, Literal, NoReturn, Self, TypeVar, Unpack, final
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _results as results
+from ._types import BitOp, Day, Keys, Layout, Pairs, Stray, StreakRules, Uid, Unit, Value
+
+_Key = TypeVar("_Key", bound=str | bytes)
+_Day = TypeVar("_Day", bound=Day)
+
+VERSION: str
+
+@final
+class Bitmap:
+    """A Redis string, seen as bits. Bit 0 is the top bit of byte 0; `len` counts bytes."""
+
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+    def __new__(cls, value: Value = None, /) -> Self: ...
+    @staticmethod
+    def from_offsets(offsets: ArrayLike | Iterable[int], *, max_offset: int | None = None) -> Bitmap:
+        """The value that SETBIT at each offset would leave, ready for one SET."""
+    @staticmethod
+    def from_hex(text: str) -> Bitmap: ...
+    @staticmethod
+    def from_base64(text: str) -> Bitmap: ...
+    @staticmethod
+    def from_cli(text: str) -> Bitmap:
+        """Reads a value as redis-cli prints it in a terminal."""
+    @staticmethod
+    def from_cli_raw(piped: Value) -> Bitmap:
+        """Reads the output of `redis-cli GET key > file`, which ends in an added newline."""
+    @staticmethod
+    def from_dump(payload: Value) -> Bitmap: ...
+    def to_hex(self) -> str: ...
+    def to_base64(self) -> str: ...
+    def to_cli(self) -> str: ...
+    def to_dump(self) -> bytes:
+        """A payload for RESTORE."""
+    def getbit(self, offset: int) -> int: ...
+    def setbit(self, offset: int, bit: int, *, max_offset: int | None = None) -> int:
+        """SETBIT: returns the old bit."""
+    def bitcount(self, start: int | None = None, end: int | None = None, unit: Unit = "byte") -> int: ...
+    def bitpos(self, bit: int, start: int = 0, end: int | None = None, unit: Unit = "byte") -> int: ...
+    def bitfield(self, command: str, *, max_offset: int | None = None) -> list[int | None]:
+        """BITFIELD, given the words after the key, such as "GET u31 0"."""
+    def getrange(self, start: int, end: int) -> bytes: ...
+    def setrange(self, start: int, value: Value, *, max_offset: int | None = None) -> int: ...
+    def append(self, value: Value, *, max_offset: int | None = None) -> int: ...
+    def strlen(self) -> int: ...
+    def offsets(self, start: int = 0, limit: int | None = None) -> NDArray[np.uint32]:
+        """The offsets of set bits, rising from `start`."""
+    def complement(self, users: int, *, max_offset: int | None = None) -> Bitmap:
+        """The offsets below `users` that are clear."""
+    def __bytes__(self) -> bytes: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> NoReturn: ...
+    def __getitem__(self, offset: int, /) -> int: ...
+    def __setitem__(self, offset: int, bit: int, /) -> None: ...
+    def __contains__(self, offset: int, /) -> bool: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __and__(self, other: Value, /) -> Bitmap: ...
+    def __or__(self, other: Value, /) -> Bitmap: ...
+    def __xor__(self, other: Value, /) -> Bitmap: ...
+    def __sub__(self, other: Value, /) -> Bitmap: ...
+    def __iand__(self, other: Value, /) -> Self: ...
+    def __ior__(self, other: Value, /) -> Self: ...
+    def __ixor__(self, other: Value, /) -> Self: ...
+    def __isub__(self, other: Value, /) -> Self: ...
+
+def bitop(op: BitOp, *sources: Value) -> Bitmap:
+    """BITOP. Sources are padded with zeros to the longest."""
+
+def bitop_count(op: BitOp, *sources: Value) -> int:
+    """The number of bits that `bitop` would set, without building the result."""
+
+@final
+class KeyPattern:
+    """A family of keys, such as "sign:{uid}:{yyyyMM}" or "dau:{yyyy-MM-dd}"."""
+
+    def __new__(
+        cls, pattern: str, *, shift: int = 0, epoch: Day | None = None, segment_size: int | None = None
+    ) -> Self: ...
+    @property
+    def pattern(self) -> str: ...
+    @property
+    def layout(self) -> Layout: ...
+    @property
+    def shift(self) -> int: ...
+    @property
+    def epoch(self) -> dt.date | None: ...
+    @property
+    def segment_size(self) -> int | None: ...
+    def locate(self, date: Day, uid: Uid) -> results.Slot:
+        """The key and bit of a user's day."""
+    def parse(self, key: str | bytes) -> results.ParsedKey | None:
+        """Reads a key's name, or gives None if it is not of this pattern."""
+    def keys(self, start: Day, end: Day, uid: Uid | None = None) -> list[str]:
+        """The keys that hold the days from `start` to `end`."""
+    def scan_pattern(self) -> str:
+        """A glob for SCAN MATCH. It may match other keys too, so `parse` what it finds."""
+    def expires(self, date: Day, retention_days: int) -> dt.date:
+        """The day at whose start the key for `date` may expire; the same for every write."""
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, object]]: ...
+
+@final
+class SignIns:
+    """The days on which one user signed in, and the days that are known at all."""
+
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+    @staticmethod
+    def from_months(months: Pairs[str, Value], *, shift: int = 0, stray: Stray = "error") -> SignIns:
+        """From values by month, such as {"2026-05": raw}. None is a month with no sign-in."""
+    @staticmethod
+    def from_keys(
+        values: Pairs[_Key, Value], keys: Keys, *, uid: Uid | None = None, stray: Stray = "error"
+    ) -> SignIns:
+        """From one user's keys and values, in any layout. Per-day keys need the `uid`."""
+    @staticmethod
+    def from_bitfield(
+        month: str, reply: int | str | list[int], *, width: int = 31, shift: int = 0, stray: Stray = "error"
+    ) -> SignIns:
+        """From the reply to `BITFIELD key GET u<width> 0`. Later days are unknown."""
+    @staticmethod
+    def from_days(days: Pairs[_Day, int]) -> SignIns:
+        """From GETBIT replies on per-day keys. Only these days are known."""
+    @staticmethod
+    def from_dates(dates: Iterable[Day]) -> SignIns:
+        """These days are signed, and every other day is known to be unsigned."""
+    @staticmethod
+    def from_json(text: str) -> SignIns: ...
+    def to_json(self) -> str:
+        """A short JSON string, for sending to a page."""
+    def to_months(self) -> dict[str, bytes]:
+        """The Redis value of each month that has a sign-in."""
+    def to_keys(self, keys: Keys, uid: Uid) -> dict[str, bytes]:
+        """The keys and values that SETBIT would have left."""
+    def dates(self) -> list[dt.date]: ...
+    def count(self, start: Day, end: Day) -> int: ...
+    def first_missed(self, start: Day, end: Day) -> dt.date | None: ...
+    def recent(self, today: Day, days: int) -> int:
+        """The last `days` days as a number whose lowest bit is today."""
+    def merge(self, other: SignIns) -> SignIns:
+        """The days that either knows."""
+    def streak(self, today: Day, **rules: Unpack[StreakRules]) -> results.Streak:
+        """The walk back from `today` to the first day that was missed."""
+    def longest_streak(self, today: Day, **rules: Unpack[StreakRules]) -> results.Streak:
+        """The longest run up to `today`; the latest of equal ones."""
+    def runs(self, today: Day, **rules: Unpack[StreakRules]) -> list[results.Streak]:
+        """Every run up to `today`, earliest first."""
+    def __contains__(self, date: Day, /) -> bool: ...
+    def __or__(self, other: SignIns, /) -> SignIns: ...
+    def __eq__(self, other: object, /) -> bool: ...
+
+def fetch_streak(
+    fetch: Callable[[str], Value | int],
+    keys: Keys,
+    today: Day,
+    *,
+    uid: Uid,
+    lookback_days: int | None = None,
+    **rules: Unpack[StreakRules],
+) -> results.Streak:
+    """The current streak, calling `fetch(key)` for each key that it reaches.
+
+    `fetch` returns the value; for per-day keys, the GETBIT reply will do.
+    """
+
+def date_at_hour(date: Day, hour: int, day_starts_at: int) -> dt.date: ...
+def bloom_size(
+    capacity: int, error_rate: float, *, rounding: Literal["ceil", "truncate", "guava"] = "ceil"
+) -> results.BloomSize:
+    """The bits and hashes at which `capacity` items give false positives at `error_rate`."""
+
+def bloom_error_rate(bits: int, hashes: int, items: int) -> float:
+    """The expected false-positive rate of a filter that holds `items`."""

@@ -1,0 +1,36 @@
+"""Time zones, which belong to the host and not to the core."""
+
+import datetime as dt
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from ._error import Error
+from ._native import date_at_hour
+
+
+def zone_named(time_zone: str | dt.tzinfo) -> dt.tzinfo:
+    if isinstance(time_zone, dt.tzinfo):
+        return time_zone
+    try:
+        return ZoneInfo(time_zone.strip())
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise Error(f"{time_zone!r} is not a time zone name such as 'Asia/Shanghai'") from None
+
+
+def date_of(
+    instant: dt.datetime | str, time_zone: str | dt.tzinfo, *, day_starts_at: int = 0
+) -> dt.date:
+    """The date of an instant in a time zone, where the day turns at the hour `day_starts_at`."""
+    if isinstance(instant, str):
+        try:
+            instant = dt.datetime.fromisoformat(instant.strip())
+        except ValueError:
+            raise Error(f"{instant!r} is not an instant such as '2026-05-13T08:00Z'") from None
+    if not isinstance(instant, dt.datetime):
+        raise TypeError(f"got {type(instant).__name__}, but expected a datetime or ISO 8601 text")
+    if instant.utcoffset() is None:
+        raise Error(f"{instant} has no UTC offset, so it is no instant: give it one")
+    try:
+        local = instant.astimezone(zone_named(time_zone))
+    except OverflowError:
+        raise Error(f"{instant} is outside the years 1 to 9999 in {time_zone}", "range") from None
+    return date_at_hour(local.date(), local.hour, day_starts_at)

@@ -1,0 +1,93 @@
+//! Bytes in. `bytes` objects are borrowed; mutable buffers are copied once.
+
+use std::sync::Arc;
+
+use daybits::Store;
+use pyo3::buffer::PyUntypedBuffer;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::{PyBytes, PyString};
+
+use crate::bitmap::Bitmap;
+use crate::error::{Failure, Result, wrong_type};
+
+/// Below this, releasing the GIL costs more than the work.
+const DETACH_FROM: usize = 1 << 18;
+
+/// Immutable while shared, so a reader needs no lock and no GIL.
+#[derive(Clone)]
+pub enum Bytes {
+    Borrowed(Arc<PyBackedBytes>),
+    Owned(Arc<Vec<u8>>),
+}
+
+impl Bytes {
+    /// The bytes for writing, copied first if anyone else can see them.
+    pub fn to_mut(&mut self) -> Result<&mut Vec<u8>> {
+        if !matches!(self, Self::Owned(bytes) if Arc::strong_count(bytes) == 1) {
+            let mut copy = Vec::new();
+            copy.grow(self.as_ref().len())?;
+            copy.write(0, self.as_ref());
+            *self = copy.into();
+        }
+        match self {
+            Self::Owned(bytes) => Ok(Arc::make_mut(bytes)),
+            Self::Borrowed(_) => unreachable!("borrowed bytes were just copied"),
+        }
+    }
+}
+
+impl AsRef<[u8]> for Bytes {
+    fn as_ref(&self) -> &[u8] {
+        match self {
+            Self::Borrowed(bytes) => bytes,
+            Self::Owned(bytes) => bytes,
+        }
+    }
+}
+
+impl From<Vec<u8>> for Bytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self::Owned(Arc::new(bytes))
+    }
+}
+
+impl<'py> FromPyObject<'_, 'py> for Bytes {
+    type Error = Failure;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
+        if let Ok(bytes) = value.cast::<PyBytes>() {
+            return Ok(Self::Borrowed(Arc::new(bytes.to_owned().into())));
+        }
+        if value.is_none() {
+            return Ok(Vec::new().into());
+        }
+        if let Ok(bitmap) = value.cast::<Bitmap>() {
+            return Ok(bitmap.get().snapshot().into_bytes());
+        }
+        if value.is_instance_of::<PyString>() {
+            let fix = "bytes: read the key with decode_responses=False, or for pasted text use Bitmap.from_cli, from_hex or from_base64";
+            return Err(wrong_type(&value, fix));
+        }
+        // A numpy array of ids or of booleans is a buffer too, but not of a bitmap's bytes.
+        match PyUntypedBuffer::get(&value) {
+            Ok(buffer) if buffer.item_size() == 1 && buffer.format() != c"?" && buffer.dimensions() > 0 => {
+                value.py().get_type::<PyBytes>().call1((value,))?.extract()
+            }
+            _ => Err(wrong_type(&value, "bytes, a Bitmap or None; for offsets, use Bitmap.from_offsets")),
+        }
+    }
+}
+
+/// A copy for Python, or `MemoryError`.
+pub fn to_python<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
+    PyBytes::new_with(py, bytes.len(), |out| {
+        out.copy_from_slice(bytes);
+        Ok(())
+    })
+}
+
+/// Runs `work`, without the GIL if it covers enough bytes.
+pub fn bulk<T: Send>(py: Python, bytes: usize, work: impl FnOnce() -> T + Send) -> T {
+    if bytes < DETACH_FROM { work() } else { py.detach(work) }
+}

@@ -1,0 +1,209 @@
+//! Small values in and out.
+
+use std::str::FromStr;
+
+use daybits::{Date, ErrorKind, Id};
+use numpy::{Element, PyArray1};
+use pyo3::exceptions::{PyOverflowError, PyTypeError};
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyBytes, PyDate, PyDateTime, PyDict, PyString, PyTuple};
+
+use crate::error::{Failure, Result, refuse, wrong_type};
+
+pub type Object<'py> = Bound<'py, PyAny>;
+
+/// A Python int, wide enough for any 64-bit argument and its neighbours.
+#[derive(Clone, Copy)]
+pub struct Int(pub i128);
+
+impl<'py> FromPyObject<'_, 'py> for Int {
+    type Error = Failure;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
+        match value.extract::<i128>() {
+            Err(why) if why.is_instance_of::<PyOverflowError>(value.py()) => {
+                Err(refuse(ErrorKind::Range, "the integer is far wider than 64 bits".into()))
+            }
+            number => Ok(Self(number?)),
+        }
+    }
+}
+
+/// Narrows a Python int, refusing what does not fit.
+pub fn int<T: TryFrom<i128>>(name: &str, Int(value): Int) -> Result<T> {
+    value.try_into().map_err(|_| {
+        let kind = std::any::type_name::<T>().replace("usize", "u64");
+        let range = match kind.split_at(1) {
+            ("u", bits) => format!("0 to 2**{bits} - 1"),
+            (_, bits) => format!("the least to the greatest signed {bits}-bit integer"),
+        };
+        refuse(ErrorKind::Range, format!("{name} runs from {range}, not {value}"))
+    })
+}
+
+pub fn bit(Int(value): Int) -> Result<bool> {
+    match value {
+        0 | 1 => Ok(value == 1),
+        _ => Err(refuse(ErrorKind::Range, format!("a bit is 0 or 1, not {value}"))),
+    }
+}
+
+/// Anything that the core parses from a `str`.
+pub struct Parsed<T>(pub T);
+
+impl<'py, T: FromStr<Err = daybits::Error>> FromPyObject<'_, 'py> for Parsed<T> {
+    type Error = Failure;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
+        Ok(Self(value.cast::<PyString>()?.to_str()?.parse()?))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Day(pub Date);
+
+impl<'py> FromPyObject<'_, 'py> for Day {
+    type Error = Failure;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
+        if value.is_instance_of::<PyDateTime>() {
+            return Err(wrong_type(&value, "a date: an instant needs a time zone to become one, so use daybits.date_of, or .date()"));
+        }
+        let is_numpy = || value.get_type().name().is_ok_and(|name| name == "datetime64");
+        if value.is_instance_of::<PyString>() || value.is_instance_of::<PyDate>() || is_numpy() {
+            return Ok(Self(value.str()?.to_str()?.parse()?));
+        }
+        Err(wrong_type(&value, "a date, or text such as \"2026-05-13\""))
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Day {
+    type Target = PyDate;
+    type Output = Bound<'py, PyDate>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        let (year, month, day) = self.0.parts();
+        PyDate::new(py, year, month, day)
+    }
+}
+
+/// The items of any iterable. A lone `str` is refused, as it would be read letter by letter.
+pub struct Items<T>(pub Vec<T>);
+
+impl<'py, T: FromPyObjectOwned<'py>> FromPyObject<'_, 'py> for Items<T> {
+    type Error = Failure;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
+        let items = iterate(&value)?.map(|item| item?.extract::<T>().map_err(Into::into));
+        Ok(Self(items.collect::<PyResult<_>>()?))
+    }
+}
+
+pub fn iterate<'py>(items: &Object<'py>) -> Result<Bound<'py, pyo3::types::PyIterator>> {
+    if items.is_instance_of::<PyString>() || items.is_instance_of::<PyBytes>() {
+        return Err(wrong_type(items, "a list or another iterable of items"));
+    }
+    Ok(items.try_iter()?)
+}
+
+/// Visits a mapping's items, or an iterable's pairs.
+pub fn each_pair<'py>(
+    pairs: &Object<'py>,
+    mut visit: impl FnMut(&Object<'py>, &Object<'py>) -> Result<()>,
+) -> Result<()> {
+    // Python's own iterator raises if the dict changes meanwhile, where pyo3's would panic.
+    let pairs = if pairs.hasattr("items")? { &pairs.call_method0("items")? } else { pairs };
+    for (index, pair) in iterate(pairs)?.enumerate() {
+        let pair = pair?;
+        let pair = match pair.cast::<PyTuple>() {
+            Ok(_) => pair,
+            Err(_) => PyTuple::new(pair.py(), pair.extract::<Items<Object>>()?.0)?.into_any(),
+        };
+        let (key, value) = pair.extract::<(Object, Object)>()?;
+        visit(&key, &value)?;
+        if index % 4096 == 0 {
+            pair.py().check_signals()?;
+        }
+    }
+    Ok(())
+}
+
+pub fn key_bytes<'a>(key: &'a Object) -> Result<&'a [u8]> {
+    match key.cast::<PyBytes>() {
+        Ok(bytes) => Ok(bytes.as_bytes()),
+        Err(_) => Ok(key.cast::<PyString>()?.to_str()?.as_bytes()),
+    }
+}
+
+pub fn id<'a>(value: &'a Object) -> Result<Id<'a>> {
+    if value.is_instance_of::<PyString>() || value.is_instance_of::<PyBytes>() {
+        let text = str::from_utf8(key_bytes(value)?);
+        return text.map(Id::Text).map_err(|_| refuse(ErrorKind::Invalid, format!("the id {value} is not UTF-8")));
+    }
+    if value.is_instance_of::<PyBool>() || !value.hasattr("__index__")? {
+        return Err(wrong_type(value, "an int or a str as an id; a float has already lost a large id's digits"));
+    }
+    let number = value.extract::<i128>().unwrap_or(i128::MAX);
+    if !(i64::MIN.into()..=u64::MAX.into()).contains(&number) {
+        return Err(refuse(ErrorKind::Range, format!("the id {value} is wider than 64 bits: give it as a str")));
+    }
+    Ok(Id::Int(number))
+}
+
+/// Keyword options that several methods share. `None` stands for the default.
+pub struct Options<'py>(Bound<'py, PyDict>);
+
+impl<'py> Options<'py> {
+    /// Reads `given` with `read`, and refuses any keyword that it leaves.
+    pub fn read<T>(
+        py: Python<'py>,
+        given: Option<&Bound<'py, PyDict>>,
+        read: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<T> {
+        let options = Self(given.map_or(Ok(PyDict::new(py)), |given| given.copy())?);
+        let value = read(&options)?;
+        match options.0.keys().iter().next() {
+            Some(name) => Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'")).into()),
+            None => Ok(value),
+        }
+    }
+
+    pub fn take<T: FromPyObjectOwned<'py>>(&self, name: &str) -> Result<Option<T>> {
+        let value = self.0.call_method1("pop", (name, self.0.py().None()))?;
+        Ok(value.extract::<Option<T>>().map_err(Into::<PyErr>::into)?)
+    }
+
+    pub fn int<T: TryFrom<i128>>(&self, name: &str) -> Result<Option<T>> {
+        self.take(name)?.map(|value| int(name, value)).transpose()
+    }
+
+    pub fn word<T: FromStr<Err = daybits::Error> + Default>(&self, name: &str) -> Result<T> {
+        Ok(self.take::<Parsed<T>>(name)?.map(|word| word.0).unwrap_or_default())
+    }
+
+    pub fn list<T: FromPyObjectOwned<'py>>(&self, name: &str) -> Result<impl Iterator<Item = T>> {
+        Ok(self.take::<Items<T>>(name)?.into_iter().flat_map(|items| items.0))
+    }
+}
+
+/// An instance of one of the dataclasses in `daybits._results`.
+pub fn record<'py>(py: Python<'py>, class: &str, fields: impl pyo3::call::PyCallArgs<'py>) -> Result<Object<'py>> {
+    delegate(py, "daybits._results", class, fields)
+}
+
+/// Calls the part of the package that is written in Python.
+pub fn delegate<'py>(
+    py: Python<'py>,
+    module: &str,
+    name: &str,
+    arguments: impl pyo3::call::PyCallArgs<'py>,
+) -> Result<Object<'py>> {
+    Ok(py.import(module)?.call_method1(name, arguments)?)
+}
+
+/// An array for the core to fill. numpy asks for huge pages, which makes that several times faster.
+pub fn empty_array<T: Element>(py: Python<'_>, len: usize) -> Result<Bound<'_, PyArray1<T>>> {
+    let array = py.import("numpy")?.call_method1("empty", (len, T::get_dtype(py)))?;
+    Ok(array.cast_into().map_err(PyErr::from)?)
+}

@@ -1,0 +1,26 @@
+//! The extension module `daybits._native`. Each export converts, calls the core and converts back.
+//! `_native.pyi` documents the methods.
+
+mod bitmap;
+mod bloom;
+mod bytes;
+mod columns;
+mod convert;
+mod error;
+mod keys;
+mod signin;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::bitmap::{Bitmap, bitop, bitop_count};
+    #[pymodule_export]
+    use crate::bloom::{bloom_error_rate, bloom_size};
+    #[pymodule_export]
+    use crate::keys::KeyPattern;
+    #[pymodule_export]
+    use crate::signin::{SignIns, date_at_hour, fetch_streak};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
