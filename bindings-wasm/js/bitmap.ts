@@ -1,0 +1,206 @@
+import { ByteStore, type Bytes, output, type Value, VIEW, view } from "./bytes.ts";
+import * as check from "./check.ts";
+import { core } from "./core.ts";
+
+export type Unit = "byte" | "bit";
+export type BitOp = "and" | "or" | "xor" | "not" | "diff" | "diff1" | "andor" | "one";
+
+export interface GrowOptions {
+  /** Refuse a write past this offset, so that one stray id cannot allocate 512 MiB. */
+  maxOffset?: number;
+}
+
+export function guard({ maxOffset = check.MAX_U32, ...rest }: GrowOptions = {}): number {
+  check.noMore(rest);
+  return check.int("maxOffset", maxOffset);
+}
+
+/** A range index: any signed 64-bit integer. */
+function index(value: number | bigint): bigint {
+  if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) return value;
+  return BigInt(check.int("an index", value, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER));
+}
+
+export function offsetArray(offsets: Iterable<number | bigint>): Uint32Array {
+  if (offsets instanceof Uint32Array) return offsets;
+  return new Uint32Array(check.list(offsets).map((offset) => check.int("an offset", offset)));
+}
+
+/** Wraps bytes that nothing else refers to, with no copy. */
+export let adopt: (bytes: Uint8Array) => Bitmap;
+
+/** A Redis string, seen as bits. Bit 0 is the top bit of byte 0; an empty one is a missing key. */
+export class Bitmap {
+  readonly #store = new ByteStore();
+
+  static {
+    adopt = (bytes) => {
+      const bitmap = new Bitmap();
+      bitmap.#store.view = bytes;
+      return bitmap;
+    };
+  }
+
+  /** Copies the bytes of a Redis value. */
+  constructor(value: Value = null) {
+    this.#store.view = view(value).slice();
+  }
+
+  /** The value that SETBIT at each offset would leave, ready for one SET. */
+  static fromOffsets(offsets: Iterable<number | bigint>, options?: GrowOptions): Bitmap {
+    return adopt(core().from_offsets(offsetArray(offsets), guard(options)));
+  }
+
+  static fromHex(text: string): Bitmap {
+    return adopt(core().from_hex(check.text(text)));
+  }
+
+  static fromBase64(text: string): Bitmap {
+    return adopt(core().from_base64(check.text(text)));
+  }
+
+  /** Reads a value as redis-cli prints it in a terminal. */
+  static fromCli(text: string): Bitmap {
+    return adopt(core().from_cli(check.text(text)));
+  }
+
+  /** Reads the output of `redis-cli GET key > file`, which ends in an added newline. */
+  static fromCliRaw(piped: Value): Bitmap {
+    return adopt(core().from_cli_raw(view(piped)));
+  }
+
+  static fromDump(payload: Value): Bitmap {
+    return payload === null ? new Bitmap() : adopt(core().from_dump(view(payload)));
+  }
+
+  /** A copy of the Redis value. */
+  toBytes(): Bytes {
+    return output(this.#store.view.slice());
+  }
+
+  toHex(): string {
+    return core().to_hex(this.#store.view);
+  }
+
+  toBase64(): string {
+    return core().to_base64(this.#store.view);
+  }
+
+  toCli(): string {
+    return core().to_cli(this.#store.view);
+  }
+
+  /** A payload for RESTORE. */
+  toDump(): Bytes {
+    return output(core().to_dump(this.#store.view));
+  }
+
+  /** Base64, which `fromBase64` reads. */
+  toJSON(): string {
+    return this.toBase64();
+  }
+
+  getbit(offset: number): number {
+    return core().getbit(this.#store.view, check.int("offset", offset));
+  }
+
+  /** SETBIT: returns the old bit. */
+  setbit(offset: number, bit: number | boolean, options?: GrowOptions): number {
+    return core().setbit(this.#store, check.int("offset", offset), check.bit(bit), guard(options));
+  }
+
+  bitcount(start?: number | bigint, end?: number | bigint, unit?: Unit): number {
+    const [from, to] = [check.optional(start, index), check.optional(end, index)];
+    return core().bitcount(this.#store.view, from, to, check.word(unit));
+  }
+
+  bitpos(bit: number | boolean, start: number | bigint = 0, end?: number | bigint, unit?: Unit): number {
+    const [from, to] = [index(start), check.optional(end, index)];
+    return core().bitpos(this.#store.view, check.bit(bit), from, to, check.word(unit));
+  }
+
+  /** BITFIELD, given the words after the key. A reply past 2^53 is a BigInt, and nil is `null`. */
+  bitfield(command: string, options?: GrowOptions): (number | bigint | null)[] {
+    return core().bitfield(this.#store, check.text(command), guard(options));
+  }
+
+  getrange(start: number | bigint, end: number | bigint): Bytes {
+    return output(core().getrange(this.#store.view, index(start), index(end)).slice());
+  }
+
+  setrange(start: number, value: Value, options?: GrowOptions): number {
+    // The core copies block by block, so a bitmap written over itself must be copied first.
+    const bytes = value === this ? this.toBytes() : view(value);
+    return core().setrange(this.#store, check.size("start", start), bytes, guard(options));
+  }
+
+  append(value: Value, options?: GrowOptions): number {
+    return this.setrange(this.strlen(), value, options);
+  }
+
+  strlen(): number {
+    return this.#store.view.length;
+  }
+
+  /** The offsets of set bits, rising from `start`. */
+  offsets(start = 0, limit = Number.MAX_SAFE_INTEGER): Uint32Array {
+    const [bytes, first] = [this.#store.view, check.int("start", start)];
+    const offsets = new Uint32Array(core().page_len(bytes, first, check.size("limit", limit)));
+    core().fill_offsets(bytes, first, offsets);
+    return offsets;
+  }
+
+  /** The offsets below `users` that are clear. */
+  complement(users: number, options?: GrowOptions): Bitmap {
+    const absent = new Bitmap();
+    core().complement(this.#store.view, check.size("users", users), guard(options), absent.#store);
+    return absent;
+  }
+
+  and(other: Value): Bitmap {
+    return bitop("and", this, other);
+  }
+
+  or(other: Value): Bitmap {
+    return bitop("or", this, other);
+  }
+
+  xor(other: Value): Bitmap {
+    return bitop("xor", this, other);
+  }
+
+  diff(other: Value): Bitmap {
+    return bitop("diff", this, other);
+  }
+
+  /** Whether the bytes are the same, trailing zeros included. */
+  equals(other: Value): boolean {
+    return core().equal(this.#store.view, view(other));
+  }
+
+  toString(): string {
+    return core().describe_bitmap(this.#store.view);
+  }
+
+  /** @internal */
+  get [VIEW](): Uint8Array {
+    return this.#store.view;
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.toString();
+  }
+}
+
+/** BITOP. Sources are padded with zeros to the longest. */
+export function bitop(op: BitOp, ...sources: Value[]): Bitmap {
+  const result = new ByteStore();
+  core().bitop(check.text(op), sources.map(view), result);
+  return adopt(result.view);
+}
+
+/** The number of bits that `bitop` would set, without building the result. */
+export function bitopCount(op: BitOp, ...sources: Value[]): number {
+  return core().bitop_count(check.text(op), sources.map(view));
+}

@@ -1,0 +1,59 @@
+/** Bytes in and out. */
+
+import { tag, wrongType } from "./check.ts";
+
+/** How a `Bitmap` from any entry of this package shows its bytes. */
+export const VIEW = Symbol.for("daybits.view");
+
+/** A Redis value: bytes, a `Bitmap`, or `null` for a missing key. */
+export type Value = Uint8Array | ArrayBuffer | DataView | { toBytes(): Uint8Array } | null;
+
+/** A `Buffer` where there is one, because Redis clients mangle a plain `Uint8Array`. */
+export type Bytes = typeof globalThis extends { Buffer: { alloc(size: number): infer B } }
+  ? B
+  : Uint8Array<ArrayBuffer>;
+
+/** The caller's bytes, not copied. */
+export function view(value: unknown): Uint8Array {
+  if (value === null) return new Uint8Array();
+  const kind = tag(value);
+  if (/^(Uint8|Int8|Uint8Clamped)Array$|^DataView$/.test(kind)) {
+    const { buffer, byteOffset, byteLength } = value as DataView;
+    return new Uint8Array(buffer, byteOffset, byteLength);
+  }
+  if (kind.endsWith("ArrayBuffer")) return new Uint8Array(value as ArrayBuffer);
+  const fix =
+    kind === "String"
+      ? "bytes: a value read as text is damaged, so use ioredis's getBuffer, or node-redis's withTypeMapping({ [RESP_TYPES.BLOB_STRING]: Buffer }); for pasted text, use Bitmap.fromCli, fromHex or fromBase64"
+      : "a Uint8Array, an ArrayBuffer, a Bitmap, or null for a missing key";
+  return (value as { [VIEW]?: Uint8Array } | undefined)?.[VIEW] ?? wrongType(value, fix);
+}
+
+/** A key's name, or other text that may come as bytes. */
+export function utf8(value: unknown): Uint8Array {
+  return typeof value === "string" ? new TextEncoder().encode(value) : view(value ?? undefined);
+}
+
+/** Hands over bytes that nothing else refers to. */
+export function output(bytes: Uint8Array): Bytes {
+  return (globalThis.Buffer?.from(bytes.buffer, bytes.byteOffset, bytes.length) ?? bytes) as Bytes;
+}
+
+export function outputEntries(entries: [string, Uint8Array][]): Record<string, Bytes> {
+  return Object.fromEntries(entries.map(([name, bytes]) => [name, output(bytes)]));
+}
+
+/** Bytes that the core can grow. Spare capacity keeps a run of appends linear. */
+export class ByteStore {
+  constructor(public view: Uint8Array = new Uint8Array()) {}
+
+  grow(size: number): Uint8Array {
+    let { buffer } = this.view;
+    if (size > buffer.byteLength) {
+      buffer = new ArrayBuffer(Math.max(size, Math.min(buffer.byteLength * 2, 2 ** 29)));
+      new Uint8Array(buffer).set(this.view);
+    }
+    this.view = new Uint8Array(buffer, 0, size);
+    return this.view;
+  }
+}

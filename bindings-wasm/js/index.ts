@@ -1,0 +1,5 @@
+/** Redis bitmaps without Redis: sign-in calendars, streaks, retention and Bloom filters. */
+
+export { Bitmap, type BitOp, bitop, bitopCount, type GrowOptions, type Unit } from "./bitmap.ts";
+export { type BloomSize, bloomErrorRate, bloomSize } from "./bloom.ts";
+export * from "./shared.ts";

@@ -1,0 +1,4 @@
+import wasm from "#wasm";
+import { start } from "../core.ts";
+
+start(wasm);

@@ -1,0 +1,185 @@
+import { type Bytes, outputEntries, utf8, type Value, view } from "./bytes.ts";
+import * as check from "./check.ts";
+import type { Day, Pairs, Uid } from "./check.ts";
+import { core } from "./core.ts";
+import { type Keys, keyPattern, type Slot } from "./keys.ts";
+import { type Streak, type StreakRules, streakRules } from "./streak.ts";
+
+export interface DecodeOptions {
+  /** What to do with a set bit that can be no real day, such as 30 February. */
+  stray?: "error" | "ignore";
+}
+
+type Reply = number | bigint | string;
+
+/** The days on which one user signed in, and the days that are known at all. */
+export class SignIns {
+  readonly #days: string;
+
+  private constructor(days: string) {
+    this.#days = days ?? check.refuse("type", "make SignIns with fromMonths or another from method");
+  }
+
+  /** From values by month, such as `{ "2026-05": bytes }`. `null` is a month with no sign-in. */
+  static fromMonths(
+    months: Pairs<string, Value>,
+    { shift = 0, stray, ...rest }: DecodeOptions & { shift?: number } = {},
+  ): SignIns {
+    check.noMore(rest);
+    const [names, values] = columns(months, check.text, view);
+    return new SignIns(core().from_months(names, values, check.int("shift", shift), check.word(stray)));
+  }
+
+  /** From one user's keys and values, in any layout. Per-day keys need the `uid`. */
+  static fromKeys(
+    values: Pairs<string | Uint8Array, Value>,
+    keys: Keys,
+    { uid, stray, ...rest }: DecodeOptions & { uid?: Uid } = {},
+  ): SignIns {
+    check.noMore(rest);
+    const [names, bytes] = columns(values, utf8, view);
+    const user = check.optional(uid, check.digits);
+    return new SignIns(core().from_keys(names, bytes, keyPattern(keys), user, check.word(stray)));
+  }
+
+  /** From the reply to `BITFIELD key GET u<width> 0`. Later days are unknown. */
+  static fromBitfield(
+    month: string,
+    reply: Reply | readonly (Reply | null)[],
+    { width = 31, shift = 0, stray, ...rest }: DecodeOptions & { width?: number; shift?: number } = {},
+  ): SignIns {
+    check.noMore(rest);
+    // Clients reply with an array, one item for each operation.
+    const field = check.digits(Array.isArray(reply) && reply.length === 1 ? reply[0] : reply);
+    const [bits, first] = [check.int("width", width), check.int("shift", shift)];
+    return new SignIns(core().from_bitfield(check.text(month), field, bits, first, check.word(stray)));
+  }
+
+  /** From GETBIT replies on per-day keys. Only these days are known. */
+  static fromDays(days: Pairs<Day, number | boolean>): SignIns {
+    return new SignIns(core().from_days(...columns(days, check.day, check.bit)));
+  }
+
+  /** These days are signed, and every other day is known to be unsigned. */
+  static fromDates(dates: Iterable<Day>): SignIns {
+    return new SignIns(core().from_dates(check.list(dates).map(check.day)));
+  }
+
+  /** Reads what `toJSON` gave, before or after `JSON.parse`. */
+  static fromJSON(json: SignIns | string): SignIns {
+    const days = shortForm(json);
+    return new SignIns(core().merge(days, days));
+  }
+
+  /** A short string, for sending to a page. */
+  toJSON(): string {
+    return this.#days;
+  }
+
+  toString(): string {
+    return this.#days;
+  }
+
+  /** The Redis value of each month that has a sign-in. */
+  toMonths(): Record<string, Bytes> {
+    return outputEntries(core().to_months(this.#days));
+  }
+
+  /** The keys and values that SETBIT would have left. */
+  toKeys(keys: Keys, uid: Uid): Record<string, Bytes> {
+    return outputEntries(core().to_keys(this.#days, keyPattern(keys), check.digits(uid)));
+  }
+
+  dates(): string[] {
+    return core().dates(this.#days);
+  }
+
+  /** Whether the day is signed. An unknown day is an error. */
+  has(date: Day): boolean {
+    return this.count(date, date) === 1;
+  }
+
+  count(start: Day, end: Day): number {
+    return core().count(this.#days, check.day(start), check.day(end));
+  }
+
+  firstMissed(start: Day, end: Day): string | null {
+    return core().first_missed(this.#days, check.day(start), check.day(end));
+  }
+
+  /** The last `days` days as a number whose lowest bit is today; a BigInt past 2^53. */
+  recent(today: Day, days: number): number | bigint {
+    return core().recent(this.#days, check.day(today), check.int("days", days));
+  }
+
+  /** The days that either knows. */
+  merge(other: SignIns | string): SignIns {
+    return new SignIns(core().merge(this.#days, shortForm(other)));
+  }
+
+  equals(other: SignIns): boolean {
+    return this.#days === shortForm(other);
+  }
+
+  /** The walk back from `today` to the first day that was missed. */
+  streak(today: Day, rules?: StreakRules): Streak {
+    return core().streak(this.#days, check.day(today), streakRules(rules));
+  }
+
+  /** The longest run up to `today`; the latest of equal ones. */
+  longestStreak(today: Day, rules?: StreakRules): Streak {
+    return core().longest_streak(this.#days, check.day(today), streakRules(rules));
+  }
+
+  /** Every run up to `today`, earliest first. */
+  runs(today: Day, rules?: StreakRules): Streak[] {
+    return core().runs(this.#days, check.day(today), streakRules(rules));
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return `<SignIns ${this.#days}>`;
+  }
+}
+
+/** Takes `SignIns` from either entry of this package, or their JSON form. */
+export function shortForm(signIns: SignIns | string): string {
+  const days = typeof signIns === "string" ? signIns : signIns?.toJSON?.();
+  return typeof days === "string" ? days : check.wrongType(signIns, "SignIns, or their JSON form");
+}
+
+function columns<K, V, A, B>(given: Pairs<K, V>, key: (key: unknown) => A, value: (value: unknown) => B): [A[], B[]] {
+  const entries = check.pairs(given);
+  return [entries.map((entry) => key(entry[0])), entries.map((entry) => value(entry[1]))];
+}
+
+export interface FetchOptions extends StreakRules {
+  uid: Uid;
+  /** How far back to read; ten years unless told. */
+  lookbackDays?: number;
+}
+
+/**
+ * The current streak, calling `fetch(key)` for each key that it reaches.
+ * `fetch` gives the value; for per-day keys, the GETBIT reply will do.
+ */
+export async function fetchStreak(
+  fetch: (key: string) => Value | number | PromiseLike<Value | number>,
+  keys: Keys,
+  today: Day,
+  { uid, lookbackDays, ...given }: FetchOptions,
+): Promise<Streak> {
+  const [pattern, rules] = [keyPattern(keys), streakRules(given)];
+  const lookback = check.optional(lookbackDays, (days) => check.int("lookbackDays", days));
+  for (let known = SignIns.fromDays([]); ; ) {
+    const next = core().next_fetch(known.toJSON(), pattern, check.digits(uid), check.day(today), rules, lookback);
+    if (!next) return known.streak(today, rules);
+    const [date, { key }]: [string, Slot] = next;
+    const reply = await fetch(key);
+    known = known.merge(
+      typeof reply === "number" && pattern.layout === "day"
+        ? SignIns.fromDays([[date, reply]])
+        : SignIns.fromKeys([[key, reply as Value]], pattern, { uid }),
+    );
+  }
+}

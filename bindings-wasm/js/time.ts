@@ -1,0 +1,50 @@
+/** Time zones, which belong to the host and not to the core. */
+
+import * as check from "./check.ts";
+import { core } from "./core.ts";
+
+const ISO_INSTANT = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)$/i;
+
+/** Making a formatter takes fifty times as long as using one. */
+let latest: [timeZone: string, format: Intl.DateTimeFormat] | undefined;
+
+function wallClock(timeZone: string): Intl.DateTimeFormat {
+  if (latest?.[0] === timeZone) return latest[1];
+  const [year, month, day, hour] = Array(4).fill("numeric");
+  try {
+    const fields = { era: "short", year, month, day, hour, hourCycle: "h23" } as const;
+    latest = [timeZone, new Intl.DateTimeFormat("en-US", { timeZone, ...fields })];
+  } catch {
+    check.refuse("invalid", `"${timeZone}" is not a time zone name such as "Asia/Shanghai"`);
+  }
+  return latest[1];
+}
+
+function toDate(instant: Date | string | number): Date {
+  if (typeof instant === "number" || check.tag(instant) === "Date") return new Date(instant);
+  const text = check.text(instant).trim();
+  if (!ISO_INSTANT.test(text)) {
+    check.refuse("invalid", `"${text}" is not an instant with an offset, such as "2026-05-13T08:00Z"`);
+  }
+  // Date would roll 30 February over into March.
+  core().date_at_hour(text.slice(0, 10), 0, 0);
+  return new Date(text);
+}
+
+/**
+ * The date of an instant in a time zone, where the day turns at the hour `dayStartsAt`.
+ * A number counts milliseconds, as `Date.now()` does.
+ */
+export function dateOf(
+  instant: Date | string | number,
+  timeZone: string,
+  { dayStartsAt = 0, ...rest }: { dayStartsAt?: number } = {},
+): string {
+  check.noMore(rest);
+  const date = toDate(instant);
+  if (Number.isNaN(date.getTime())) check.refuse("invalid", `${instant} is not an instant`);
+  const parts = wallClock(check.text(timeZone).trim()).formatToParts(date);
+  const { era, year = "", month, day, hour } = Object.fromEntries(parts.map((part) => [part.type, part.value]));
+  const local = `${(era === "AD" ? year : "").padStart(4, "0")}-${month}-${day}`;
+  return core().date_at_hour(local, Number(hour), check.int("dayStartsAt", dayStartsAt, 0, 23));
+}

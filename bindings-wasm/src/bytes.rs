@@ -1,0 +1,36 @@
+//! Bytes that stay on the JavaScript heap. The core sees them a block at a time.
+
+use std::ops::Range;
+
+use daybits::Source;
+use js_sys::Uint8Array;
+use wasm_bindgen::prelude::*;
+
+pub struct HostBytes {
+    pub view: Uint8Array,
+    size: usize,
+}
+
+impl From<Uint8Array> for HostBytes {
+    fn from(view: Uint8Array) -> Self {
+        Self { size: view.length() as usize, view }
+    }
+}
+
+impl Source for HostBytes {
+    fn size(&self) -> usize {
+        self.size
+    }
+
+    fn block<'a>(&'a self, range: Range<usize>, scratch: &'a mut Vec<u8>) -> &'a [u8] {
+        scratch.resize(range.len(), 0);
+        self.view.subarray(range.start as u32, range.end as u32).copy_to(scratch);
+        scratch
+    }
+}
+
+/// A copy that belongs to JavaScript.
+pub fn to_host(bytes: &[u8]) -> JsValue {
+    Uint8Array::from(bytes).into()
+}
+
