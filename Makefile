@@ -1,0 +1,74 @@
+# Needs rustup, Python 3.11+, Node 20+ and make. Everything else is installed inside this folder.
+
+PYTHON ?= python3
+BIN := .venv/bin
+NODE_BIN := node_modules/.bin
+REDIS := .tools/redis/bin/redis-server
+
+.PHONY: demo test test-rust test-python test-js lint format bench dist python js redis
+.NOTPARALLEL:
+
+demo: python js
+	cargo run --locked -q -p daybits-examples --bin tour
+	$(BIN)/python examples/tour.py
+	node examples/tour.js
+
+test: test-rust test-python test-js
+
+test-rust: redis
+	cargo test --locked --all-features -p daybits -p daybits-tests -p daybits-examples
+
+test-python: python redis
+	$(BIN)/pytest
+
+test-js: js redis
+	node --test --test-reporter=spec tests/js/*.test.js
+
+lint: python js
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+	RUSTDOCFLAGS="-D warnings" cargo doc --locked -q --no-deps --all-features -p daybits
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest daybits._native --allowlist bindings-python/stubtest-allow.txt
+	$(NODE_BIN)/biome ci --error-on-warnings
+	$(NODE_BIN)/tsc
+
+format: .venv/installed node_modules/installed
+	cargo fmt --all
+	$(BIN)/ruff check --fix-only -q
+	$(BIN)/ruff format -q
+	$(NODE_BIN)/biome check --write
+
+bench: python js redis
+	$(BIN)/python benches/python/run.py $(ONLY)
+	node benches/node.js $(ONLY)
+	cargo bench --locked -p daybits-benches -- $(ONLY)
+
+dist: .venv/installed node_modules/installed
+	rm -rf dist
+	$(BIN)/maturin build --locked --release --out dist
+	$(BIN)/maturin sdist --out dist
+	npm pack --silent --pack-destination dist
+	cargo package --locked --allow-dirty -p daybits
+	cp $(or $(CARGO_TARGET_DIR),target)/package/daybits-*.crate dist
+
+python: .venv/installed
+	VIRTUAL_ENV="$(CURDIR)/.venv" $(BIN)/maturin develop --locked --release -q
+
+js: node_modules/installed
+	scripts/with-wasm-target npm run --silent build
+
+# Without a server, the tests that need one say that they were skipped; with CI set, they fail.
+redis:
+	@test -x $(REDIS) || scripts/conda-install .tools/redis redis-server=8.8.0 || echo "No Redis 8.8: live tests are skipped."
+
+.venv/installed: requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --disable-pip-version-check -r requirements-dev.txt
+	touch $@
+
+node_modules/installed: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	touch $@

@@ -1,0 +1,35 @@
+//! The core alone, without a binding's conversions.
+
+use std::hint::black_box;
+use std::time::Duration;
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use daybits::{BitOp, Bitmap, SignIns, StreakRules, bitop_count};
+
+const USERS: u32 = 10_000_000;
+
+/// A fifth of the users are active on 85% of days, and the rest on 12%.
+fn day(number: u64) -> Bitmap {
+    let (mut habits, mut luck) = (fastrand::Rng::with_seed(0), fastrand::Rng::with_seed(number + 1));
+    let active = (0..USERS).filter(|_| luck.f32() < if habits.f32() < 0.2 { 0.85 } else { 0.12 });
+    Bitmap::from_offsets(&active.collect::<Vec<_>>()).unwrap()
+}
+
+fn bitmaps(criterion: &mut Criterion) {
+    let days: Vec<Bitmap> = (0..30).map(day).collect();
+    let mut group = criterion.benchmark_group("bitmaps");
+    group.bench_function("count", |run| run.iter(|| black_box(&days[0]).bitcount()));
+    group.bench_function("count the OR of 30", |run| run.iter(|| bitop_count(BitOp::Or, &days)));
+    group.bench_function("offsets", |run| run.iter(|| days[0].offsets()));
+    let (month, today) = ("2026-05".parse().unwrap(), "2026-05-24".parse().unwrap());
+    group.bench_function("decode a month and find its streak", |run| {
+        run.iter(|| SignIns::from_months([(month, black_box([0xff; 3]))]).unwrap().streak(today, &StreakRules::default()))
+    });
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
+    targets = bitmaps
+}
+criterion_main!(benches);

@@ -1,0 +1,82 @@
+// What is particular to JavaScript: argument types, Buffers, large numbers and memory.
+
+import assert from "node:assert/strict";
+import { createRequire } from "node:module";
+import { test } from "node:test";
+import { Bitmap, bitop, bitopCount, dateOf, SignIns } from "daybits";
+
+test("ESM and CommonJS share one set of classes", () => {
+  assert.equal(createRequire(import.meta.url)("daybits").Bitmap, Bitmap);
+});
+
+test("text where bytes belong names the fix", () => {
+  for (const use of [(v) => new Bitmap(v), (v) => bitop("or", v), (v) => SignIns.fromMonths({ "2026-05": v })]) {
+    assert.throws(() => use("\xe0"), { kind: "type", message: /getBuffer.*withTypeMapping/ });
+    assert.throws(() => use(new Uint32Array(1)), TypeError);
+  }
+  assert.throws(() => SignIns.fromMonths({ "2026-05": undefined }), /null for a missing key/);
+});
+
+test("a view into a pool gives only its own bytes, and is never written to", () => {
+  const pool = Buffer.from("ff9040ff", "hex");
+  const bitmap = new Bitmap(pool.subarray(1, 3));
+  assert.deepEqual([...bitmap.offsets()], [0, 3, 9]);
+  bitmap.setbit(23, 1);
+  bitmap.toBytes().fill(0);
+  assert.deepEqual([pool.toString("hex"), bitmap.toHex()], ["ff9040ff", "904001"]);
+});
+
+test("an unsafe Number is refused as a reply", () => {
+  const read = (reply) => SignIns.fromBitfield("2026-05", reply, { width: 54, stray: "ignore" });
+  assert.throws(() => read(2 ** 54 - 1), /string or a BigInt/);
+  for (const exact of ["18014398509481983", 18014398509481983n]) assert.equal(read(exact).dates().length, 31);
+});
+
+test("the last offset works, and bad ones are not wrapped", () => {
+  const [bitmap, last] = [new Bitmap(), 2 ** 32 - 1];
+  for (const offset of [-1, 1.5, Number.NaN, 2 ** 32]) {
+    assert.throws(() => bitmap.setbit(offset, 1), { kind: "range" });
+    assert.throws(() => bitmap.getbit(offset), { kind: "range" });
+    assert.throws(() => Bitmap.fromOffsets([offset]), { kind: "range" });
+  }
+  assert.deepEqual([bitmap.strlen(), bitmap.setbit(last, 1), bitmap.getbit(last)], [0, 0, 1]);
+  assert.deepEqual([...bitmap.offsets(last - 100)], [last]);
+  assert.deepEqual(bitmap.bitfield(`GET u2 ${last} SET i64 ${last} -1`), [2, -(2n ** 63n)]);
+  assert.equal(bitmap.strlen(), 536870920);
+});
+
+test("long bitmaps cross in blocks", () => {
+  const offsets = Array.from({ length: 70_000 }, (_, index) => index * 7);
+  const bitmap = Bitmap.fromOffsets(offsets);
+  assert.deepEqual([...bitmap.offsets()], offsets);
+  assert.ok(bitmap.and(bitmap).equals(bitmap));
+  assert.equal(bitopCount("and", bitmap, bitmap.complement(490_000)), 0);
+  const before = bitmap.toBytes();
+  bitmap.setrange(1, bitmap);
+  assert.deepEqual(bitmap.getrange(1, -1), before);
+});
+
+test("instants become dates only through a time zone", () => {
+  const days = SignIns.fromDates(["2026-05-01"]);
+  assert.throws(() => days.streak(new Date()), /dateOf/);
+  assert.throws(() => days.streak("2026-05-01", { rest_days: [] }), /no option "rest_days"/);
+  assert.throws(() => dateOf("2025-02-30T02:00Z", "UTC"), { kind: "range" });
+  assert.equal(dateOf(new Date("2025-06-11T02:00Z"), "America/Chicago"), "2025-06-10");
+});
+
+test("a long synchronous loop holds memory flat", () => {
+  const day = Buffer.alloc(1_250_000, 0x11);
+  const loop = (times) => {
+    for (let round = 0; round < times; round++) {
+      assert.equal(new Bitmap(day).bitcount(), 2_500_000);
+      for (let call = 0; call < 25; call++) {
+        const days = SignIns.fromKeys({ "s:1:202605": day.subarray(0, 3) }, "s:{uid}:{yyyyMM}");
+        assert.equal(days.streak("2026-05-04").length, 1);
+        assert.throws(() => days.count("2026-04-30", "2026-05-01"));
+      }
+    }
+    return process.memoryUsage().rss;
+  };
+  const warm = loop(300);
+  assert.ok(loop(2000) - warm < 100e6, "2,000 bitmaps would be 2.5 GB");
+});

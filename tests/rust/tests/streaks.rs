@@ -1,0 +1,94 @@
+//! Streaks against a model that walks one day at a time.
+
+use std::collections::BTreeMap;
+
+use daybits::{Date, KeyOptions, KeyPattern, SignIns, Stray, Streak, StreakRules};
+use daybits_tests::seeded;
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+/// The known days, and whether each is signed.
+type Model = BTreeMap<Date, bool>;
+
+/// Day 0 is close enough to a New Year and a leap day for runs to cross both.
+fn day(number: usize) -> Date {
+    Date::new(2027, 11, 20).unwrap().add_days(number as i64).unwrap()
+}
+
+fn model() -> impl Strategy<Value = Model> {
+    let state = prop_oneof![6 => Just(Some(true)), 3 => Just(Some(false)), 1 => Just(None)];
+    vec((state, prop_oneof![4 => 1..3usize, 1 => 1..90usize]), 0..25).prop_map(|runs| {
+        let days = runs.into_iter().flat_map(|(state, length)| std::iter::repeat_n(state, length));
+        days.enumerate().filter_map(|(number, state)| Some((day(number), state?))).collect()
+    })
+}
+
+fn rules() -> impl Strategy<Value = StreakRules> {
+    (any::<bool>(), vec(0..7usize, 0..4), vec(0..200usize, 0..30)).prop_map(|(grace, rest, frozen)| StreakRules {
+        grace,
+        rest_days: rest.into_iter().map(|number| day(number).weekday()).collect(),
+        frozen: frozen.into_iter().map(day).collect(),
+    })
+}
+
+/// The signed days met going from `from` by `step`, and the unknown day that ended the walk.
+fn walk(model: &Model, from: Date, step: i64, today: Date, rules: &StreakRules) -> (Vec<Date>, Option<Date>) {
+    let (mut signed, mut date) = (Vec::new(), from);
+    while date <= today {
+        let excused = rules.rest_days.contains(&date.weekday()) || rules.frozen.contains(&date) || (rules.grace && date == today);
+        match model.get(&date) {
+            None => return (signed, Some(date)),
+            Some(true) => signed.push(date),
+            Some(false) if excused => (),
+            Some(false) => break,
+        }
+        date = date.add_days(step).unwrap();
+    }
+    (signed, None)
+}
+
+fn assert_run(run: Streak, signed: &[Date], needs: Option<Date>, today: Date) {
+    let (start, end) = (signed.iter().min().copied(), signed.iter().max().copied());
+    let span = start.zip(end).map_or(0, |(start, end)| end.days_since(start) + 1);
+    assert_eq!((run.length as usize, run.start, run.end, i64::from(run.span)), (signed.len(), start, end, span));
+    assert_eq!((run.needs, run.truncated, run.signed_today), (needs, needs.is_some(), end == Some(today)));
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn streaks_and_runs(model in model(), today in 0..220usize, rules in rules()) {
+        let (days, today) = (SignIns::from_days(model.clone()), day(today));
+        let (signed, needs) = walk(&model, today, -1, today, &rules);
+        assert_run(days.streak(today, &rules), &signed, needs, today);
+
+        let runs = days.runs(today, &rules);
+        let mut left: Vec<Date> = model.range(..=today).filter(|day| *day.1).map(|day| *day.0).collect();
+        for &run in &runs {
+            let (signed, after) = walk(&model, left[0], 1, today, &rules);
+            assert_run(run, &signed, walk(&model, left[0], -1, today, &rules).1.or(after), today);
+            left.drain(..signed.len());
+        }
+        assert_eq!(left, []);
+        assert_eq!(days.longest_streak(today, &rules).length, runs.iter().map(|run| run.length).max().unwrap_or(0));
+    }
+
+    #[test]
+    fn counts_refuse_unknown_days(model in model(), start in 0..150usize, length in 0..70usize) {
+        let expected: Option<u32> = (start..=start + length).map(|number| model.get(&day(number)).map(|&signed| u32::from(signed))).sum();
+        assert_eq!(SignIns::from_days(model).count(day(start), day(start + length)).ok(), expected);
+    }
+
+    #[test]
+    fn every_form_round_trips(model in model(), shift in 0..10i64) {
+        let days = SignIns::from_days(model);
+        assert_eq!(serde_json::from_value::<SignIns>(serde_json::json!(days)).unwrap(), days);
+        for (pattern, epoch) in [("s:{uid}:{yyyy-MM}", None), ("s:{yyyy}:{uid}", None), ("s_{uid}", Some(day(0)))] {
+            let keys = KeyPattern::new(pattern, KeyOptions { shift, epoch, segment_size: None }).unwrap();
+            let values = SignIns::from_dates(days.dates()).to_keys(&keys, 7).unwrap();
+            let read = SignIns::from_keys(values, &keys, None, Stray::Refuse).unwrap();
+            assert!(read.dates().eq(days.dates()));
+        }
+    }
+}
