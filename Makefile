@@ -5,13 +5,14 @@ BIN := .venv/bin
 NODE_BIN := node_modules/.bin
 REDIS := .tools/redis/bin/redis-server
 
-.PHONY: demo test test-rust test-python test-js lint format bench dist python js redis
+.PHONY: demo test test-rust test-python test-js lint format bench dist python js playground redis
 .NOTPARALLEL:
 
-demo: python js
+demo: python playground
 	cargo run --locked -q -p daybits-examples --bin tour
 	$(BIN)/python examples/tour.py
 	node examples/tour.js
+	@echo "Open dist/playground/index.html for the playground."
 
 test: test-rust test-python test-js
 
@@ -21,7 +22,7 @@ test-rust: redis
 test-python: python redis
 	$(BIN)/pytest
 
-test-js: js redis
+test-js: playground redis
 	node --test --test-reporter=spec tests/js/*.test.js
 
 lint: python js
@@ -32,7 +33,8 @@ lint: python js
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest daybits._native --allowlist bindings-python/stubtest-allow.txt
-	$(NODE_BIN)/biome ci --error-on-warnings
+	$(NODE_BIN)/biome check --error-on-warnings
+	$(NODE_BIN)/tsc -p bindings-wasm --noEmit --emitDeclarationOnly false
 	$(NODE_BIN)/tsc
 
 format: .venv/installed node_modules/installed
@@ -47,7 +49,7 @@ bench: python js redis
 	cargo bench --locked -p daybits-benches -- $(ONLY)
 
 dist: .venv/installed node_modules/installed
-	rm -rf dist
+	rm -f dist/daybits-*
 	$(BIN)/maturin build --locked --release --out dist
 	$(BIN)/maturin sdist --out dist
 	npm pack --silent --pack-destination dist
@@ -59,6 +61,9 @@ python: .venv/installed
 
 js: node_modules/installed
 	scripts/with-wasm-target npm run --silent build
+
+playground: js
+	$(NODE_BIN)/esbuild --bundle --log-level=warning --loader:.html=copy --outdir=dist/playground examples/playground/*
 
 # Without a server, the tests that need one say that they were skipped; with CI set, they fail.
 redis:

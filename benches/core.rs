@@ -10,7 +10,8 @@ const USERS: u32 = 10_000_000;
 
 /// A fifth of the users are active on 85% of days, and the rest on 12%.
 fn day(number: u64) -> Bitmap {
-    let (mut habits, mut luck) = (fastrand::Rng::with_seed(0), fastrand::Rng::with_seed(number + 1));
+    let (mut habits, mut luck) =
+        (fastrand::Rng::with_seed(0), fastrand::Rng::with_seed(number + 1));
     let active = (0..USERS).filter(|_| luck.f32() < if habits.f32() < 0.2 { 0.85 } else { 0.12 });
     Bitmap::from_offsets(&active.collect::<Vec<_>>()).unwrap()
 }
@@ -23,7 +24,11 @@ fn bitmaps(criterion: &mut Criterion) {
     group.bench_function("offsets", |run| run.iter(|| days[0].offsets()));
     let (month, today) = ("2026-05".parse().unwrap(), "2026-05-24".parse().unwrap());
     group.bench_function("decode a month and find its streak", |run| {
-        run.iter(|| SignIns::from_months([(month, black_box([0xff; 3]))]).unwrap().streak(today, &StreakRules::default()))
+        run.iter(|| {
+            SignIns::from_months([(month, black_box([0xff; 3]))])
+                .unwrap()
+                .streak(today, &StreakRules::default())
+        })
     });
 }
 

@@ -23,7 +23,10 @@ function day() {
   rates.forEach((rate, user) => {
     bytes[user >> 3] = ((bytes[user >> 3] ?? 0) << 1) | Number(random() < rate);
   });
-  return { bitmap: new Bitmap(bytes), set: TypedFastBitSet.fromWords(new Uint32Array(bytes.buffer)) };
+  return {
+    bitmap: new Bitmap(bytes),
+    set: TypedFastBitSet.fromWords(new Uint32Array(bytes.buffer)),
+  };
 }
 
 /** @param {number[]} times */
@@ -46,15 +49,28 @@ function burst(work) {
 function compare(title, ours, peer) {
   assert.deepEqual(ours(), peer());
   const rounds = Array.from({ length: 7 }, () => ({ ours: burst(ours), peer: burst(peer) }));
-  const [a, b] = [median(rounds.map((round) => round.ours)), median(rounds.map((round) => round.peer))];
-  console.log(`${title}: ${(b / a).toFixed(2)}x (daybits ${a.toFixed(3)} ms, typedfastbitset ${b.toFixed(3)} ms)`);
+  const [a, b] = [
+    median(rounds.map((round) => round.ours)),
+    median(rounds.map((round) => round.peer)),
+  ];
+  console.log(
+    `${title}: ${(b / a).toFixed(2)}x (daybits ${a.toFixed(3)} ms, typedfastbitset ${b.toFixed(3)} ms)`,
+  );
 }
 
 const suites = {
   bitmaps() {
     const [a, b] = [day(), day()];
-    compare("Count one day", () => a.bitmap.bitcount(), () => a.set.size());
-    compare("Count the AND of two days", () => bitopCount("and", a.bitmap, b.bitmap), () => a.set.intersection_size(b.set));
+    compare(
+      "Count one day",
+      () => a.bitmap.bitcount(),
+      () => a.set.size(),
+    );
+    compare(
+      "Count the AND of two days",
+      () => bitopCount("and", a.bitmap, b.bitmap),
+      () => a.set.intersection_size(b.set),
+    );
   },
 };
 

@@ -1,10 +1,12 @@
 /** Builds the npm package into `dist/`: for each entry, its wasm and one bundle for each kind of host. */
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import zopfli from "@gfx/zopfli";
+import { type BuildOptions, build, type Plugin, transform } from "esbuild";
 
 interface Entry {
   name: string;
@@ -12,11 +14,26 @@ interface Entry {
   global: string;
   profile: string;
   features: string;
-  optimise: string;
+  optimise: string[];
 }
 
 const ENTRIES: Entry[] = [
-  { name: "daybits", source: "index", global: "daybits", profile: "wasm", features: "full", optimise: "-O3" },
+  {
+    name: "daybits",
+    source: "index",
+    global: "daybits",
+    profile: "wasm",
+    features: "full",
+    optimise: ["-O3"],
+  },
+  {
+    name: "calendar",
+    source: "calendar/index",
+    global: "daybitsCalendar",
+    profile: "wasm-small",
+    features: "",
+    optimise: ["-Oz", "--converge"],
+  },
 ];
 
 const home = resolve("bindings-wasm");
@@ -34,32 +51,58 @@ function modified(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
-function compile({ name, profile, features, optimise }: Entry): void {
+async function compile({ name, profile, features, optimise }: Entry): Promise<void> {
   const flags = ["--no-default-features", `--features=${features}`, `--profile=${profile}`];
-  run("cargo", "build", "--locked", "-p", "daybits-wasm", "--target=wasm32-unknown-unknown", ...flags);
-  const [compiled, out] = [`${target}/wasm32-unknown-unknown/${profile}/daybits_wasm.wasm`, `${home}/generated/${name}`];
-  if (modified(compiled) < modified(`${out}/core.wasm`)) return;
+  // Panic messages would otherwise hold paths of the machine that built the package.
+  const sources = JSON.stringify(
+    `--remap-path-prefix=${process.env.CARGO_HOME ?? `${homedir()}/.cargo`}=`,
+  );
+  flags.push("--config", `target.wasm32-unknown-unknown.rustflags=[${sources}]`);
+  run(
+    "cargo",
+    "build",
+    "--locked",
+    "-p",
+    "daybits-wasm",
+    "--target=wasm32-unknown-unknown",
+    ...flags,
+  );
+  const [compiled, out] = [
+    `${target}/wasm32-unknown-unknown/${profile}/daybits_wasm.wasm`,
+    `${home}/generated/${name}`,
+  ];
+  if (modified(compiled) < modified(`${out}/core.deflated`)) return;
   run("cargo", "run", "--locked", "-q", "-p", "daybits-bindgen", compiled, out);
-  const strip = ["--strip-debug", "--strip-producers"];
-  runTool("binaryen/bin/wasm-opt", optimise, ...strip, `${out}/core_bg.wasm`, "-o", `${out}/core.wasm`);
+  const strip = ["--strip-debug", "--strip-producers", "--strip-target-features"];
+  runTool(
+    "binaryen/bin/wasm-opt",
+    ...optimise,
+    ...strip,
+    `${out}/core_bg.wasm`,
+    "-o",
+    `${out}/core.wasm`,
+  );
+  const deflated = await zopfli.deflateAsync(readFileSync(`${out}/core.wasm`), {
+    numiterations: 5,
+  });
+  writeFileSync(`${out}/core.deflated`, deflated);
 }
 
 function resolver(folder: string): Plugin {
   return {
     name: "daybits",
     setup(bundler) {
+      bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
+        const { code } = await transform(readFileSync(path), { loader: "css", minify: true });
+        return { contents: code.trim(), loader: "text" };
+      });
       bundler.onResolve({ filter: /^#glue$/ }, () => ({ path: `${folder}/core.js` }));
-      // workerd forbids compiling bytes, and imports a compiled module instead.
-      bundler.onResolve({ filter: /^#wasm$/ }, () =>
-        bundler.initialOptions.outfile?.endsWith("workerd.js")
-          ? { path: "./core.wasm", external: true }
-          : { path: `${folder}/core.wasm` },
-      );
+      bundler.onResolve({ filter: /^#deflated$/ }, () => ({ path: `${folder}/core.deflated` }));
     },
   };
 }
 
-async function bundle({ name, source, global }: Entry): Promise<void> {
+async function bundle({ name, source, global, features }: Entry): Promise<void> {
   const [generated, out] = [`${home}/generated/${name}`, `${home}/dist/${name}`];
   const write = (file: string, start: string, options: BuildOptions) =>
     build({
@@ -67,22 +110,27 @@ async function bundle({ name, source, global }: Entry): Promise<void> {
       outfile: `${out}/${file}`,
       bundle: true,
       target: "es2022",
-      loader: { ".wasm": "binary" },
+      loader: { ".deflated": "binary" },
+      external: ["./core.wasm"],
+      define: { HAS_KEYS: `${features === "full"}` },
       plugins: [resolver(generated)],
       ...options,
     });
   mkdirSync(out, { recursive: true });
   copyFileSync(`${generated}/core.wasm`, `${out}/core.wasm`);
-  const [imported, slim] = ['import "./load/imported.ts"', 'export { init } from "./init.ts"'];
+  const [inline, slim] = ['import "./load/inline.ts"', 'export { init } from "./init.ts"'];
   await write("node.cjs", 'import "./load/node.ts"', { platform: "node" });
-  await write("browser.js", imported, { format: "esm", minify: true });
-  await write("workerd.js", imported, { format: "esm" });
-  await write("global.js", imported, { format: "iife", globalName: global, minify: true });
+  await write("browser.js", inline, { format: "esm", minify: true });
+  await write("workerd.js", 'import "./load/workerd.ts"', { format: "esm" });
+  await write("global.js", inline, { format: "iife", globalName: global, minify: true });
   await write("slim.js", slim, { format: "esm" });
   await write("slim.cjs", slim, { format: "cjs" });
   // Node's two module systems share one instance, and so one set of classes.
   const names = Object.keys(createRequire(`${out}/`)("./node.cjs"));
-  writeFileSync(`${out}/node.js`, `import all from "./node.cjs";\nexport const { ${names} } = all;\n`);
+  writeFileSync(
+    `${out}/node.js`,
+    `import all from "./node.cjs";\nexport const { ${names} } = all;\n`,
+  );
   const types = `export * from "../types/${source}.js";\n`;
   for (const extension of ["d.ts", "d.cts"]) {
     writeFileSync(`${out}/index.${extension}`, types);
@@ -94,12 +142,13 @@ function declare(): void {
   runTool("typescript/bin/tsc", "-p", home);
   // Both module systems can import CommonJS declarations, so one set serves them.
   writeFileSync(`${home}/dist/types/package.json`, '{ "type": "commonjs" }\n');
-  for (const internal of ["core.d.ts", "load"]) rmSync(`${home}/dist/types/${internal}`, { recursive: true });
+  for (const internal of ["core.d.ts", "load"])
+    rmSync(`${home}/dist/types/${internal}`, { recursive: true });
 }
 
 rmSync(`${home}/dist`, { recursive: true, force: true });
 for (const entry of ENTRIES) {
-  compile(entry);
+  await compile(entry);
   await bundle(entry);
 }
 declare();

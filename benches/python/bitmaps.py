@@ -1,14 +1,14 @@
 """Counting and listing."""
 
 import operator
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal
 
+import daybits as db
 import numpy as np
 from bitarray import bitarray
 from harness import compare, day, plain_read, relate, words
 from redis import Redis
-
-import daybits as db
 
 
 def combined(client: Redis, op: Literal["and", "or"], count: int) -> None:
@@ -16,7 +16,7 @@ def combined(client: Redis, op: Literal["and", "or"], count: int) -> None:
     arrays, bitarrays = [words(value) for value in days], [bitarray(value) for value in days]
     keys = [f"day:{number}" for number in range(count)]
     client.mset(dict(zip(keys, days, strict=True)))
-    in_place = operator.iand if op == "and" else operator.ior
+    in_place: Callable[[Any, Any], object] = operator.iand if op == "and" else operator.ior
     scratch, scratch_bits = arrays[0].copy(), bitarrays[0].copy()
 
     def with_numpy() -> int:

@@ -16,7 +16,9 @@ Work = Callable[[], object]
 @functools.cache
 def day(number: int, users: int = USERS) -> bytes:
     """A fifth of the users are active on 85% of days, and the rest on 12%."""
-    return np.packbits(np.random.default_rng(number + 1).random(users, "f4") < rates(users)).tobytes()
+    return np.packbits(
+        np.random.default_rng(number + 1).random(users, "f4") < rates(users)
+    ).tobytes()
 
 
 @functools.cache

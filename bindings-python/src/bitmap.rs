@@ -26,7 +26,11 @@ impl Bitmap {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn read<T: Send>(&self, py: Python, work: impl FnOnce(&daybits::Bitmap<Bytes>) -> T + Send) -> T {
+    fn read<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&daybits::Bitmap<Bytes>) -> T + Send,
+    ) -> T {
         let bitmap = self.snapshot();
         bulk(py, bitmap.strlen(), || work(&bitmap))
     }
@@ -131,17 +135,33 @@ impl Bitmap {
     }
 
     #[pyo3(signature = (start=None, end=None, unit="byte"))]
-    fn bitcount(&self, py: Python, start: Option<Int>, end: Option<Int>, unit: &str) -> Result<u64> {
+    fn bitcount(
+        &self,
+        py: Python,
+        start: Option<Int>,
+        end: Option<Int>,
+        unit: &str,
+    ) -> Result<u64> {
         let (start, end) = (start.map(|at| int("start", at)), end.map(|at| int("end", at)));
         let (start, end, unit) = (start.transpose()?, end.transpose()?, unit.parse()?);
         Ok(self.read(py, |bitmap| bitmap.bitcount_args(start, end, unit))?)
     }
 
     #[pyo3(signature = (bit, start=Int(0), end=None, unit="byte"))]
-    fn bitpos(&self, py: Python, bit: Int, start: Int, end: Option<Int>, unit: &str) -> Result<i64> {
+    #[pyo3(text_signature = "($self, bit, start=0, end=None, unit='byte')")]
+    fn bitpos(
+        &self,
+        py: Python,
+        bit: Int,
+        start: Int,
+        end: Option<Int>,
+        unit: &str,
+    ) -> Result<i64> {
         let (bit, start, unit) = (self::bit(bit)?, int("start", start)?, unit.parse()?);
         let end = end.map(|end| int("end", end)).transpose()?;
-        Ok(self.read(py, |bitmap| bitmap.bitpos_range(bit, start, end, unit)).map_or(-1, |at| at as i64))
+        Ok(self
+            .read(py, |bitmap| bitmap.bitpos_range(bit, start, end, unit))
+            .map_or(-1, |at| at as i64))
     }
 
     #[pyo3(signature = (command, *, max_offset=None))]
@@ -174,7 +194,13 @@ impl Bitmap {
     }
 
     #[pyo3(signature = (start=Int(0), limit=None))]
-    fn offsets<'py>(&self, py: Python<'py>, start: Int, limit: Option<Int>) -> Result<Bound<'py, PyArray1<u32>>> {
+    #[pyo3(text_signature = "($self, start=0, limit=None)")]
+    fn offsets<'py>(
+        &self,
+        py: Python<'py>,
+        start: Int,
+        limit: Option<Int>,
+    ) -> Result<Bound<'py, PyArray1<u32>>> {
         let limit = limit.map_or(Ok(usize::MAX), |limit| int("limit", limit))?;
         let (bitmap, start) = (self.snapshot(), int("start", start)?);
         let array = empty_array(py, bulk(py, bitmap.strlen(), || bitmap.page_len(start, limit))?)?;
@@ -186,7 +212,11 @@ impl Bitmap {
 
     #[pyo3(signature = (users, *, max_offset=None))]
     fn complement(&self, users: Int, max_offset: Option<Int>) -> Result<Self> {
-        Ok(self.snapshot().with_max_offset(guard(max_offset)?).complement(int("users", users)?)?.into())
+        Ok(self
+            .snapshot()
+            .with_max_offset(guard(max_offset)?)
+            .complement(int("users", users)?)?
+            .into())
     }
 
     fn __bytes__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
@@ -250,7 +280,10 @@ impl Bitmap {
         self.assign(BitOp::Diff, other)
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyBytes>,))> {
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyBytes>,))> {
         Ok((py.get_type::<Self>(), (self.__bytes__(py)?,)))
     }
 

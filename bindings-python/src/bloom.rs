@@ -10,7 +10,12 @@ fn size(bits: Int, hashes: Int) -> Result<BloomSize> {
 
 /// The bits and hashes at which `capacity` items give false positives at `error_rate`.
 #[pyfunction(signature = (capacity, error_rate, *, rounding="ceil"))]
-pub fn bloom_size<'py>(py: Python<'py>, capacity: Int, error_rate: f64, rounding: &str) -> Result<Object<'py>> {
+pub fn bloom_size<'py>(
+    py: Python<'py>,
+    capacity: Int,
+    error_rate: f64,
+    rounding: &str,
+) -> Result<Object<'py>> {
     let size = daybits::bloom_size(int("capacity", capacity)?, error_rate, rounding.parse()?)?;
     record(py, "BloomSize", (size.bits, size.hashes))
 }

@@ -71,10 +71,17 @@ impl<'py> FromPyObject<'_, 'py> for Bytes {
         }
         // A numpy array of ids or of booleans is a buffer too, but not of a bitmap's bytes.
         match PyUntypedBuffer::get(&value) {
-            Ok(buffer) if buffer.item_size() == 1 && buffer.format() != c"?" && buffer.dimensions() > 0 => {
+            Ok(buffer)
+                if buffer.item_size() == 1
+                    && buffer.format() != c"?"
+                    && buffer.dimensions() > 0 =>
+            {
                 value.py().get_type::<PyBytes>().call1((value,))?.extract()
             }
-            _ => Err(wrong_type(&value, "bytes, a Bitmap or None; for offsets, use Bitmap.from_offsets")),
+            _ => Err(wrong_type(
+                &value,
+                "bytes, a Bitmap or None; for offsets, use Bitmap.from_offsets",
+            )),
         }
     }
 }

@@ -27,8 +27,12 @@ impl Integers {
 pub fn offsets(column: &Object) -> Result<Vec<u32>> {
     let offset = |value: Int| int("an offset", value);
     match Integers::from_array(column)? {
-        Some(Integers::Signed(values)) => values.into_iter().map(|value| offset(Int(value.into()))).collect(),
-        Some(Integers::Unsigned(values)) => values.into_iter().map(|value| offset(Int(value.into()))).collect(),
+        Some(Integers::Signed(values)) => {
+            values.into_iter().map(|value| offset(Int(value.into()))).collect()
+        }
+        Some(Integers::Unsigned(values)) => {
+            values.into_iter().map(|value| offset(Int(value.into()))).collect()
+        }
         None => iterate(column)?.map(|item| offset(item?.extract()?)).collect(),
     }
 }

@@ -67,7 +67,10 @@ impl<'py> FromPyObject<'_, 'py> for Day {
 
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
         if value.is_instance_of::<PyDateTime>() {
-            return Err(wrong_type(&value, "a date: an instant needs a time zone to become one, so use daybits.date_of, or .date()"));
+            return Err(wrong_type(
+                &value,
+                "a date: an instant needs a time zone to become one, so use daybits.date_of, or .date()",
+            ));
         }
         let is_numpy = || value.get_type().name().is_ok_and(|name| name == "datetime64");
         if value.is_instance_of::<PyString>() || value.is_instance_of::<PyDate>() || is_numpy() {
@@ -139,14 +142,22 @@ pub fn key_bytes<'a>(key: &'a Object) -> Result<&'a [u8]> {
 pub fn id<'a>(value: &'a Object) -> Result<Id<'a>> {
     if value.is_instance_of::<PyString>() || value.is_instance_of::<PyBytes>() {
         let text = str::from_utf8(key_bytes(value)?);
-        return text.map(Id::Text).map_err(|_| refuse(ErrorKind::Invalid, format!("the id {value} is not UTF-8")));
+        return text
+            .map(Id::Text)
+            .map_err(|_| refuse(ErrorKind::Invalid, format!("the id {value} is not UTF-8")));
     }
     if value.is_instance_of::<PyBool>() || !value.hasattr("__index__")? {
-        return Err(wrong_type(value, "an int or a str as an id; a float has already lost a large id's digits"));
+        return Err(wrong_type(
+            value,
+            "an int or a str as an id; a float has already lost a large id's digits",
+        ));
     }
     let number = value.extract::<i128>().unwrap_or(i128::MAX);
     if !(i64::MIN.into()..=u64::MAX.into()).contains(&number) {
-        return Err(refuse(ErrorKind::Range, format!("the id {value} is wider than 64 bits: give it as a str")));
+        return Err(refuse(
+            ErrorKind::Range,
+            format!("the id {value} is wider than 64 bits: give it as a str"),
+        ));
     }
     Ok(Id::Int(number))
 }
@@ -164,7 +175,9 @@ impl<'py> Options<'py> {
         let options = Self(given.map_or(Ok(PyDict::new(py)), |given| given.copy())?);
         let value = read(&options)?;
         match options.0.keys().iter().next() {
-            Some(name) => Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'")).into()),
+            Some(name) => {
+                Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'")).into())
+            }
             None => Ok(value),
         }
     }
@@ -188,7 +201,11 @@ impl<'py> Options<'py> {
 }
 
 /// An instance of one of the dataclasses in `daybits._results`.
-pub fn record<'py>(py: Python<'py>, class: &str, fields: impl pyo3::call::PyCallArgs<'py>) -> Result<Object<'py>> {
+pub fn record<'py>(
+    py: Python<'py>,
+    class: &str,
+    fields: impl pyo3::call::PyCallArgs<'py>,
+) -> Result<Object<'py>> {
     delegate(py, "daybits._results", class, fields)
 }
 

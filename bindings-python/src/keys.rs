@@ -2,7 +2,7 @@ use daybits::{KeyOptions, Slot};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
-use crate::convert::{Int, Day, Object, id, int, key_bytes, record};
+use crate::convert::{Day, Int, Object, id, int, key_bytes, record};
 use crate::error::{Failure, Result};
 
 /// A family of keys, such as "sign:{uid}:{yyyyMM}" or "dau:{yyyy-MM-dd}".
@@ -28,7 +28,13 @@ impl<'py> FromPyObject<'_, 'py> for Keys {
 impl KeyPattern {
     #[new]
     #[pyo3(signature = (pattern, *, shift=Int(0), epoch=None, segment_size=None))]
-    fn new(pattern: &str, shift: Int, epoch: Option<Day>, segment_size: Option<Int>) -> Result<Self> {
+    #[pyo3(text_signature = "(pattern, *, shift=0, epoch=None, segment_size=None)")]
+    fn new(
+        pattern: &str,
+        shift: Int,
+        epoch: Option<Day>,
+        segment_size: Option<Int>,
+    ) -> Result<Self> {
         let options = KeyOptions {
             shift: int("shift", shift)?,
             epoch: epoch.map(|day| day.0),
@@ -105,6 +111,10 @@ impl KeyPattern {
             epoch.map(|epoch| format!(", epoch=\"{epoch}\"")),
             segment_size.map(|size| format!(", segment_size={size}")),
         ];
-        format!("KeyPattern({:?}{})", self.pattern(), String::from_iter(options.into_iter().flatten()))
+        format!(
+            "KeyPattern({:?}{})",
+            self.pattern(),
+            String::from_iter(options.into_iter().flatten())
+        )
     }
 }

@@ -4,6 +4,7 @@
 mod bitmap;
 mod bloom;
 mod bytes;
+mod calendar;
 mod columns;
 mod convert;
 mod error;

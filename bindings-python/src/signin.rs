@@ -1,9 +1,12 @@
-use daybits::{Layout, Month, Streak, StreakRules, Stray, Weekday};
+use daybits::{Layout, Month, Stray, Streak, StreakRules, Weekday};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyInt, PyList};
 
 use crate::bytes::Bytes;
-use crate::convert::{Int, Day, Items, Object, Options, Parsed, bit, each_pair, id, int, key_bytes, record};
+use crate::calendar;
+use crate::convert::{
+    Day, Int, Items, Object, Options, Parsed, bit, each_pair, id, int, key_bytes, record,
+};
 use crate::error::Result;
 use crate::keys::Keys;
 
@@ -27,7 +30,10 @@ pub fn streak_record(py: Python<'_>, run: Streak) -> Result<Object<'_>> {
     record(py, "Streak", (run.length, run.span, start, end, run.signed_today, run.truncated, needs))
 }
 
-fn values_dict<K: ToString>(py: Python<'_>, values: Vec<(K, daybits::Bitmap)>) -> Result<Bound<'_, PyDict>> {
+fn values_dict<K: ToString>(
+    py: Python<'_>,
+    values: Vec<(K, daybits::Bitmap)>,
+) -> Result<Bound<'_, PyDict>> {
     let dict = PyDict::new(py);
     for (key, value) in values {
         dict.set_item(key.to_string(), PyBytes::new(py, value.as_bytes()))?;
@@ -39,8 +45,10 @@ fn values_dict<K: ToString>(py: Python<'_>, values: Vec<(K, daybits::Bitmap)>) -
 impl SignIns {
     #[staticmethod]
     #[pyo3(signature = (months, *, shift=Int(0), stray="error"))]
+    #[pyo3(text_signature = "(months, *, shift=0, stray='error')")]
     fn from_months(months: &Object, shift: Int, stray: &str) -> Result<Self> {
-        let (mut sign_ins, shift, stray) = (daybits::SignIns::default(), int("shift", shift)?, stray.parse()?);
+        let (mut sign_ins, shift, stray) =
+            (daybits::SignIns::default(), int("shift", shift)?, stray.parse()?);
         each_pair(months, |month, value| {
             let month = month.extract::<Parsed<Month>>()?.0;
             Ok(sign_ins.add_month(month, &value.extract::<Bytes>()?, shift, stray)?)
@@ -56,12 +64,24 @@ impl SignIns {
             pairs.push((key_bytes(key)?.to_vec(), value.extract::<Bytes>()?));
             Ok(())
         })?;
-        Ok(Self(daybits::SignIns::from_keys(pairs, &keys.0, uid.map(id).transpose()?, stray.parse()?)?))
+        Ok(Self(daybits::SignIns::from_keys(
+            pairs,
+            &keys.0,
+            uid.map(id).transpose()?,
+            stray.parse()?,
+        )?))
     }
 
     #[staticmethod]
     #[pyo3(signature = (month, reply, *, width=Int(31), shift=Int(0), stray="error"))]
-    fn from_bitfield(month: Parsed<Month>, reply: &Object, width: Int, shift: Int, stray: &str) -> Result<Self> {
+    #[pyo3(text_signature = "(month, reply, *, width=31, shift=0, stray='error')")]
+    fn from_bitfield(
+        month: Parsed<Month>,
+        reply: &Object,
+        width: Int,
+        shift: Int,
+        stray: &str,
+    ) -> Result<Self> {
         // Clients reply with a list, one item for each operation.
         let reply = match reply.cast::<PyList>() {
             Ok(list) if list.len() == 1 => list.get_item(0)?,
@@ -130,19 +150,74 @@ impl SignIns {
     }
 
     #[pyo3(signature = (today, **rules))]
-    fn streak<'py>(&self, py: Python<'py>, today: Day, rules: Option<&Keywords<'py>>) -> Result<Object<'py>> {
+    fn streak<'py>(
+        &self,
+        py: Python<'py>,
+        today: Day,
+        rules: Option<&Keywords<'py>>,
+    ) -> Result<Object<'py>> {
         streak_record(py, self.0.streak(today.0, &Options::read(py, rules, streak_rules)?))
     }
 
     #[pyo3(signature = (today, **rules))]
-    fn longest_streak<'py>(&self, py: Python<'py>, today: Day, rules: Option<&Keywords<'py>>) -> Result<Object<'py>> {
+    fn longest_streak<'py>(
+        &self,
+        py: Python<'py>,
+        today: Day,
+        rules: Option<&Keywords<'py>>,
+    ) -> Result<Object<'py>> {
         streak_record(py, self.0.longest_streak(today.0, &Options::read(py, rules, streak_rules)?))
     }
 
     #[pyo3(signature = (today, **rules))]
-    fn runs<'py>(&self, py: Python<'py>, today: Day, rules: Option<&Keywords<'py>>) -> Result<Vec<Object<'py>>> {
+    fn runs<'py>(
+        &self,
+        py: Python<'py>,
+        today: Day,
+        rules: Option<&Keywords<'py>>,
+    ) -> Result<Vec<Object<'py>>> {
         let runs = self.0.runs(today.0, &Options::read(py, rules, streak_rules)?);
         runs.into_iter().map(|run| streak_record(py, run)).collect()
+    }
+
+    #[pyo3(signature = (month, today, **options))]
+    fn month_grid<'py>(
+        &self,
+        py: Python<'py>,
+        month: Parsed<Month>,
+        today: Day,
+        options: Option<&Keywords<'py>>,
+    ) -> Result<Object<'py>> {
+        calendar::grid_record(
+            py,
+            self.0.month_grid(month.0, today.0, &Options::read(py, options, calendar::options)?)?,
+        )
+    }
+
+    #[pyo3(signature = (year, today, **options))]
+    fn year_grid<'py>(
+        &self,
+        py: Python<'py>,
+        year: Int,
+        today: Day,
+        options: Option<&Keywords<'py>>,
+    ) -> Result<Object<'py>> {
+        let options = Options::read(py, options, calendar::options)?;
+        calendar::grid_record(py, self.0.year_grid(int("year", year)?, today.0, &options)?)
+    }
+
+    #[pyo3(signature = (date, today, **options))]
+    fn check_in<'py>(
+        &self,
+        py: Python<'py>,
+        date: Day,
+        today: Day,
+        options: Option<&Keywords<'py>>,
+    ) -> Result<Object<'py>> {
+        let (target, options) = Options::read(py, options, |given| {
+            Ok((calendar::Target::read(given)?, calendar::options(given)?))
+        })?;
+        calendar::check_in_record(py, target.aim(self.0.check_in(date.0, today.0, &options)?)?)
     }
 
     fn __contains__(&self, date: Day) -> Result<bool> {

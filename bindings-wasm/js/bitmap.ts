@@ -114,7 +114,12 @@ export class Bitmap {
     return core().bitcount(this.#store.view, from, to, check.word(unit));
   }
 
-  bitpos(bit: number | boolean, start: number | bigint = 0, end?: number | bigint, unit?: Unit): number {
+  bitpos(
+    bit: number | boolean,
+    start: number | bigint = 0,
+    end?: number | bigint,
+    unit?: Unit,
+  ): number {
     const [from, to] = [index(start), check.optional(end, index)];
     return core().bitpos(this.#store.view, check.bit(bit), from, to, check.word(unit));
   }

@@ -23,5 +23,9 @@ export function bloomSize(
 
 /** The expected false-positive rate of a filter that holds `items`. */
 export function bloomErrorRate(bits: number, hashes: number, items: number): number {
-  return core().bloom_error_rate(check.size("bits", bits), check.int("hashes", hashes), check.size("items", items));
+  return core().bloom_error_rate(
+    check.size("bits", bits),
+    check.int("hashes", hashes),
+    check.size("items", items),
+  );
 }

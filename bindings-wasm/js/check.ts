@@ -43,7 +43,8 @@ export function optional<T, U>(value: T | null | undefined, read: (value: T) => 
 }
 
 export function int(name: string, value: unknown, min = 0, max = MAX_U32): number {
-  if (typeof value !== "number" && typeof value !== "bigint") wrongType(value, `a number as ${name}`);
+  if (typeof value !== "number" && typeof value !== "bigint")
+    wrongType(value, `a number as ${name}`);
   const number = Number(value);
   if (Number.isInteger(number) && number >= min && number <= max) return number;
   return refuse("range", `${name} is a whole number from ${min} to ${max}, not ${value}`);
@@ -67,7 +68,10 @@ export function word(value: unknown): string | undefined {
 
 export function day(value: unknown): string {
   if (typeof value === "string" || tag(value) === "Temporal.PlainDate") return String(value);
-  return wrongType(value, 'a date such as "2026-05-13"; for an instant, use dateOf(instant, timeZone)');
+  return wrongType(
+    value,
+    'a date such as "2026-05-13"; for an instant, use dateOf(instant, timeZone)',
+  );
 }
 
 /** An id or a reply, as text that has lost no digit. */

@@ -4,6 +4,17 @@ import * as glue from "#glue";
 import { refuse } from "./check.ts";
 
 let started = false;
+const waiting: (() => void)[] = [];
+
+export function whenStarted(action: () => void): void {
+  if (started) action();
+  else waiting.push(action);
+}
+
+function markStarted(): void {
+  started = true;
+  for (const action of waiting.splice(0)) action();
+}
 
 export function core(): typeof glue {
   return started ? glue : refuse("invalid", "await init(wasm) before using a slim entry");
@@ -11,10 +22,10 @@ export function core(): typeof glue {
 
 export function start(module: BufferSource | WebAssembly.Module): void {
   glue.initSync({ module });
-  started = true;
+  markStarted();
 }
 
 export async function startAsync(source: glue.InitInput): Promise<void> {
   await glue.default({ module_or_path: source });
-  started = true;
+  markStarted();
 }

@@ -1,6 +1,6 @@
 import { utf8 } from "./bytes.ts";
+import type { Day, Uid } from "./check.ts";
 import * as check from "./check.ts";
-import { type Day, type Uid } from "./check.ts";
 import { core } from "./core.ts";
 
 export type Layout = "user_month" | "user_year" | "user_epoch" | "day";
@@ -80,9 +80,10 @@ function uidOf(options?: Uid | { uid?: Uid }): Uid | undefined {
   return typeof options === "object" ? options?.uid : options;
 }
 
-/** Takes a pattern from either entry of this package. */
+/** Set by the build. The calendar entry leaves key patterns out, as they would add a quarter to it. */
+declare const HAS_KEYS: boolean;
+
 export function keyPattern(keys: Keys): KeyPattern {
-  if (typeof keys !== "object" || keys === null) return new KeyPattern(keys);
-  const { pattern, shift, epoch, segmentSize } = keys;
-  return keys instanceof KeyPattern ? keys : new KeyPattern(pattern, { shift, epoch, segmentSize });
+  if (HAS_KEYS) return keys instanceof KeyPattern ? keys : new KeyPattern(keys);
+  else return check.refuse("invalid", 'to use key patterns, import SignIns from "daybits"');
 }

@@ -2,7 +2,7 @@
 
 export type { Bytes, Value } from "./bytes.ts";
 export type { Day, DaybitsError, ErrorKind, Pairs, Uid } from "./check.ts";
-export { type KeyOptions, KeyPattern, type Keys, type Layout, type ParsedKey, type Slot } from "./keys.ts";
-export { type DecodeOptions, type FetchOptions, fetchStreak, SignIns } from "./signin.ts";
-export type { Streak, StreakRules } from "./streak.ts";
+export type * from "./results.ts";
+export type { CalendarOptions, CheckInOptions, StreakRules } from "./rules.ts";
+export { type DecodeOptions, SignIns } from "./signin.ts";
 export { dateOf } from "./time.ts";

@@ -1,9 +1,17 @@
 import { type Bytes, outputEntries, utf8, type Value, view } from "./bytes.ts";
-import * as check from "./check.ts";
 import type { Day, Pairs, Uid } from "./check.ts";
+import * as check from "./check.ts";
 import { core } from "./core.ts";
-import { type Keys, keyPattern, type Slot } from "./keys.ts";
-import { type Streak, type StreakRules, streakRules } from "./streak.ts";
+import { type Keys, keyPattern } from "./keys.ts";
+import type { CheckIn, Grid, Streak } from "./results.ts";
+import {
+  type CalendarOptions,
+  type CheckInOptions,
+  calendarOptions,
+  type StreakRules,
+  shortForm,
+  streakRules,
+} from "./rules.ts";
 
 export interface DecodeOptions {
   /** What to do with a set bit that can be no real day, such as 30 February. */
@@ -17,7 +25,8 @@ export class SignIns {
   readonly #days: string;
 
   private constructor(days: string) {
-    this.#days = days ?? check.refuse("type", "make SignIns with fromMonths or another from method");
+    this.#days =
+      days ?? check.refuse("type", "make SignIns with fromMonths or another from method");
   }
 
   /** From values by month, such as `{ "2026-05": bytes }`. `null` is a month with no sign-in. */
@@ -27,10 +36,12 @@ export class SignIns {
   ): SignIns {
     check.noMore(rest);
     const [names, values] = columns(months, check.text, view);
-    return new SignIns(core().from_months(names, values, check.int("shift", shift), check.word(stray)));
+    return new SignIns(
+      core().from_months(names, values, check.int("shift", shift), check.word(stray)),
+    );
   }
 
-  /** From one user's keys and values, in any layout. Per-day keys need the `uid`. */
+  /** From one user's keys and values, in any layout. Per-day keys need the `uid`. Not in `daybits/calendar`. */
   static fromKeys(
     values: Pairs<string | Uint8Array, Value>,
     keys: Keys,
@@ -46,13 +57,20 @@ export class SignIns {
   static fromBitfield(
     month: string,
     reply: Reply | readonly (Reply | null)[],
-    { width = 31, shift = 0, stray, ...rest }: DecodeOptions & { width?: number; shift?: number } = {},
+    {
+      width = 31,
+      shift = 0,
+      stray,
+      ...rest
+    }: DecodeOptions & { width?: number; shift?: number } = {},
   ): SignIns {
     check.noMore(rest);
     // Clients reply with an array, one item for each operation.
     const field = check.digits(Array.isArray(reply) && reply.length === 1 ? reply[0] : reply);
     const [bits, first] = [check.int("width", width), check.int("shift", shift)];
-    return new SignIns(core().from_bitfield(check.text(month), field, bits, first, check.word(stray)));
+    return new SignIns(
+      core().from_bitfield(check.text(month), field, bits, first, check.word(stray)),
+    );
   }
 
   /** From GETBIT replies on per-day keys. Only these days are known. */
@@ -85,7 +103,7 @@ export class SignIns {
     return outputEntries(core().to_months(this.#days));
   }
 
-  /** The keys and values that SETBIT would have left. */
+  /** The keys and values that SETBIT would have left. Not in `daybits/calendar`. */
   toKeys(keys: Keys, uid: Uid): Record<string, Bytes> {
     return outputEntries(core().to_keys(this.#days, keyPattern(keys), check.digits(uid)));
   }
@@ -136,50 +154,55 @@ export class SignIns {
     return core().runs(this.#days, check.day(today), streakRules(rules));
   }
 
+  /** A month's calendar as plain data. */
+  monthGrid(month: string, today: Day, options?: CalendarOptions): Grid {
+    return core().month_grid(
+      this.#days,
+      check.text(month),
+      check.day(today),
+      calendarOptions(options),
+    );
+  }
+
+  /** A year's calendar as plain data. */
+  yearGrid(year: number, today: Day, options?: CalendarOptions): Grid {
+    return core().year_grid(
+      this.#days,
+      check.int("year", year, 1, 9999),
+      check.day(today),
+      calendarOptions(options),
+    );
+  }
+
+  /** Decides a check-in for `date`, which is today or a make-up. Nothing is changed. */
+  checkIn(
+    date: Day,
+    today: Day,
+    { keys, makeupKeys, uid, ...options }: CheckInOptions = {},
+  ): CheckIn {
+    const request = [
+      this.#days,
+      check.day(date),
+      check.day(today),
+      calendarOptions(options),
+    ] as const;
+    if ((keys ?? makeupKeys ?? uid) == null) return core().check_in(...request);
+    if (keys == null || uid == null) check.refuse("type", "keys and uid go together");
+    const [signs, marks] = [keyPattern(keys), check.optional(makeupKeys, keyPattern)];
+    return core().check_in_to_keys(...request, signs, marks, check.digits(uid));
+  }
+
   /** @internal */
   [Symbol.for("nodejs.util.inspect.custom")](): string {
     return `<SignIns ${this.#days}>`;
   }
 }
 
-/** Takes `SignIns` from either entry of this package, or their JSON form. */
-export function shortForm(signIns: SignIns | string): string {
-  const days = typeof signIns === "string" ? signIns : signIns?.toJSON?.();
-  return typeof days === "string" ? days : check.wrongType(signIns, "SignIns, or their JSON form");
-}
-
-function columns<K, V, A, B>(given: Pairs<K, V>, key: (key: unknown) => A, value: (value: unknown) => B): [A[], B[]] {
+function columns<K, V, A, B>(
+  given: Pairs<K, V>,
+  key: (key: unknown) => A,
+  value: (value: unknown) => B,
+): [A[], B[]] {
   const entries = check.pairs(given);
   return [entries.map((entry) => key(entry[0])), entries.map((entry) => value(entry[1]))];
-}
-
-export interface FetchOptions extends StreakRules {
-  uid: Uid;
-  /** How far back to read; ten years unless told. */
-  lookbackDays?: number;
-}
-
-/**
- * The current streak, calling `fetch(key)` for each key that it reaches.
- * `fetch` gives the value; for per-day keys, the GETBIT reply will do.
- */
-export async function fetchStreak(
-  fetch: (key: string) => Value | number | PromiseLike<Value | number>,
-  keys: Keys,
-  today: Day,
-  { uid, lookbackDays, ...given }: FetchOptions,
-): Promise<Streak> {
-  const [pattern, rules] = [keyPattern(keys), streakRules(given)];
-  const lookback = check.optional(lookbackDays, (days) => check.int("lookbackDays", days));
-  for (let known = SignIns.fromDays([]); ; ) {
-    const next = core().next_fetch(known.toJSON(), pattern, check.digits(uid), check.day(today), rules, lookback);
-    if (!next) return known.streak(today, rules);
-    const [date, { key }]: [string, Slot] = next;
-    const reply = await fetch(key);
-    known = known.merge(
-      typeof reply === "number" && pattern.layout === "day"
-        ? SignIns.fromDays([[date, reply]])
-        : SignIns.fromKeys([[key, reply as Value]], pattern, { uid }),
-    );
-  }
 }

@@ -20,14 +20,22 @@ function wallClock(timeZone: string): Intl.DateTimeFormat {
   return latest[1];
 }
 
+/** Checks a date, and spells it as `2026-05-13`. */
+export function plainDate(date: check.Day): string {
+  return core().date_at_hour(check.day(date), 0, 0);
+}
+
 function toDate(instant: Date | string | number): Date {
   if (typeof instant === "number" || check.tag(instant) === "Date") return new Date(instant);
   const text = check.text(instant).trim();
   if (!ISO_INSTANT.test(text)) {
-    check.refuse("invalid", `"${text}" is not an instant with an offset, such as "2026-05-13T08:00Z"`);
+    check.refuse(
+      "invalid",
+      `"${text}" is not an instant with an offset, such as "2026-05-13T08:00Z"`,
+    );
   }
   // Date would roll 30 February over into March.
-  core().date_at_hour(text.slice(0, 10), 0, 0);
+  plainDate(text.slice(0, 10));
   return new Date(text);
 }
 
@@ -44,7 +52,13 @@ export function dateOf(
   const date = toDate(instant);
   if (Number.isNaN(date.getTime())) check.refuse("invalid", `${instant} is not an instant`);
   const parts = wallClock(check.text(timeZone).trim()).formatToParts(date);
-  const { era, year = "", month, day, hour } = Object.fromEntries(parts.map((part) => [part.type, part.value]));
+  const {
+    era,
+    year = "",
+    month,
+    day,
+    hour,
+  } = Object.fromEntries(parts.map((part) => [part.type, part.value]));
   const local = `${(era === "AD" ? year : "").padStart(4, "0")}-${month}-${day}`;
   return core().date_at_hour(local, Number(hour), check.int("dayStartsAt", dayStartsAt, 0, 23));
 }

@@ -32,19 +32,34 @@ pub fn setbit(store: ByteStore, offset: u32, bit: bool, max_offset: u32) -> Resu
 }
 
 #[wasm_bindgen]
-pub fn bitcount(view: Uint8Array, start: Option<i64>, end: Option<i64>, unit: Option<String>) -> Result<f64> {
+pub fn bitcount(
+    view: Uint8Array,
+    start: Option<i64>,
+    end: Option<i64>,
+    unit: &JsValue,
+) -> Result<f64> {
     Ok(reader(view).bitcount_args(start, end, parse_or_default(unit)?)? as f64)
 }
 
 #[wasm_bindgen]
-pub fn bitpos(view: Uint8Array, bit: bool, start: i64, end: Option<i64>, unit: Option<String>) -> Result<f64> {
-    Ok(reader(view).bitpos_range(bit, start, end, parse_or_default(unit)?).map_or(-1.0, |at| at as f64))
+pub fn bitpos(
+    view: Uint8Array,
+    bit: bool,
+    start: i64,
+    end: Option<i64>,
+    unit: &JsValue,
+) -> Result<f64> {
+    Ok(reader(view)
+        .bitpos_range(bit, start, end, parse_or_default(unit)?)
+        .map_or(-1.0, |at| at as f64))
 }
 
 #[wasm_bindgen]
 pub fn bitfield(store: ByteStore, command: &str, max_offset: u32) -> Result<JsValue> {
     let replies = writer(store, max_offset).bitfield(&FieldOp::parse(command)?)?;
-    Ok(array(replies.into_iter().map(|reply| reply.map_or(JsValue::NULL, |value| exact(value.into())))))
+    Ok(array(
+        replies.into_iter().map(|reply| reply.map_or(JsValue::NULL, |value| exact(value.into()))),
+    ))
 }
 
 #[wasm_bindgen]

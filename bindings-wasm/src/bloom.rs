@@ -4,7 +4,7 @@ use wasm_bindgen::prelude::*;
 use crate::convert::{Result, exact, object, parse_or_default};
 
 #[wasm_bindgen]
-pub fn bloom_size(capacity: f64, error_rate: f64, rounding: Option<String>) -> Result<JsValue> {
+pub fn bloom_size(capacity: f64, error_rate: f64, rounding: &JsValue) -> Result<JsValue> {
     let size = daybits::bloom_size(capacity as u64, error_rate, parse_or_default(rounding)?)?;
     Ok(object(&[("bits", exact(size.bits.into())), ("hashes", size.hashes.into())]))
 }

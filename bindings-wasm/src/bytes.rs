@@ -33,4 +33,3 @@ impl Source for HostBytes {
 pub fn to_host(bytes: &[u8]) -> JsValue {
     Uint8Array::from(bytes).into()
 }
-

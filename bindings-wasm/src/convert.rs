@@ -1,6 +1,6 @@
 //! Errors and small values, on their way to JavaScript.
 
-use std::fmt::Display;
+use std::{fmt::Display, str::FromStr};
 
 use js_sys::{Array, Object, Reflect};
 use wasm_bindgen::prelude::*;
@@ -56,9 +56,12 @@ pub fn exact(value: i128) -> JsValue {
     }
 }
 
-pub fn parse_or_default<T>(word: Option<String>) -> Result<T>
-where
-    T: std::str::FromStr<Err = daybits::Error> + Default,
-{
-    Ok(word.map(|word| word.parse()).transpose()?.unwrap_or_default())
+/// Taking strings as values, and not as `&str`, makes the glue of each export far smaller.
+#[inline(never)]
+pub fn parse<T: FromStr<Err = daybits::Error>>(text: &JsValue) -> Result<T> {
+    Ok(text.as_string().unwrap_or_default().parse()?)
+}
+
+pub fn parse_or_default<T: FromStr<Err = daybits::Error> + Default>(word: &JsValue) -> Result<T> {
+    if word.is_undefined() { Ok(T::default()) } else { parse(word) }
 }

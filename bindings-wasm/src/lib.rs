@@ -6,8 +6,15 @@ mod bitmap;
 #[cfg(feature = "full")]
 mod bloom;
 mod bytes;
+mod calendar;
 mod convert;
+#[cfg(feature = "full")]
 mod keys;
 mod signin;
 #[cfg(feature = "full")]
 mod store;
+
+/// A quarter of the size of the default allocator.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

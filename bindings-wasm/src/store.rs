@@ -40,7 +40,9 @@ impl Source for HostStore {
 
 impl Store for HostStore {
     fn grow(&mut self, size: usize) -> daybits::Result<()> {
-        let exhausted = |_| Error::new(ErrorKind::Limit, format!("out of memory: could not allocate {size} bytes"));
+        let exhausted = |_| {
+            Error::new(ErrorKind::Limit, format!("out of memory: could not allocate {size} bytes"))
+        };
         self.1 = self.0.grow(size).map_err(exhausted)?.into();
         Ok(())
     }

@@ -24,6 +24,7 @@
 
 mod bitmap;
 mod bloom;
+mod calendar;
 mod date;
 mod error;
 mod ids;
@@ -37,9 +38,11 @@ mod snapshot;
 mod words;
 
 pub use bitmap::{
-    BitOp, Bitmap, FieldOp, FieldType, Overflow, Source, Store, Unit, bitop, bitop_count, bitop_into,
+    BitOp, Bitmap, FieldOp, FieldType, Overflow, Source, Store, Unit, bitop, bitop_count,
+    bitop_into,
 };
 pub use bloom::{BloomSize, Rounding, bloom_error_rate, bloom_size};
+pub use calendar::{CalendarOptions, Cell, CheckIn, DayState, Grid, NextReward, Refusal, Write};
 pub use date::{Date, Month, Weekday};
 pub use error::{Error, ErrorKind, Result};
 pub use ids::{Id, join_id, split_id};

@@ -3,8 +3,9 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import * as db from "daybits";
+import * as daybits from "daybits";
 
+const db = { ...daybits };
 const folder = new URL("../cases/", import.meta.url);
 
 function camel(name) {
@@ -12,7 +13,9 @@ function camel(name) {
 }
 
 function mapEntries(object, rename, convert) {
-  return Object.fromEntries(Object.entries(object).map(([name, item]) => [rename(name), convert(item)]));
+  return Object.fromEntries(
+    Object.entries(object).map(([name, item]) => [rename(name), convert(item)]),
+  );
 }
 
 function decode(value) {
@@ -37,15 +40,18 @@ function plain(value) {
   if (value instanceof db.Bitmap) return plain(value.toBytes());
   if (Buffer.isBuffer(value)) return { hex: value.toString("hex") };
   if (value instanceof db.SignIns) return value.dates();
-  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : { int: `${value}` };
+  if (typeof value === "bigint")
+    return Number.isSafeInteger(Number(value)) ? Number(value) : { int: `${value}` };
   if (value === null || typeof value !== "object") return value;
   return Symbol.iterator in value ? Array.from(value, plain) : mapEntries(value, String, plain);
 }
 
 function assertMatches(got, expected, message) {
   if (expected !== null && typeof expected === "object") {
+    assert.notEqual(got, null, message);
     if (Array.isArray(expected)) assert.equal(got.length, expected.length, message);
-    for (const [name, item] of Object.entries(expected)) assertMatches(got[camel(name)], item, message);
+    for (const [name, item] of Object.entries(expected))
+      assertMatches(got[camel(name)], item, message);
   } else if (typeof expected === "number" && !Number.isInteger(expected)) {
     assert.ok(Math.abs(got / expected - 1) < 1e-9, message);
   } else {

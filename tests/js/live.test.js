@@ -44,7 +44,9 @@ test("fetching stops where the streak does", live, async (t) => {
       const { key, offset } = keys.locate(date, { uid: 7 });
       await redis.setbit(key, offset, 1);
     }
-    const fetch = t.mock.fn((key) => (keys.layout === "day" ? redis.getbit(key, 7) : redis.getBuffer(key)));
+    const fetch = t.mock.fn((key) =>
+      keys.layout === "day" ? redis.getbit(key, 7) : redis.getBuffer(key),
+    );
     const { length, truncated } = await fetchStreak(fetch, keys, "2026-01-05", { uid: 7 });
     assert.deepEqual([length, truncated, fetch.mock.callCount()], [40, false, reads]);
     const capped = await fetchStreak(fetch, keys, "2026-01-05", { uid: 7, lookbackDays: 2 });

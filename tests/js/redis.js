@@ -12,7 +12,9 @@ export const root = fileURLToPath(new URL("../..", import.meta.url));
 const program = process.env.REDIS_SERVER ?? join(root, ".tools/redis/bin/redis-server");
 
 /** Options for a test that needs the server. In CI it is never skipped. */
-export const live = { skip: !existsSync(program) && !process.env.CI && "no Redis 8.8: run `make redis`" };
+export const live = {
+  skip: !existsSync(program) && !process.env.CI && "no Redis 8.8: run `make redis`",
+};
 
 export async function startRedis(t) {
   const folder = mkdtempSync(join(tmpdir(), "daybits-"));

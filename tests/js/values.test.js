@@ -10,7 +10,11 @@ test("ESM and CommonJS share one set of classes", () => {
 });
 
 test("text where bytes belong names the fix", () => {
-  for (const use of [(v) => new Bitmap(v), (v) => bitop("or", v), (v) => SignIns.fromMonths({ "2026-05": v })]) {
+  for (const use of [
+    (v) => new Bitmap(v),
+    (v) => bitop("or", v),
+    (v) => SignIns.fromMonths({ "2026-05": v }),
+  ]) {
     assert.throws(() => use("\xe0"), { kind: "type", message: /getBuffer.*withTypeMapping/ });
     assert.throws(() => use(new Uint32Array(1)), TypeError);
   }
@@ -29,7 +33,8 @@ test("a view into a pool gives only its own bytes, and is never written to", () 
 test("an unsafe Number is refused as a reply", () => {
   const read = (reply) => SignIns.fromBitfield("2026-05", reply, { width: 54, stray: "ignore" });
   assert.throws(() => read(2 ** 54 - 1), /string or a BigInt/);
-  for (const exact of ["18014398509481983", 18014398509481983n]) assert.equal(read(exact).dates().length, 31);
+  for (const exact of ["18014398509481983", 18014398509481983n])
+    assert.equal(read(exact).dates().length, 31);
 });
 
 test("the last offset works, and bad ones are not wrapped", () => {

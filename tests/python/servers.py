@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 SERVER = Path(os.environ.get("REDIS_SERVER", ROOT / ".tools/redis/bin/redis-server"))
 
 
-def wait_until(ready) -> None:
+def wait_until(ready: Callable[[], object]) -> None:
     deadline = time.monotonic() + 30
     while not ready():
         assert time.monotonic() < deadline, "timed out"
@@ -26,7 +26,17 @@ def redis_server(*options: str) -> Iterator[redis.Redis]:
     """A client of a fresh server on a unix socket."""
     with tempfile.TemporaryDirectory() as folder:
         socket = Path(folder, "redis.sock")
-        command = [SERVER, "--port", "0", "--unixsocket", socket, "--dir", folder, "--save", ""]
+        command = [
+            f"{SERVER}",
+            "--port",
+            "0",
+            "--unixsocket",
+            f"{socket}",
+            "--dir",
+            folder,
+            "--save",
+            "",
+        ]
         with subprocess.Popen([*command, *options], stdout=subprocess.DEVNULL) as server:
             try:
                 wait_until(socket.exists)

@@ -6,11 +6,10 @@ import functools
 import json
 import re
 
+import daybits as db
 import numpy as np
 import pytest
 from servers import ROOT
-
-import daybits as db
 
 CASES = [
     pytest.param(case, id=f"{path.stem}: {case['name']}")
@@ -64,6 +63,7 @@ def plain(value):
 
 def assert_matches(got, expected):
     if isinstance(expected, dict):
+        assert got is not None
         for name, item in expected.items():
             assert_matches(got[name], item)
     elif isinstance(expected, list):

@@ -2,9 +2,8 @@
 
 import datetime as dt
 
-import pytest
-
 import daybits as db
+import pytest
 
 LAYOUTS = [
     (db.KeyPattern("sign:{uid}:{yyyyMM}"), 3),
@@ -23,7 +22,9 @@ def test_the_main_job(client):
     assert days.dates() == [dt.date(2026, 4, 28) + dt.timedelta(n) for n in range(5)]
     assert days.streak("2026-05-02").length == 5
     reply = client.bitfield("sign:1001:202605").get("u2", 0).execute()
-    assert db.SignIns.from_bitfield("2026-05", reply, width=2).count("2026-05-01", "2026-05-02") == 2
+    assert (
+        db.SignIns.from_bitfield("2026-05", reply, width=2).count("2026-05-01", "2026-05-02") == 2
+    )
 
 
 @pytest.mark.parametrize(("keys", "reads"), LAYOUTS)

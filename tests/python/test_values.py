@@ -6,10 +6,9 @@ import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import daybits as db
 import numpy as np
 import pytest
-
-import daybits as db
 
 
 @pytest.mark.parametrize("wrap", [bytes, bytearray, memoryview, lambda b: np.frombuffer(b, "u1")])

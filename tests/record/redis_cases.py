@@ -1,4 +1,7 @@
-"""Records Redis 8.8's replies: PYTHONPATH=tests/python .venv/bin/python tests/record/redis_cases.py"""
+"""Records Redis 8.8's replies.
+
+PYTHONPATH=tests/python .venv/bin/python tests/record/redis_cases.py
+"""
 
 import json
 

@@ -12,18 +12,23 @@ from ._native import (
     bloom_size,
     fetch_streak,
 )
-from ._results import BloomSize, ParsedKey, Slot, Streak
+from ._results import BloomSize, Cell, CheckIn, Grid, NextReward, ParsedKey, Slot, Streak, Write
 from ._time import date_of
 
 __all__ = [
     "Bitmap",
     "BloomSize",
+    "Cell",
+    "CheckIn",
     "Error",
+    "Grid",
     "KeyPattern",
+    "NextReward",
     "ParsedKey",
     "SignIns",
     "Slot",
     "Streak",
+    "Write",
     "__version__",
     "bitop",
     "bitop_count",

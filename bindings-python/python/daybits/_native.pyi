@@ -6,7 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _results as results
-from ._types import BitOp, Day, Keys, Layout, Pairs, Stray, StreakRules, Uid, Unit, Value
+from ._types import (
+    BitOp,
+    CalendarOptions,
+    CheckInOptions,
+    Day,
+    Keys,
+    Layout,
+    Pairs,
+    Stray,
+    StreakRules,
+    Uid,
+    Unit,
+    Value,
+)
 
 _Key = TypeVar("_Key", bound=str | bytes)
 _Day = TypeVar("_Day", bound=Day)
@@ -20,7 +33,9 @@ class Bitmap:
     __hash__: ClassVar[None]  # type: ignore[assignment]
     def __new__(cls, value: Value = None, /) -> Self: ...
     @staticmethod
-    def from_offsets(offsets: ArrayLike | Iterable[int], *, max_offset: int | None = None) -> Bitmap:
+    def from_offsets(
+        offsets: ArrayLike | Iterable[int], *, max_offset: int | None = None
+    ) -> Bitmap:
         """The value that SETBIT at each offset would leave, ready for one SET."""
     @staticmethod
     def from_hex(text: str) -> Bitmap: ...
@@ -42,8 +57,12 @@ class Bitmap:
     def getbit(self, offset: int) -> int: ...
     def setbit(self, offset: int, bit: int, *, max_offset: int | None = None) -> int:
         """SETBIT: returns the old bit."""
-    def bitcount(self, start: int | None = None, end: int | None = None, unit: Unit = "byte") -> int: ...
-    def bitpos(self, bit: int, start: int = 0, end: int | None = None, unit: Unit = "byte") -> int: ...
+    def bitcount(
+        self, start: int | None = None, end: int | None = None, unit: Unit = "byte"
+    ) -> int: ...
+    def bitpos(
+        self, bit: int, start: int = 0, end: int | None = None, unit: Unit = "byte"
+    ) -> int: ...
     def bitfield(self, command: str, *, max_offset: int | None = None) -> list[int | None]:
         """BITFIELD, given the words after the key, such as "GET u31 0"."""
     def getrange(self, start: int, end: int) -> bytes: ...
@@ -81,7 +100,12 @@ class KeyPattern:
     """A family of keys, such as "sign:{uid}:{yyyyMM}" or "dau:{yyyy-MM-dd}"."""
 
     def __new__(
-        cls, pattern: str, *, shift: int = 0, epoch: Day | None = None, segment_size: int | None = None
+        cls,
+        pattern: str,
+        *,
+        shift: int = 0,
+        epoch: Day | None = None,
+        segment_size: int | None = None,
     ) -> Self: ...
     @property
     def pattern(self) -> str: ...
@@ -113,7 +137,9 @@ class SignIns:
 
     __hash__: ClassVar[None]  # type: ignore[assignment]
     @staticmethod
-    def from_months(months: Pairs[str, Value], *, shift: int = 0, stray: Stray = "error") -> SignIns:
+    def from_months(
+        months: Pairs[str, Value], *, shift: int = 0, stray: Stray = "error"
+    ) -> SignIns:
         """From values by month, such as {"2026-05": raw}. None is a month with no sign-in."""
     @staticmethod
     def from_keys(
@@ -122,7 +148,12 @@ class SignIns:
         """From one user's keys and values, in any layout. Per-day keys need the `uid`."""
     @staticmethod
     def from_bitfield(
-        month: str, reply: int | str | list[int], *, width: int = 31, shift: int = 0, stray: Stray = "error"
+        month: str,
+        reply: int | str | list[int],
+        *,
+        width: int = 31,
+        shift: int = 0,
+        stray: Stray = "error",
     ) -> SignIns:
         """From the reply to `BITFIELD key GET u<width> 0`. Later days are unknown."""
     @staticmethod
@@ -152,6 +183,14 @@ class SignIns:
         """The longest run up to `today`; the latest of equal ones."""
     def runs(self, today: Day, **rules: Unpack[StreakRules]) -> list[results.Streak]:
         """Every run up to `today`, earliest first."""
+    def month_grid(
+        self, month: str, today: Day, **options: Unpack[CalendarOptions]
+    ) -> results.Grid:
+        """A month's calendar as plain data."""
+    def year_grid(self, year: int, today: Day, **options: Unpack[CalendarOptions]) -> results.Grid:
+        """A year's calendar as plain data."""
+    def check_in(self, date: Day, today: Day, **options: Unpack[CheckInOptions]) -> results.CheckIn:
+        """Decides a check-in for `date`, which is today or a make-up. Nothing is changed."""
     def __contains__(self, date: Day, /) -> bool: ...
     def __or__(self, other: SignIns, /) -> SignIns: ...
     def __eq__(self, other: object, /) -> bool: ...

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,61 @@ class Streak:
     signed_today: bool
     truncated: bool
     needs: dt.date | None
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One day of a grid."""
+
+    date: dt.date
+    state: Literal[
+        "signed", "made_up", "missed", "can_make_up", "rest", "frozen", "today", "future", "unknown"
+    ]
+    today: bool
+    in_streak: bool
+    next_reward: bool
+
+
+@dataclass(frozen=True)
+class NextReward:
+    """The reward at `length` days, which comes on `date` if the user signs in every day."""
+
+    length: int
+    previous: int
+    remaining: int
+    date: dt.date
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A month or a year in weeks of seven cells, padded with None."""
+
+    weeks: list[list[Cell | None]]
+    signed: int
+    streak: Streak
+    next_reward: NextReward | None
+
+
+@dataclass(frozen=True)
+class Write:
+    """A bit to SETBIT: a sign-in, or the `mark` of a make-up."""
+
+    date: dt.date
+    key: str
+    offset: int
+    mark: bool
+
+
+@dataclass(frozen=True)
+class CheckIn:
+    """The decision on a check-in. `rewards` has the streak length of each one earned."""
+
+    accepted: bool
+    reason: Literal["already_signed", "future", "too_old", "excused", "quota", "unknown"] | None
+    needs: dt.date | None
+    writes: list[Write]
+    streak: Streak
+    rewards: list[int]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, TypeVar
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-    from ._native import Bitmap, KeyPattern
+    from ._native import Bitmap, KeyPattern, SignIns
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -29,3 +29,22 @@ class StreakRules(TypedDict, total=False):
     grace: bool
     rest_days: Iterable[str]
     frozen: Iterable[Day]
+
+
+class CalendarOptions(StreakRules, total=False):
+    """How a product's calendar works. `made_up` is the bitmap of days that were made up."""
+
+    makeup_days: int
+    makeups_per_month: int | None
+    made_up: "SignIns | None"
+    reward_every: int | None
+    milestones: Iterable[int]
+    week_start: str
+
+
+class CheckInOptions(CalendarOptions, total=False):
+    """Without `keys`, a write names its month."""
+
+    keys: Keys
+    makeup_keys: Keys
+    uid: Uid

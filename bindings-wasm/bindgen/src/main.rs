@@ -5,7 +5,9 @@ use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().collect();
-    let [_, input, output] = &arguments[..] else { return Err("give a wasm file and a folder".into()) };
+    let [_, input, output] = &arguments[..] else {
+        return Err("give a wasm file and a folder".into());
+    };
     let mut bindgen = Bindgen::new();
     bindgen.input_path(input).out_name("core").web(true)?;
     Ok(bindgen.omit_default_module_path(true).typescript(true).generate(output)?)

@@ -114,7 +114,8 @@ impl FieldOp {
         let (mut ops, mut overflow) = (Vec::new(), Overflow::Wrap);
         let mut words = command.split_whitespace();
         while let Some(verb) = words.next() {
-            let mut next = |what| words.next().ok_or_else(|| error!(Invalid, "{verb} lacks {what}"));
+            let mut next =
+                |what| words.next().ok_or_else(|| error!(Invalid, "{verb} lacks {what}"));
             let name = verb.to_ascii_uppercase();
             if name == "OVERFLOW" {
                 overflow = next("WRAP, SAT or FAIL")?.parse()?;
@@ -153,9 +154,9 @@ fn parse_offset(text: &str, field: FieldType) -> Result<u32> {
 }
 
 fn parse_value(text: &str) -> Result<i64> {
-    canonical_integer(text.as_bytes())
-        .and_then(|number| number.try_into().ok())
-        .ok_or_else(|| error!(Range, "{} is not a signed 64-bit integer in plain decimal", Quoted(text)))
+    canonical_integer(text.as_bytes()).and_then(|number| number.try_into().ok()).ok_or_else(|| {
+        error!(Range, "{} is not a signed 64-bit integer in plain decimal", Quoted(text))
+    })
 }
 
 impl<S: Source> Bitmap<S> {
@@ -178,7 +179,8 @@ impl<S: Store> Bitmap<S> {
     /// BITFIELD. As in Redis, the value first grows to cover every write, even one that fails.
     pub fn bitfield(&mut self, ops: &[FieldOp]) -> Result<Vec<Option<i64>>> {
         let ends = ops.iter().filter_map(FieldOp::written);
-        if let Some(last) = ends.map(|(field, at)| u64::from(at) + u64::from(field.width) - 1).max() {
+        if let Some(last) = ends.map(|(field, at)| u64::from(at) + u64::from(field.width) - 1).max()
+        {
             // Redis checks only a field's first bit, so the last may pass the highest offset.
             self.make_room(last.min(u32::MAX.into()), (last / 8) as usize + 1)?;
         }

@@ -86,7 +86,14 @@ impl<'a, S: Source> Combiner<'a, S> {
         };
         ensure!(allowed, Invalid, "{} takes {wanted}, not {}", op.name(), sources.len());
         let size = sources.iter().map(Source::size).max().unwrap_or(0);
-        Ok(Self { op, sources, size, kernel: Kernel::best(), result: Vec::new(), scratch: Default::default() })
+        Ok(Self {
+            op,
+            sources,
+            size,
+            kernel: Kernel::best(),
+            result: Vec::new(),
+            scratch: Default::default(),
+        })
     }
 
     fn count(&mut self, block: &Range<usize>) -> u64 {
@@ -118,7 +125,8 @@ impl<'a, S: Source> Combiner<'a, S> {
 
     fn reset(&mut self, block: &Range<usize>) {
         self.result.clear();
-        self.result.resize(block.len(), if matches!(self.op, BitOp::And | BitOp::Not) { 0xff } else { 0 });
+        self.result
+            .resize(block.len(), if matches!(self.op, BitOp::And | BitOp::Not) { 0xff } else { 0 });
     }
 
     fn combine(&mut self, block: &Range<usize>) -> &[u8] {
@@ -173,7 +181,11 @@ impl<'a, S: Source> Combiner<'a, S> {
 }
 
 /// What each of `group` has of the block.
-fn parts<'a>(group: &'a [impl Source], block: &Range<usize>, scratch: &'a mut [Vec<u8>; STREAMS]) -> [&'a [u8]; STREAMS] {
+fn parts<'a>(
+    group: &'a [impl Source],
+    block: &Range<usize>,
+    scratch: &'a mut [Vec<u8>; STREAMS],
+) -> [&'a [u8]; STREAMS] {
     let mut parts = [&[][..]; STREAMS];
     for ((part, source), scratch) in parts.iter_mut().zip(group).zip(scratch) {
         *part = clipped(source, block, scratch);

@@ -63,7 +63,8 @@ impl<S: Source> Bitmap<S> {
                 break;
             }
             let base = block.start as u32 * 8;
-            written += kernel.list(self.bytes.block(block, &mut scratch), base, &mut out[written..]);
+            written +=
+                kernel.list(self.bytes.block(block, &mut scratch), base, &mut out[written..]);
         }
         written
     }

@@ -42,7 +42,9 @@ impl<S: Source> Bitmap<S> {
         match (start, end) {
             (None, None) => Ok(self.bitcount()),
             (Some(start), Some(end)) => Ok(self.bitcount_range(start, end, unit)),
-            _ => Err(error!(Invalid, "bitcount takes both start and end, or neither; -1 is the end")),
+            _ => {
+                Err(error!(Invalid, "bitcount takes both start and end, or neither; -1 is the end"))
+            }
         }
     }
 

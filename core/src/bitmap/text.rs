@@ -12,16 +12,8 @@ const ESCAPES: [(u8, u8); 7] =
     [(b'a', 7), (b'b', 8), (b't', 9), (b'n', 10), (b'r', 13), (b'"', b'"'), (b'\\', b'\\')];
 
 /// How the error replies to a GET begin. Piped, they go to standard output like a value.
-const ERROR_REPLIES: [&str; 8] = [
-    "ERR ",
-    "WRONGTYPE ",
-    "NOAUTH ",
-    "NOPERM ",
-    "MOVED ",
-    "ASK ",
-    "LOADING ",
-    "CLUSTERDOWN ",
-];
+const ERROR_REPLIES: [&str; 8] =
+    ["ERR ", "WRONGTYPE ", "NOAUTH ", "NOPERM ", "MOVED ", "ASK ", "LOADING ", "CLUSTERDOWN "];
 
 impl Bitmap {
     /// Reads hex in either case: `E01C`, `e0 1c`, `0xe01c` or `0xe0, 0x1c`.
@@ -84,7 +76,11 @@ impl Bitmap {
         })?;
         if ERROR_REPLIES.iter().any(|code| value.starts_with(code.as_bytes())) && value.is_ascii() {
             let reply = String::from_utf8_lossy(value);
-            return Err(error!(Invalid, "this is an error reply, not a value: {}", Quoted(reply.trim())));
+            return Err(error!(
+                Invalid,
+                "this is an error reply, not a value: {}",
+                Quoted(reply.trim())
+            ));
         }
         memory::copied(value).map(Self::new)
     }
@@ -127,14 +123,20 @@ fn unescape(text: &str) -> Result<Vec<u8>> {
     let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
     while let Some((&first, later)) = rest.split_first() {
         let read = match (first, later) {
-            (b'\\', [b'x', high, low, ..]) => hex::FromHex::from_hex([*high, *low]).ok().map(|[byte]: [u8; 1]| (byte, 4)),
+            (b'\\', [b'x', high, low, ..]) => {
+                hex::FromHex::from_hex([*high, *low]).ok().map(|[byte]: [u8; 1]| (byte, 4))
+            }
             (b'\\', [letter, ..]) => ESCAPES.iter().find(|e| e.0 == *letter).map(|e| (e.1, 2)),
             (b'\\' | b'"', _) => None,
             _ => (b' '..=b'~').contains(&first).then_some((first, 1)),
         };
         let (byte, width) = read.ok_or_else(|| {
             let place = String::from_utf8_lossy(rest);
-            error!(Invalid, "redis-cli would not print {}: paste one reply, whole, from quote to quote", Quoted(&place))
+            error!(
+                Invalid,
+                "redis-cli would not print {}: paste one reply, whole, from quote to quote",
+                Quoted(&place)
+            )
         })?;
         bytes.push(byte);
         rest = &rest[width..];

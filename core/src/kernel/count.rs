@@ -76,7 +76,8 @@ fn count<S: Simd, G: Gate>(simd: S, mut a: &[u8], mut b: &[u8]) -> u64 {
             let low = add_eight::<S, G>(simd, [&mut ones, &mut twos], a, b, 0);
             let high = add_eight::<S, G>(simd, [&mut ones, &mut twos], a, b, 8);
             let carries = add(&mut fours, low, high);
-            total += lane_counts::<S>((carries.differ & eights) | (!carries.differ & carries.first));
+            total +=
+                lane_counts::<S>((carries.differ & eights) | (!carries.differ & carries.first));
             eights ^= carries.differ;
         }
         for plane in [eights, fours, twos, ones] {

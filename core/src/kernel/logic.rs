@@ -73,7 +73,12 @@ impl Kernel {
 const STEP: usize = 4;
 
 #[inline(always)]
-fn fold_step<S: Simd, G: Gate>(simd: S, first: &[u8], sources: &[&[u8]], at: usize) -> [S::u8s; STEP] {
+fn fold_step<S: Simd, G: Gate>(
+    simd: S,
+    first: &[u8],
+    sources: &[&[u8]],
+    at: usize,
+) -> [S::u8s; STEP] {
     let mut values = [S::u8s::splat(simd, 0); STEP];
     for (vector, value) in values.iter_mut().enumerate() {
         *value = load(simd, first, vector);
@@ -115,5 +120,6 @@ fn count_fold<S: Simd, G: Gate>(simd: S, first: &[u8], sources: &[&[u8]]) -> u64
         }
     }
     let tail = first.len() / step * step..first.len();
-    total.reduce_sum() + tail.map(|at| u64::from(fold_byte::<G>(first[at], sources, at).count_ones())).sum::<u64>()
+    total.reduce_sum()
+        + tail.map(|at| u64::from(fold_byte::<G>(first[at], sources, at).count_ones())).sum::<u64>()
 }

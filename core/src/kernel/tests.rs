@@ -87,7 +87,10 @@ fn folds_use_every_source() {
         let mut target = vec![0x55; a.len()];
         kernel.fold(Xor, &mut target, &[a, b, &c]);
         assert!((0..a.len()).all(|i| target[i] == 0x55 ^ a[i] ^ b[i] ^ c[i]));
-        assert_eq!(kernel.count_fold(Xor, &vec![0x55; a.len()], &[a, b, &c]), offsets(&target).len() as u64);
+        assert_eq!(
+            kernel.count_fold(Xor, &vec![0x55; a.len()], &[a, b, &c]),
+            offsets(&target).len() as u64
+        );
     });
 }
 

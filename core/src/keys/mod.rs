@@ -152,11 +152,18 @@ impl KeyPattern {
         let fields = self.template.read(key)?;
         let [year, month, day, segment] = fields.numbers;
         let date = match year {
-            Some(year) => Date::checked(year as i32, month.unwrap_or(1) as u8, day.unwrap_or(1) as u8)?,
+            Some(year) => {
+                Date::checked(year as i32, month.unwrap_or(1) as u8, day.unwrap_or(1) as u8)?
+            }
             None => Date::MAX,
         };
         let Span { first: start, last: end } = self.period(date).ok()?;
-        Some(ParsedKey { uid: fields.uid.map(str::from_utf8).transpose().ok()?, segment, start, end })
+        Some(ParsedKey {
+            uid: fields.uid.map(str::from_utf8).transpose().ok()?,
+            segment,
+            start,
+            end,
+        })
     }
 
     /// The keys that hold the days from `start` to `end`. Unsegmented per-day keys need no `uid`.
@@ -166,7 +173,12 @@ impl KeyPattern {
             Some(_) => 0,
             None => {
                 let shared = self.layout == Layout::Day && self.options.segment_size.is_none();
-                ensure!(shared, Invalid, "the keys of {} depend on the user: give a uid", Quoted(&self.text));
+                ensure!(
+                    shared,
+                    Invalid,
+                    "the keys of {} depend on the user: give a uid",
+                    Quoted(&self.text)
+                );
                 0
             }
         };
@@ -188,7 +200,11 @@ impl KeyPattern {
     /// The day at whose start the key for `date` may expire: `retention_days` after its period is
     /// over. It is the same for every write to the key, so EXPIREAT is safe to repeat.
     pub fn expires(&self, date: Date, retention_days: u32) -> Result<Date> {
-        ensure!(self.layout != Layout::UserEpoch, Invalid, "a key with an epoch has no last day to expire after");
+        ensure!(
+            self.layout != Layout::UserEpoch,
+            Invalid,
+            "a key with an epoch has no last day to expire after"
+        );
         self.period(date)?.last.add_days(i64::from(retention_days) + 1)
     }
 
@@ -216,7 +232,12 @@ impl KeyPattern {
     pub(crate) fn expect_key<'a>(&self, key: &'a [u8]) -> Result<ParsedKey<'a>> {
         self.parse(key).ok_or_else(|| {
             let key = str::from_utf8(key).unwrap_or("not UTF-8");
-            error!(Mismatch, "the key {} does not fit the pattern {}", Quoted(key), Quoted(&self.text))
+            error!(
+                Mismatch,
+                "the key {} does not fit the pattern {}",
+                Quoted(key),
+                Quoted(&self.text)
+            )
         })
     }
 

@@ -126,7 +126,12 @@ impl Template {
     }
 
     /// Walks fixed-width parts, and tries each width of the others.
-    fn read_from<'a>(&self, first: usize, mut key: &'a [u8], mut fields: Fields<'a>) -> Option<Fields<'a>> {
+    fn read_from<'a>(
+        &self,
+        first: usize,
+        mut key: &'a [u8],
+        mut fields: Fields<'a>,
+    ) -> Option<Fields<'a>> {
         for (index, part) in self.parts.iter().enumerate().skip(first) {
             let (least, most) = match part {
                 Part::Uid => {

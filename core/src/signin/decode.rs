@@ -55,10 +55,20 @@ impl SignIns {
         for (key, value) in values {
             let key = keys.expect_key(key.as_ref())?;
             let Some(key_uid) = key.uid else {
-                let uid = uid.ok_or_else(|| error!(Invalid, "per-day keys hold every user: give the uid"))?;
+                let uid = uid
+                    .ok_or_else(|| error!(Invalid, "per-day keys hold every user: give the uid"))?;
                 let (segment, offset) = keys.user_bit(uid)?;
-                ensure!(key.segment.unwrap_or(0) == segment, Mismatch, "user {uid} is in segment {segment} only");
-                let byte = clipped(&value, &(offset as usize / 8..offset as usize / 8 + 1), &mut Vec::new()).to_vec();
+                ensure!(
+                    key.segment.unwrap_or(0) == segment,
+                    Mismatch,
+                    "user {uid} is in segment {segment} only"
+                );
+                let byte = clipped(
+                    &value,
+                    &(offset as usize / 8..offset as usize / 8 + 1),
+                    &mut Vec::new(),
+                )
+                .to_vec();
                 sign_ins.add_day(key.start, Bitmap::new(byte).getbit(offset % 8));
                 continue;
             };
@@ -88,13 +98,23 @@ impl SignIns {
     /// assert_eq!(april.streak("2026-04-30".parse()?, &StreakRules::default()).length, 30);
     /// # Ok::<(), daybits::Error>(())
     /// ```
-    pub fn from_bitfield(month: Month, reply: u64, width: u32, shift: u32, stray: Stray) -> Result<Self> {
+    pub fn from_bitfield(
+        month: Month,
+        reply: u64,
+        width: u32,
+        shift: u32,
+        stray: Stray,
+    ) -> Result<Self> {
         ensure!(
             shift < width && width < 64,
             Range,
             "the width of an unsigned field is 1 to 63 and more than the shift, not {width}"
         );
-        ensure!(reply >> width == 0, Range, "{reply} does not fit u{width}: give the width that BITFIELD was given");
+        ensure!(
+            reply >> width == 0,
+            Range,
+            "{reply} does not fit u{width}: give the width that BITFIELD was given"
+        );
         let (mut sign_ins, bytes) = (Self::default(), (reply << (64 - width)).to_be_bytes());
         check_stray(month.span(), &bytes, shift, stray)?;
         let days = (width - shift).min(month.span().len() as u32);
@@ -103,7 +123,13 @@ impl SignIns {
     }
 
     /// Adds a monthly value whose bit `shift` is the 1st.
-    pub fn add_month(&mut self, month: Month, value: &impl Source, shift: u32, stray: Stray) -> Result<()> {
+    pub fn add_month(
+        &mut self,
+        month: Month,
+        value: &impl Source,
+        shift: u32,
+        stray: Stray,
+    ) -> Result<()> {
         self.add_period(month.span(), value, shift, stray)
     }
 
@@ -115,11 +141,18 @@ impl SignIns {
         }
     }
 
-    pub(super) fn add_period(&mut self, period: Span, value: &impl Source, shift: u32, stray: Stray) -> Result<()> {
+    pub(super) fn add_period(
+        &mut self,
+        period: Span,
+        value: &impl Source,
+        shift: u32,
+        stray: Stray,
+    ) -> Result<()> {
         check_stray(period, value, shift, stray)?;
         self.known.insert(period);
         let (first, mut scratch) = (shift as usize / 8, Vec::new());
-        let bytes = Bitmap::new(clipped(value, &(first..first + period.len() / 8 + 2), &mut scratch));
+        let bytes =
+            Bitmap::new(clipped(value, &(first..first + period.len() / 8 + 2), &mut scratch));
         for day in 0..period.len().min(bytes.strlen() * 8) as u32 {
             if bytes.getbit(day + shift % 8) {
                 self.signed.insert(Date(period.first.0 + day));
@@ -136,16 +169,23 @@ pub fn parse_reply(text: &str) -> Result<u64> {
         digits = digits.strip_prefix(label).unwrap_or(digits).trim_ascii();
     }
     let digits = digits.strip_suffix("]").unwrap_or(digits).trim_ascii();
-    decimal(digits.as_bytes())
-        .ok_or_else(|| error!(Invalid, "{} is not the reply to one unsigned BITFIELD GET", Quoted(text)))
+    decimal(digits.as_bytes()).ok_or_else(|| {
+        error!(Invalid, "{} is not the reply to one unsigned BITFIELD GET", Quoted(text))
+    })
 }
 
 /// Refuses a per-user value with a bit set outside the days of its period.
-pub(crate) fn check_stray(period: Span, value: &impl Source, shift: u32, stray: Stray) -> Result<()> {
+pub(crate) fn check_stray(
+    period: Span,
+    value: &impl Source,
+    shift: u32,
+    stray: Stray,
+) -> Result<()> {
     if stray == Stray::Ignore {
         return Ok(());
     }
-    let (days, mut scratch) = (u64::from(shift)..u64::from(shift) + period.len() as u64, Vec::new());
+    let (days, mut scratch) =
+        (u64::from(shift)..u64::from(shift) + period.len() as u64, Vec::new());
     let found = blocks(0..value.size()).find_map(|block| {
         let mut bytes = (block.start as u64..).zip(value.block(block, &mut scratch));
         bytes.find_map(|(at, &byte)| {
@@ -158,8 +198,14 @@ pub(crate) fn check_stray(period: Span, value: &impl Source, shift: u32, stray: 
     let start = clipped(value, &(0..64), &mut scratch);
     let cause = match start.windows(3).any(|bytes| bytes == "\u{fffd}".as_bytes()) {
         true => "it looks like bytes decoded as UTF-8, so read the key as a buffer",
-        false => "the first day may not be at the bit that shift says, the key may be another period's, or redis-cli may have added a newline",
+        false => {
+            "the first day may not be at the bit that shift says, the key may be another period's, or redis-cli may have added a newline"
+        }
     };
-    let problem = if value.size() as u64 > days.end.div_ceil(8) { "is too long" } else { "does not fit" };
-    Err(error!(Stray, "the value for {period} {problem}: bit {offset} can be no day; {cause}. Set stray to \"ignore\" to drop such bits"))
+    let problem =
+        if value.size() as u64 > days.end.div_ceil(8) { "is too long" } else { "does not fit" };
+    Err(error!(
+        Stray,
+        "the value for {period} {problem}: bit {offset} can be no day; {cause}. Set stray to \"ignore\" to drop such bits"
+    ))
 }

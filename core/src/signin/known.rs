@@ -23,7 +23,8 @@ impl Known {
     }
 
     pub fn word(&self, index: u32) -> u64 {
-        let overlapping = self.ending_from(index * 64).iter().take_while(|known| known.first.0 / 64 <= index);
+        let overlapping =
+            self.ending_from(index * 64).iter().take_while(|known| known.first.0 / 64 <= index);
         overlapping.fold(0, |word, &known| word | mask(known, index))
     }
 

@@ -61,7 +61,8 @@ impl SignIns {
     /// The last `days` days as a number whose lowest bit is today, for up to 64 days.
     pub fn recent(&self, today: Date, days: u32) -> Result<u64> {
         ensure!((1..=64).contains(&days), Range, "a number holds 1 to 64 days, not {days}");
-        let span = self.known_span(Span { first: today.add_days(1 - i64::from(days))?, last: today })?;
+        let span =
+            self.known_span(Span { first: today.add_days(1 - i64::from(days))?, last: today })?;
         Ok(span.days().fold(0, |bits, date| bits << 1 | u64::from(self.signed.contains(date))))
     }
 
@@ -79,7 +80,11 @@ impl SignIns {
 
     /// The keys and values that SETBIT would have left. A period that is only partly known is
     /// refused, since writing it back would erase its other days.
-    pub fn to_keys<'a>(&self, keys: &KeyPattern, uid: impl Into<Id<'a>>) -> Result<Vec<(String, Bitmap)>> {
+    pub fn to_keys<'a>(
+        &self,
+        keys: &KeyPattern,
+        uid: impl Into<Id<'a>>,
+    ) -> Result<Vec<(String, Bitmap)>> {
         ensure!(
             keys.layout() != Layout::Day,
             Invalid,
@@ -90,11 +95,26 @@ impl SignIns {
         Ok(values.into_iter().map(|(first, value)| (keys.key(first, uid, 0), value)).collect())
     }
 
-    fn encode(&self, shift: u32, period: impl Fn(Date) -> Result<Span>) -> Result<Vec<(Date, Bitmap)>> {
+    /// `None` for an unknown day.
+    pub(crate) fn get(&self, date: Date) -> Option<bool> {
+        self.known.contains(date).then(|| self.signed.contains(date))
+    }
+
+    /// The signed days of `span`, whether or not all of it is known.
+    pub(crate) fn count_known(&self, span: Span) -> u32 {
+        self.signed.count(span)
+    }
+
+    fn encode(
+        &self,
+        shift: u32,
+        period: impl Fn(Date) -> Result<Span>,
+    ) -> Result<Vec<(Date, Bitmap)>> {
         let mut values: Vec<(Date, Bitmap)> = Vec::new();
         for date in self.dates() {
             let first = self.known_span(period(date)?)?.first;
-            let mut value = values.pop_if(|last| last.0 == first).unwrap_or((first, Bitmap::default()));
+            let mut value =
+                values.pop_if(|last| last.0 == first).unwrap_or((first, Bitmap::default()));
             value.1.setbit(date.0 - first.0 + shift, true)?;
             values.push(value);
         }
@@ -104,7 +124,10 @@ impl SignIns {
     fn known_span(&self, span: Span) -> Result<Span> {
         match self.known.first_gap(span) {
             None => Ok(span),
-            Some(day) => Err(error!(Missing, "{day} is unknown: give its key too, even if Redis has no value for it")),
+            Some(day) => Err(error!(
+                Missing,
+                "{day} is unknown: give its key too, even if Redis has no value for it"
+            )),
         }
     }
 }

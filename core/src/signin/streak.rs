@@ -1,7 +1,7 @@
 //! Runs of signed days, walked a word at a time.
 
-use super::dayset::{DaySet, bit, mask};
 use super::SignIns;
+use super::dayset::{DaySet, bit, mask};
 use crate::date::Span;
 use crate::error::{Error, Result};
 use crate::{Date, Id, KeyPattern, Slot, Source, Stray, Weekday};
@@ -77,6 +77,11 @@ impl SignIns {
         longest.unwrap_or_else(|| self.streak(today, rules))
     }
 
+    /// The run that holds the signed day `date`.
+    pub(crate) fn run_through(&self, date: Date, today: Date, rules: &StreakRules) -> Streak {
+        Walker::new(self, today, rules).through(date)
+    }
+
     /// The slot to read next for the current streak, or `None` once it is complete or reaches
     /// back `lookback_days`, ten years unless told.
     /// An async caller loops over this and [`merge`](Self::merge).
@@ -89,7 +94,8 @@ impl SignIns {
         lookback_days: Option<u32>,
     ) -> Result<Option<(Date, Slot)>> {
         let needs = self.streak(today, rules).needs;
-        let wanted = needs.filter(|&day| today.days_since(day) <= lookback_days.unwrap_or(LOOKBACK_DAYS).into());
+        let wanted = needs
+            .filter(|&day| today.days_since(day) <= lookback_days.unwrap_or(LOOKBACK_DAYS).into());
         wanted.map(|day| Ok((day, keys.locate(day, uid)?))).transpose()
     }
 }
@@ -105,7 +111,9 @@ pub fn fetch_streak<'a, V: Source, E: From<Error>>(
     lookback_days: Option<u32>,
 ) -> Result<Streak, E> {
     let (mut sign_ins, uid) = (SignIns::default(), uid.into());
-    while let Some((_, Slot { key, .. })) = sign_ins.next_fetch(keys, uid, today, rules, lookback_days)? {
+    while let Some((_, Slot { key, .. })) =
+        sign_ins.next_fetch(keys, uid, today, rules, lookback_days)?
+    {
         let value = fetch(&key)?;
         sign_ins.merge(&SignIns::from_keys([(key, value)], keys, Some(uid), Stray::Refuse)?);
     }
@@ -129,7 +137,13 @@ impl<'a> Walker<'a> {
                 rest[day.0 as usize / 64] |= bit(day);
             }
         }
-        Self { sign_ins, today, grace: rules.grace, rest, frozen: rules.frozen.iter().copied().collect() }
+        Self {
+            sign_ins,
+            today,
+            grace: rules.grace,
+            rest,
+            frozen: rules.frozen.iter().copied().collect(),
+        }
     }
 
     /// The days of a word that end a walk: unknown ones, and missed ones with no excuse.
@@ -157,7 +171,10 @@ impl<'a> Walker<'a> {
         while first <= self.today.0 {
             match self.stops(first / 64) << (first % 64) {
                 0 => first = first / 64 * 64 + 64,
-                stops => return Some(Date(first + stops.leading_zeros())).filter(|&stop| stop <= self.today),
+                stops => {
+                    return Some(Date(first + stops.leading_zeros()))
+                        .filter(|&stop| stop <= self.today);
+                }
             }
         }
         None

@@ -4,9 +4,9 @@
 use std::{fmt, str::FromStr};
 
 use super::SignIns;
+use crate::Date;
 use crate::date::Span;
 use crate::error::{Error, Quoted, Result, ensure, error};
-use crate::Date;
 
 const VERSION: &str = "v1";
 
@@ -20,7 +20,8 @@ impl fmt::Display for SignIns {
         let Some(signed) = self.signed.bounds() else { return f.write_str(";;") };
         write!(f, ";{};", signed.first)?;
         for byte in 0..signed.len().div_ceil(8) as u32 {
-            let days = (0..8).map(|bit| self.signed.contains(Date(signed.first.0 + byte * 8 + bit)));
+            let days =
+                (0..8).map(|bit| self.signed.contains(Date(signed.first.0 + byte * 8 + bit)));
             write!(f, "{:02x}", days.fold(0, |bits, day| bits << 1 | u32::from(day)))?;
         }
         Ok(())
@@ -43,7 +44,8 @@ impl FromStr for SignIns {
     fn from_str(text: &str) -> Result<Self> {
         // Some JSON writers put a backslash before each slash.
         let form: Vec<u8> = text.trim_ascii().bytes().filter(|&byte| byte != b'\\').collect();
-        let form = form.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(&form);
+        let form =
+            form.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(&form);
         let mut fields = form.split(|&byte| byte == b';');
         let is_ours = fields.next() == Some(VERSION.as_bytes());
         ensure!(is_ours, Corrupt, "{} is not the JSON form of sign-ins, version 1", Quoted(text));

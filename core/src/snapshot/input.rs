@@ -51,7 +51,11 @@ impl<R: Read> Input<R> {
 
     /// Hands the next `len` bytes to `use_part`, as they arrive.
     #[inline]
-    fn stream(&mut self, mut len: u64, mut use_part: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    fn stream(
+        &mut self,
+        mut len: u64,
+        mut use_part: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
         while len > 0 {
             if self.at == self.filled {
                 self.refill()?;
@@ -85,19 +89,25 @@ impl<R: Read> Input<R> {
     fn prefix(&mut self) -> Result<Prefix> {
         Ok(match self.byte()? {
             first @ 0x00..=0x3f => Prefix::Length(first.into()),
-            first @ 0x40..=0x7f => Prefix::Length(u64::from(first & 0x3f) << 8 | self.big_endian(1)?),
+            first @ 0x40..=0x7f => {
+                Prefix::Length(u64::from(first & 0x3f) << 8 | self.big_endian(1)?)
+            }
             0x80 => Prefix::Length(self.big_endian(4)?),
             0x81 => Prefix::Length(self.big_endian(8)?),
             first @ 0xc0..=0xc2 => Prefix::Integer(1 << (first & 3)),
             0xc3 => Prefix::Lzf,
-            first => return Err(error!(Corrupt, "{first:#04x} starts no length: the data is damaged")),
+            first => {
+                return Err(error!(Corrupt, "{first:#04x} starts no length: the data is damaged"));
+            }
         })
     }
 
     pub fn length(&mut self) -> Result<u64> {
         match self.prefix()? {
             Prefix::Length(length) => Ok(length),
-            _ => Err(error!(Corrupt, "a string stands where a length belongs: the data is damaged")),
+            _ => {
+                Err(error!(Corrupt, "a string stands where a length belongs: the data is damaged"))
+            }
         }
     }
 
@@ -147,12 +157,17 @@ impl<R: Read> Input<R> {
 }
 
 fn check_size(len: u64) -> Result<()> {
-    ensure!(len <= MAX_STRING, Limit, "a string claims {len} bytes, past the limit of {MAX_STRING}");
+    ensure!(
+        len <= MAX_STRING,
+        Limit,
+        "a string claims {len} bytes, past the limit of {MAX_STRING}"
+    );
     Ok(())
 }
 
 fn unpack(packed: &[u8], full: u64) -> Result<Vec<u8>> {
-    let damaged = || error!(Corrupt, "{} packed bytes do not unpack to the {full} claimed", packed.len());
+    let damaged =
+        || error!(Corrupt, "{} packed bytes do not unpack to the {full} claimed", packed.len());
     if full > packed.len() as u64 * MAX_LZF_RATIO {
         return Err(damaged());
     }

@@ -32,7 +32,7 @@ impl Redis {
         if !program.exists() {
             assert!(std::env::var_os("CI").is_none(), "no Redis at {}", program.display());
             // Unlike eprintln, this is not captured.
-            writeln!(std::io::stderr(), "SKIPPED: no Redis 8.8; run `make redis`").unwrap();
+            std::io::stderr().write_all(b"SKIPPED: no Redis 8.8; run `make redis`\n").unwrap();
             return None;
         }
         let folder = tempfile::tempdir().unwrap();
@@ -45,10 +45,18 @@ impl Redis {
             std::thread::sleep(Duration::from_millis(10));
             client.get_connection().ok()
         });
-        Some(Self { server, connection: connection.expect("Redis to start").into(), _folder: folder })
+        Some(Self {
+            server,
+            connection: connection.expect("Redis to start").into(),
+            _folder: folder,
+        })
     }
 
-    pub fn run<T: redis::FromRedisValue>(&self, name: &str, args: impl redis::ToRedisArgs) -> redis::RedisResult<T> {
+    pub fn run<T: redis::FromRedisValue>(
+        &self,
+        name: &str,
+        args: impl redis::ToRedisArgs,
+    ) -> redis::RedisResult<T> {
         redis::cmd(name).arg(args).query(&mut *self.connection.borrow_mut())
     }
 

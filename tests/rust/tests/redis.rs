@@ -32,12 +32,14 @@ fn field_op() -> impl Strategy<Value = String> {
         if negate { value.wrapping_neg() } else { value }
     });
     let value = prop_oneof![-300..300i64, any::<i64>(), near_a_limit, i64::MIN..i64::MIN + 300];
-    (0..5, kind, offset, value, "wrap|SAT|Fail").prop_map(|(op, kind, offset, value, overflow)| match op {
-        0 => format!("GET {kind} {offset}"),
-        1 => format!("set {kind} {offset} {value}"),
-        2 => format!("INCRBY {kind} {offset} {value}"),
-        3 => format!("OVERFLOW {overflow} SET {kind} {offset} {value}"),
-        _ => format!("OVERFLOW {overflow} INCRBY {kind} {offset} {value}"),
+    (0..5, kind, offset, value, "wrap|SAT|Fail").prop_map(|(op, kind, offset, value, overflow)| {
+        match op {
+            0 => format!("GET {kind} {offset}"),
+            1 => format!("set {kind} {offset} {value}"),
+            2 => format!("INCRBY {kind} {offset} {value}"),
+            3 => format!("OVERFLOW {overflow} SET {kind} {offset} {value}"),
+            _ => format!("OVERFLOW {overflow} INCRBY {kind} {offset} {value}"),
+        }
     })
 }
 
@@ -46,7 +48,8 @@ fn command() -> impl Strategy<Value = Command> {
     let index = || prop_oneof![6 => -20..20i64, 4 => -400..400i64, 1 => any::<i64>()];
     let offset = || prop_oneof![50 => 0..300u32, 1 => 0..300_000u32];
     let unit = || select(&[Unit::Byte, Unit::Bit][..]);
-    let bytes = || prop_oneof![vec(any::<u8>(), 1..12), vec(Just(255u8), 1..90), vec(b'0'..=b'9', 1..5)];
+    let bytes =
+        || prop_oneof![vec(any::<u8>(), 1..12), vec(Just(255u8), 1..90), vec(b'0'..=b'9', 1..5)];
     let op = select(&[And, Or, Xor, Not, Diff, Diff1, AndOr, One][..]);
     prop_oneof![
         2 => (offset(), any::<bool>()).prop_map(|(at, bit)| Command::SetBit(at, bit)),
@@ -66,20 +69,32 @@ fn command() -> impl Strategy<Value = Command> {
 fn compare(redis: &Redis, bitmaps: &mut [Bitmap], target: usize, command: Command) {
     let (key, ours) = (KEYS[target], &mut bitmaps[target]);
     match command {
-        Command::SetBit(at, bit) => assert_eq!(ours.setbit(at, bit).ok(), redis.run("SETBIT", (key, at, bit)).ok()),
+        Command::SetBit(at, bit) => {
+            assert_eq!(ours.setbit(at, bit).ok(), redis.run("SETBIT", (key, at, bit)).ok())
+        }
         Command::GetBit(at) => assert_eq!(Ok(ours.getbit(at)), redis.run("GETBIT", (key, at))),
         Command::BitCount(None) => assert_eq!(Ok(ours.bitcount()), redis.run("BITCOUNT", key)),
         Command::BitCount(Some((start, end, unit))) => {
-            assert_eq!(Ok(ours.bitcount_range(start, end, unit)), redis.run("BITCOUNT", (key, start, end, unit.name())));
+            assert_eq!(
+                Ok(ours.bitcount_range(start, end, unit)),
+                redis.run("BITCOUNT", (key, start, end, unit.name()))
+            );
         }
         Command::BitPos(bit, start, rest) => {
-            let found = ours.bitpos_range(bit, start, rest.map(|rest| rest.0), rest.unwrap_or_default().1);
+            let found =
+                ours.bitpos_range(bit, start, rest.map(|rest| rest.0), rest.unwrap_or_default().1);
             let rest = rest.map(|(end, unit)| (end, unit.name()));
-            assert_eq!(Ok(found.map_or(-1, |at| at as i64)), redis.run("BITPOS", (key, bit, start, rest)));
+            assert_eq!(
+                Ok(found.map_or(-1, |at| at as i64)),
+                redis.run("BITPOS", (key, bit, start, rest))
+            );
         }
         Command::BitField(text) => {
             let replies = FieldOp::parse(&text).and_then(|ops| ours.bitfield(&ops));
-            assert_eq!(replies.ok(), redis.run("BITFIELD", (key, Vec::from_iter(text.split_whitespace()))).ok());
+            assert_eq!(
+                replies.ok(),
+                redis.run("BITFIELD", (key, Vec::from_iter(text.split_whitespace()))).ok()
+            );
         }
         Command::BitOp(op, sources) => {
             let names: Vec<_> = sources.iter().map(|&source| KEYS[source]).collect();
@@ -95,11 +110,22 @@ fn compare(redis: &Redis, bitmaps: &mut [Bitmap], target: usize, command: Comman
                 bitmaps[target] = result;
             }
         }
-        Command::GetRange(start, end) => assert_eq!(Ok(ours.getrange(start, end).to_vec()), redis.run("GETRANGE", (key, start, end))),
-        Command::SetRange(start, bytes) => assert_eq!(ours.setrange(start, &bytes).ok(), redis.run("SETRANGE", (key, start, bytes)).ok()),
-        Command::Append(bytes) => assert_eq!(ours.append(&bytes).ok(), redis.run("APPEND", (key, bytes)).ok()),
+        Command::GetRange(start, end) => assert_eq!(
+            Ok(ours.getrange(start, end).to_vec()),
+            redis.run("GETRANGE", (key, start, end))
+        ),
+        Command::SetRange(start, bytes) => assert_eq!(
+            ours.setrange(start, &bytes).ok(),
+            redis.run("SETRANGE", (key, start, bytes)).ok()
+        ),
+        Command::Append(bytes) => {
+            assert_eq!(ours.append(&bytes).ok(), redis.run("APPEND", (key, bytes)).ok())
+        }
         Command::Restore if ours.strlen() > 0 => {
-            assert_eq!(Bitmap::from_dump(&redis.run::<Vec<u8>>("DUMP", key).unwrap()).unwrap(), *ours);
+            assert_eq!(
+                Bitmap::from_dump(&redis.run::<Vec<u8>>("DUMP", key).unwrap()).unwrap(),
+                *ours
+            );
             redis.run::<()>("RESTORE", (key, 0, ours.to_dump().unwrap(), "REPLACE")).unwrap();
         }
         Command::Restore | Command::Delete => {
@@ -113,7 +139,8 @@ fn compare(redis: &Redis, bitmaps: &mut [Bitmap], target: usize, command: Comman
 /// The one documented difference that these commands can meet: four operators came with Redis 8.2.
 fn lacks(redis: &Redis, op: BitOp) -> bool {
     let info: String = redis.run("INFO", "server").unwrap();
-    !info.contains("redis_version:8.") && matches!(op, BitOp::Diff | BitOp::Diff1 | BitOp::AndOr | BitOp::One)
+    !info.contains("redis_version:8.")
+        && matches!(op, BitOp::Diff | BitOp::Diff1 | BitOp::AndOr | BitOp::One)
 }
 
 #[test]

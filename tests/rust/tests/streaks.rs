@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use daybits::{Date, KeyOptions, KeyPattern, SignIns, Stray, Streak, StreakRules};
+use daybits::{CalendarOptions, Date, KeyOptions, KeyPattern, SignIns, Stray, Streak, StreakRules};
 use daybits_tests::seeded;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -24,18 +24,28 @@ fn model() -> impl Strategy<Value = Model> {
 }
 
 fn rules() -> impl Strategy<Value = StreakRules> {
-    (any::<bool>(), vec(0..7usize, 0..4), vec(0..200usize, 0..30)).prop_map(|(grace, rest, frozen)| StreakRules {
-        grace,
-        rest_days: rest.into_iter().map(|number| day(number).weekday()).collect(),
-        frozen: frozen.into_iter().map(day).collect(),
-    })
+    (any::<bool>(), vec(0..7usize, 0..4), vec(0..200usize, 0..30)).prop_map(
+        |(grace, rest, frozen)| StreakRules {
+            grace,
+            rest_days: rest.into_iter().map(|number| day(number).weekday()).collect(),
+            frozen: frozen.into_iter().map(day).collect(),
+        },
+    )
 }
 
 /// The signed days met going from `from` by `step`, and the unknown day that ended the walk.
-fn walk(model: &Model, from: Date, step: i64, today: Date, rules: &StreakRules) -> (Vec<Date>, Option<Date>) {
+fn walk(
+    model: &Model,
+    from: Date,
+    step: i64,
+    today: Date,
+    rules: &StreakRules,
+) -> (Vec<Date>, Option<Date>) {
     let (mut signed, mut date) = (Vec::new(), from);
     while date <= today {
-        let excused = rules.rest_days.contains(&date.weekday()) || rules.frozen.contains(&date) || (rules.grace && date == today);
+        let excused = rules.rest_days.contains(&date.weekday())
+            || rules.frozen.contains(&date)
+            || (rules.grace && date == today);
         match model.get(&date) {
             None => return (signed, Some(date)),
             Some(true) => signed.push(date),
@@ -50,8 +60,14 @@ fn walk(model: &Model, from: Date, step: i64, today: Date, rules: &StreakRules) 
 fn assert_run(run: Streak, signed: &[Date], needs: Option<Date>, today: Date) {
     let (start, end) = (signed.iter().min().copied(), signed.iter().max().copied());
     let span = start.zip(end).map_or(0, |(start, end)| end.days_since(start) + 1);
-    assert_eq!((run.length as usize, run.start, run.end, i64::from(run.span)), (signed.len(), start, end, span));
-    assert_eq!((run.needs, run.truncated, run.signed_today), (needs, needs.is_some(), end == Some(today)));
+    assert_eq!(
+        (run.length as usize, run.start, run.end, i64::from(run.span)),
+        (signed.len(), start, end, span)
+    );
+    assert_eq!(
+        (run.needs, run.truncated, run.signed_today),
+        (needs, needs.is_some(), end == Some(today))
+    );
 }
 
 proptest! {
@@ -72,6 +88,28 @@ proptest! {
         }
         assert_eq!(left, []);
         assert_eq!(days.longest_streak(today, &rules).length, runs.iter().map(|run| run.length).max().unwrap_or(0));
+    }
+
+    /// In whatever order days are signed, each run ends up having been paid once for every k days.
+    #[test]
+    fn make_ups_neither_skip_nor_repeat_a_reward(order in vec(0..40usize, 0..90), every in 1..9u32, rules in rules()) {
+        let options = CalendarOptions { rules, makeup_days: 40, reward_every: Some(every), ..Default::default() };
+        let (mut model, mut paid, today) = (Model::from_iter((0..40).map(|number| (day(number), false))), 0, day(39));
+        for date in order.into_iter().map(day) {
+            let days = SignIns::from_dates(model.iter().filter(|day| *day.1).map(|day| *day.0));
+            let decision = days.check_in(date, today, &options).unwrap();
+            assert!(!(decision.accepted && model[&date]));
+            model.insert(date, model[&date] || decision.accepted);
+            paid += decision.rewards.len();
+        }
+        let (mut owed, mut next) = (0, day(0));
+        for date in model.keys().copied().filter(|date| model[date]) {
+            if date >= next {
+                let run = walk(&model, date, 1, today, &options.rules).0;
+                (owed, next) = (owed + run.len() / every as usize, run[run.len() - 1].add_days(1).unwrap());
+            }
+        }
+        assert_eq!(paid, owed);
     }
 
     #[test]

@@ -19,7 +19,13 @@ pub fn make(step: Step) -> Result<Made> {
         }
         "db.bitop" => daybits::bitop(step.parse(0)?, &sources())?,
         "db.bitop_count" => return Ok(plain(daybits::bitop_count(step.parse(0)?, &sources())?)),
-        "db.bloom_size" => return Ok(plain(daybits::bloom_size(step.get(0), step.get(1), word(step.option("rounding"))?)?)),
+        "db.bloom_size" => {
+            return Ok(plain(daybits::bloom_size(
+                step.get(0),
+                step.get(1),
+                word(step.option("rounding"))?,
+            )?));
+        }
         "db.bloom_error_rate" => {
             let size = BloomSize { bits: step.get(0), hashes: step.get(1) };
             return Ok(plain(daybits::bloom_error_rate(size, step.get(2))?));
@@ -36,7 +42,8 @@ pub fn member(bitmap: &mut Bitmap, step: Step) -> Result<Made> {
         "bitcount" => plain(bitmap.bitcount_args(step.get(0), step.get(1), word(step.arg(2))?)?),
         "bitpos" => {
             let start = step.get::<Option<i64>>(1).unwrap_or(0);
-            let found = bitmap.bitpos_range(step.arg(0) == 1, start, step.get(2), word(step.arg(3))?);
+            let found =
+                bitmap.bitpos_range(step.arg(0) == 1, start, step.get(2), word(step.arg(3))?);
             plain(found.map_or(-1, |at| at as i64))
         }
         "bitfield" => plain(bitmap.bitfield(&FieldOp::parse(&step.get::<String>(0))?)?),

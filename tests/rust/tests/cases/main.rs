@@ -30,12 +30,15 @@ fn call(subject: &mut Made, step: &Value) -> daybits::Result<Made> {
 fn matches(got: &Value, expected: &Value) -> bool {
     match (got, expected) {
         (_, Value::Object(fields)) if fields.contains_key("int") => *got == step::number(expected),
-        (_, Value::Object(fields)) => fields.iter().all(|(name, item)| got.get(name).is_some_and(|got| matches(got, item))),
+        (Value::Object(got), Value::Object(fields)) => {
+            fields.iter().all(|(name, item)| got.get(name).is_some_and(|got| matches(got, item)))
+        }
         (Value::Array(got), Value::Array(items)) => {
             got.len() == items.len() && got.iter().zip(items).all(|(got, item)| matches(got, item))
         }
         (Value::Number(got), Value::Number(number)) if number.is_f64() => {
-            (got.as_f64().unwrap() - number.as_f64().unwrap()).abs() <= 1e-9 * number.as_f64().unwrap()
+            (got.as_f64().unwrap() - number.as_f64().unwrap()).abs()
+                <= 1e-9 * number.as_f64().unwrap()
         }
         _ => got == expected,
     }
@@ -45,15 +48,25 @@ fn matches(got: &Value, expected: &Value) -> bool {
 fn shared_cases() {
     let mut replayed = 0;
     for file in daybits_tests::root().join("tests/cases").read_dir().unwrap() {
-        let cases: Vec<Value> = serde_json::from_slice(&std::fs::read(file.unwrap().path()).unwrap()).unwrap();
+        let cases: Vec<Value> =
+            serde_json::from_slice(&std::fs::read(file.unwrap().path()).unwrap()).unwrap();
         for case in cases {
             let mut subject = step::make(&case["make"]);
             for step in case["steps"].as_array().unwrap() {
                 match call(&mut subject, step).map(Made::into_plain) {
-                    Ok(got) => assert!(step.get("is").is_some_and(|is| matches(&got, is)), "{step} gave {got}"),
+                    Ok(got) => assert!(
+                        step.get("is").is_some_and(|is| matches(&got, is)),
+                        "{step} gave {got}"
+                    ),
                     Err(error) => {
-                        assert!(step["error"] == true || step["error"] == error.kind().name(), "{step} gave {error:?}");
-                        assert!(error.message().contains(step["says"].as_str().unwrap_or("")), "{step} said {error}");
+                        assert!(
+                            step["error"] == true || step["error"] == error.kind().name(),
+                            "{step} gave {error:?}"
+                        );
+                        assert!(
+                            error.message().contains(step["says"].as_str().unwrap_or("")),
+                            "{step} said {error}"
+                        );
                     }
                 }
                 replayed += 1;

@@ -1,4 +1,6 @@
-use daybits::{Date, Error, ErrorKind, KeyOptions, KeyPattern, Result, SignIns, StreakRules};
+use daybits::{
+    CalendarOptions, Date, Error, ErrorKind, KeyOptions, KeyPattern, Result, SignIns, StreakRules,
+};
 
 use crate::Made;
 use crate::step::{Step, bytes, entries, id, items, keys, parse, plain, values, word};
@@ -7,7 +9,11 @@ pub fn make(step: Step) -> Result<Made> {
     let (shift, stray) = (step.get_or::<i64>("shift", 0), word(step.option("stray"))?);
     Ok(Made::SignIns(match step.name() {
         "KeyPattern" => {
-            let options = KeyOptions { shift, epoch: step.get_or("epoch", None), segment_size: step.get_or("segment_size", None) };
+            let options = KeyOptions {
+                shift,
+                epoch: step.get_or("epoch", None),
+                segment_size: step.get_or("segment_size", None),
+            };
             return Ok(Made::Keys(KeyPattern::new(&step.get::<String>(0), options)?));
         }
         "db.date_of" => return Ok(plain(date_of(step)?)),
@@ -23,11 +29,22 @@ pub fn make(step: Step) -> Result<Made> {
             SignIns::from_keys(values, &keys(step.arg(1))?, id(step.option("uid")), stray)?
         }
         "SignIns.from_bitfield" => {
-            let reply = step.arg(1).as_str().map_or_else(|| Ok(step.get(1)), daybits::parse_reply)?;
-            SignIns::from_bitfield(step.parse(0)?, reply, step.get_or("width", 31), shift as u32, stray)?
+            let reply =
+                step.arg(1).as_str().map_or_else(|| Ok(step.get(1)), daybits::parse_reply)?;
+            SignIns::from_bitfield(
+                step.parse(0)?,
+                reply,
+                step.get_or("width", 31),
+                shift as u32,
+                stray,
+            )?
         }
-        "SignIns.from_days" => SignIns::from_days(entries(step.arg(0)).map(|(date, bit)| (date.parse().unwrap(), bit == 1))),
-        "SignIns.from_dates" => SignIns::from_dates(items(step.arg(0)).map(|date| parse(date).unwrap())),
+        "SignIns.from_days" => SignIns::from_days(
+            entries(step.arg(0)).map(|(date, bit)| (date.parse().unwrap(), bit == 1)),
+        ),
+        "SignIns.from_dates" => {
+            SignIns::from_dates(items(step.arg(0)).map(|date| parse(date).unwrap()))
+        }
         "SignIns.from_json" => step.parse(0)?,
         _ => step.unknown(),
     }))
@@ -35,7 +52,10 @@ pub fn make(step: Step) -> Result<Made> {
 
 /// Time zones are the host's, which in Rust means jiff.
 fn date_of(step: Step) -> Result<Date> {
-    let zoned = step.get::<String>(0).parse().and_then(|instant: jiff::Timestamp| instant.in_tz(&step.get::<String>(1)));
+    let zoned = step
+        .get::<String>(0)
+        .parse()
+        .and_then(|instant: jiff::Timestamp| instant.in_tz(&step.get::<String>(1)));
     let zoned = zoned.map_err(|why| Error::new(ErrorKind::Invalid, why.to_string()))?;
     Date::try_from(zoned.date())?.at_hour(zoned.hour() as u8, step.get_or("day_starts_at", 0))
 }
@@ -66,8 +86,35 @@ pub fn member(days: &SignIns, step: Step) -> Result<Made> {
         "streak" => plain(days.streak(step.parse(0)?, &rules)),
         "longest_streak" => plain(days.longest_streak(step.parse(0)?, &rules)),
         "runs" => plain(days.runs(step.parse(0)?, &rules)),
+        "month_grid" => plain(days.month_grid(
+            step.parse(0)?,
+            step.parse(1)?,
+            &calendar_options(step, rules),
+        )?),
+        "year_grid" => {
+            plain(days.year_grid(step.get(0), step.parse(1)?, &calendar_options(step, rules))?)
+        }
+        "check_in" => {
+            let decision =
+                days.check_in(step.parse(0)?, step.parse(1)?, &calendar_options(step, rules))?;
+            let Some(uid) = id(step.option("uid")) else { return Ok(plain(decision)) };
+            let marks = step.option("makeup_keys").as_str().map(str::parse).transpose()?;
+            plain(decision.in_keys(&keys(step.option("keys"))?, marks.as_ref(), uid)?)
+        }
         "to_months" => values(days.to_months()?),
         "to_keys" => values(days.to_keys(&keys(step.arg(0))?, id(step.arg(1)).unwrap())?),
         _ => step.unknown(),
     })
+}
+
+fn calendar_options(step: Step, rules: StreakRules) -> CalendarOptions {
+    CalendarOptions {
+        rules,
+        makeup_days: step.get_or("makeup_days", 0),
+        makeups_per_month: step.get_or("makeups_per_month", None),
+        made_up: step.get_or::<Option<Vec<Date>>>("made_up", None).map(SignIns::from_dates),
+        reward_every: step.get_or("reward_every", None),
+        milestones: step.get_or("milestones", Vec::new()),
+        week_start: step.get_or("week_start", Default::default()),
+    }
 }

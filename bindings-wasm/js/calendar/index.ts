@@ -1,0 +1,16 @@
+/** A sign-in calendar: its rules, its HTML and the `<daybits-calendar>` element. */
+
+import "./element.ts";
+
+export * from "../shared.ts";
+export type { CalendarElement, CheckInEvent, NeedMonthsEvent, Update } from "./events.ts";
+export {
+  type ActivityRow,
+  activityRows,
+  type MonthOptions,
+  monthGrid,
+  type YearOptions,
+  yearGrid,
+} from "./grids.ts";
+export type { Labels } from "./labels.ts";
+export { calendarStyles, renderMonth, renderYear, type ViewOptions } from "./render.ts";

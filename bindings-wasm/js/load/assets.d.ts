@@ -1,0 +1,16 @@
+/** The wasm, deflated before it is inlined: gzip would find a third less to save in its base64. */
+declare module "#deflated" {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}
+
+declare module "*.wasm" {
+  const compiled: WebAssembly.Module;
+  export default compiled;
+}
+
+/** A style sheet, as minified text. */
+declare module "*.css" {
+  const css: string;
+  export default css;
+}

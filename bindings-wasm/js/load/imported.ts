@@ -1,4 +1,0 @@
-import wasm from "#wasm";
-import { start } from "../core.ts";
-
-start(wasm);

@@ -1,0 +1,14 @@
+// What a strict TypeScript user writes. It is checked as ESM, and again as CommonJS.
+
+import { Bitmap, SignIns } from "daybits";
+import { renderMonth } from "daybits/calendar";
+import { init } from "daybits/slim";
+
+const days = SignIns.fromMonths({ "2026-05": new Bitmap(new Uint8Array(1)) });
+export const html: string = renderMonth(days, { today: "2026-05-13", locale: "zh-CN" });
+export const started: Promise<void> = init("core.wasm");
+document
+  .querySelector("daybits-calendar")
+  ?.addEventListener("checkin", ({ detail }) => detail.respondWith(fetch(detail.date)));
+// @ts-expect-error text is not bytes
+new Bitmap("e0");
