@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use daybits::{BitOp, Bitmap, SignIns, StreakRules, bitop_count};
+use daybits::{BitOp, Bitmap, BloomFilter, Scheme, SignIns, StreakRules, bitop_count};
 
 const USERS: u32 = 10_000_000;
 
@@ -32,9 +32,24 @@ fn bitmaps(criterion: &mut Criterion) {
     });
 }
 
+fn membership(criterion: &mut Criterion) {
+    let items: Vec<String> = (0..1_000_000).map(|number| format!("user:{number}")).collect();
+    let mut ours = BloomFilter::new(USERS.into(), 0.01, Scheme::Guava64).unwrap();
+    let mut theirs = fastbloom::BloomFilter::with_false_pos(0.01).expected_items(USERS as usize);
+    let mut group = criterion.benchmark_group("membership");
+    group.bench_function("add a million, daybits", |run| run.iter(|| ours.update(&items)));
+    group.bench_function("add a million, fastbloom", |run| run.iter(|| theirs.insert_all(&items)));
+    group.bench_function("query a million, daybits", |run| {
+        run.iter(|| items.iter().filter(|&item| ours.contains(item)).count())
+    });
+    group.bench_function("query a million, fastbloom", |run| {
+        run.iter(|| items.iter().filter(|&item| theirs.contains(item)).count())
+    });
+}
+
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
-    targets = bitmaps
+    targets = bitmaps, membership
 }
 criterion_main!(benches);

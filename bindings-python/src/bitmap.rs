@@ -1,5 +1,3 @@
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use daybits::{BitOp, FieldOp};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::exceptions::PyTypeError;
@@ -7,23 +5,19 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
 
 use crate::bytes::{Bytes, bulk, to_python};
-use crate::columns;
-use crate::convert::{Int, Object, Parsed, bit, empty_array, int};
+use crate::columns::Column;
+use crate::convert::{Int, Parsed, bit, empty_array, int};
 use crate::error::Result;
+use crate::locked::Locked;
 
 /// A Redis string, seen as bits. Bit 0 is the top bit of byte 0.
 #[pyclass(frozen, module = "daybits")]
-pub struct Bitmap(Mutex<Bytes>);
+pub struct Bitmap(Locked<Bytes>);
 
 impl Bitmap {
     /// The present value. Later writes do not change it.
     pub fn snapshot(&self) -> daybits::Bitmap<Bytes> {
-        daybits::Bitmap::new(self.lock().clone())
-    }
-
-    /// Held only with the GIL and never across a call into Python, so it cannot deadlock.
-    fn lock(&self) -> MutexGuard<'_, Bytes> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        daybits::Bitmap::new(self.0.lock().clone())
     }
 
     fn read<T: Send>(
@@ -41,11 +35,11 @@ impl Bitmap {
         work: impl FnOnce(&mut daybits::Bitmap<&mut Vec<u8>>) -> daybits::Result<T>,
     ) -> Result<T> {
         let max_offset = guard(max_offset)?;
-        Ok(work(&mut daybits::Bitmap::new(self.lock().to_mut()?).with_max_offset(max_offset))?)
+        Ok(work(&mut daybits::Bitmap::new(self.0.lock().to_mut()?).with_max_offset(max_offset))?)
     }
 
     fn assign(&self, op: BitOp, other: Bytes) -> PyResult<()> {
-        let mut bytes = self.lock();
+        let mut bytes = self.0.lock();
         let result = daybits::bitop(op, &[&*bytes, &other]).map_err(crate::error::Failure::from)?;
         *bytes = result.into_bytes().into();
         Ok(())
@@ -62,7 +56,7 @@ pub fn guard(max_offset: Option<Int>) -> Result<u32> {
 
 impl From<daybits::Bitmap> for Bitmap {
     fn from(bitmap: daybits::Bitmap) -> Self {
-        Self(Mutex::new(bitmap.into_bytes().into()))
+        Self(Locked::new(bitmap.into_bytes().into()))
     }
 }
 
@@ -71,14 +65,14 @@ impl Bitmap {
     #[new]
     #[pyo3(signature = (value=None, /))]
     fn new(value: Option<Bytes>) -> Self {
-        Self(Mutex::new(value.unwrap_or_else(|| Vec::new().into())))
+        Self(Locked::new(value.unwrap_or_else(|| Vec::new().into())))
     }
 
     #[staticmethod]
     #[pyo3(signature = (offsets, *, max_offset=None))]
-    fn from_offsets(offsets: &Object, max_offset: Option<Int>) -> Result<Self> {
+    fn from_offsets(offsets: Column, max_offset: Option<Int>) -> Result<Self> {
         let mut bitmap = daybits::Bitmap::default().with_max_offset(guard(max_offset)?);
-        bitmap.set_offsets(&columns::offsets(offsets)?)?;
+        bitmap.set_offsets(&offsets.offsets()?)?;
         Ok(bitmap.into())
     }
 
@@ -208,6 +202,15 @@ impl Bitmap {
         let page = page.as_slice_mut().map_err(PyErr::from)?;
         bulk(py, bitmap.strlen(), || bitmap.fill_offsets(start, page));
         Ok(array)
+    }
+
+    #[pyo3(signature = (count=Int(10)), text_signature = "($self, count=10)")]
+    fn highest_offsets(&self, count: Int) -> Result<Vec<u32>> {
+        Ok(self.snapshot().highest_offsets(int("count", count)?)?)
+    }
+
+    fn density(&self, py: Python) -> f64 {
+        self.read(py, daybits::Bitmap::density)
     }
 
     #[pyo3(signature = (users, *, max_offset=None))]

@@ -1,8 +1,170 @@
-use daybits::BloomSize;
+use daybits::{BloomSize, Item};
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::types::{PyByteArray, PyBytes, PyMemoryView};
 
-use crate::convert::{Int, Object, int, record};
+use crate::bytes::{Bytes, reduce, to_python};
+use crate::columns::Column;
+use crate::convert::{Int, Object, id, int, record};
 use crate::error::Result;
+use crate::locked::Locked;
+
+/// A Bloom filter whose bytes are a Redis bitmap.
+#[pyclass(frozen, module = "daybits")]
+pub struct BloomFilter(Locked<daybits::BloomFilter>);
+
+fn item(value: &Object) -> Result<Item> {
+    if let Ok(bytes) = value.cast::<PyBytes>() {
+        return Ok(bytes.as_bytes().into());
+    }
+    if value.is_instance_of::<PyByteArray>() || value.is_instance_of::<PyMemoryView>() {
+        return Ok(value.extract::<Bytes>()?.as_ref().into());
+    }
+    Ok(id(value)?.into())
+}
+
+/// Hashes everything first, so that one bad item changes nothing.
+fn items(column: Column) -> Result<Vec<Item>> {
+    match &column {
+        Column::Objects(values) => values.iter().map(item).collect(),
+        _ => Ok(column.ids()?.iter().map(Item::from).collect()),
+    }
+}
+
+impl BloomFilter {
+    fn both<T>(
+        &self,
+        other: &Self,
+        work: impl FnOnce(&daybits::BloomFilter, &daybits::BloomFilter) -> T,
+    ) -> T {
+        let ours = self.0.lock();
+        if std::ptr::eq(self, other) { work(&ours, &ours) } else { work(&ours, &other.0.lock()) }
+    }
+}
+
+#[pymethods]
+impl BloomFilter {
+    #[new]
+    #[pyo3(signature = (capacity=None, error_rate=None, *, bits=None, hashes=None, scheme="guava64"))]
+    fn new(
+        capacity: Option<Int>,
+        error_rate: Option<f64>,
+        bits: Option<Int>,
+        hashes: Option<Int>,
+        scheme: &str,
+    ) -> Result<Self> {
+        match (capacity, error_rate, bits, hashes) {
+            (Some(capacity), Some(rate), None, None) => Ok(Self(Locked::new(
+                daybits::BloomFilter::new(int("capacity", capacity)?, rate, scheme.parse()?)?,
+            ))),
+            (None, None, Some(bits), Some(hashes)) => {
+                Self::from_bytes(Vec::new().into(), bits, hashes, scheme)
+            }
+            _ => Err(PyTypeError::new_err("give capacity and error_rate, or else bits and hashes")
+                .into()),
+        }
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (value, *, bits, hashes, scheme="guava64"))]
+    fn from_bytes(value: Bytes, bits: Int, hashes: Int, scheme: &str) -> Result<Self> {
+        Ok(Self(Locked::new(daybits::BloomFilter::from_bytes(
+            &value,
+            size(bits, hashes)?,
+            scheme.parse()?,
+        )?)))
+    }
+
+    #[staticmethod]
+    fn load(saved: Bytes) -> Result<Self> {
+        Ok(Self(Locked::new(daybits::BloomFilter::load(saved.as_ref())?)))
+    }
+
+    fn save<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyBytes>> {
+        let saved = self.0.lock().save()?;
+        Ok(to_python(py, &saved)?)
+    }
+
+    #[getter]
+    fn bits(&self) -> u64 {
+        self.0.lock().size().bits
+    }
+
+    #[getter]
+    fn hashes(&self) -> u32 {
+        self.0.lock().size().hashes
+    }
+
+    #[getter]
+    fn scheme(&self) -> &'static str {
+        self.0.lock().scheme().name()
+    }
+
+    fn offsets(&self, item: &Object) -> Result<Vec<u32>> {
+        let item = self::item(item)?;
+        Ok(self.0.lock().offsets(item))
+    }
+
+    fn add(&self, item: &Object) -> Result<bool> {
+        let item = self::item(item)?;
+        Ok(self.0.lock().add(item))
+    }
+
+    fn update(&self, items: Column) -> Result<()> {
+        let items = self::items(items)?;
+        self.0.lock().update(items);
+        Ok(())
+    }
+
+    fn contains_each<'py>(
+        &self,
+        py: Python<'py>,
+        items: Column,
+    ) -> Result<Bound<'py, PyArray1<bool>>> {
+        let (items, filter) = (self::items(items)?, self.0.lock());
+        let answers: Vec<bool> = items.into_iter().map(|item| filter.contains(item)).collect();
+        drop(filter);
+        Ok(answers.into_pyarray(py))
+    }
+
+    fn union(&self, other: &Self) -> Result<Self> {
+        Ok(Self(Locked::new(self.both(other, daybits::BloomFilter::union)?)))
+    }
+
+    fn estimated_items(&self) -> f64 {
+        self.0.lock().estimated_items()
+    }
+
+    fn error_rate(&self) -> f64 {
+        self.0.lock().error_rate()
+    }
+
+    fn __contains__(&self, item: &Object) -> Result<bool> {
+        let item = self::item(item)?;
+        Ok(self.0.lock().contains(item))
+    }
+
+    fn __or__(&self, other: &Self) -> Result<Self> {
+        self.union(other)
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.both(other, PartialEq::eq)
+    }
+
+    fn __bytes__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        to_python(py, self.0.lock().as_bytes())
+    }
+
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Object<'py>, (Object<'py>,))> {
+        reduce(this)
+    }
+
+    fn __repr__(&self) -> String {
+        format!("{:?}", self.0.lock())
+    }
+}
 
 fn size(bits: Int, hashes: Int) -> Result<BloomSize> {
     Ok(BloomSize { bits: int("bits", bits)?, hashes: int("hashes", hashes)? })

@@ -9,6 +9,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyString};
 
 use crate::bitmap::Bitmap;
+use crate::convert::Object;
 use crate::error::{Failure, Result, wrong_type};
 
 /// Below this, releasing the GIL costs more than the work.
@@ -97,4 +98,9 @@ pub fn to_python<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyBy
 /// Runs `work`, without the GIL if it covers enough bytes.
 pub fn bulk<T: Send>(py: Python, bytes: usize, work: impl FnOnce() -> T + Send) -> T {
     if bytes < DETACH_FROM { work() } else { py.detach(work) }
+}
+
+/// Pickles a value as `load(value.save())`, so that pickles are versioned and checksummed.
+pub fn reduce<'py>(value: &Object<'py>) -> PyResult<(Object<'py>, (Object<'py>,))> {
+    Ok((value.get_type().getattr("load")?, (value.call_method0("save")?,)))
 }

@@ -1,38 +1,81 @@
-//! Many integers at once, from numpy or from any iterable.
+//! Many ids or offsets at once, from numpy, pandas, polars or any iterable.
 
-use numpy::{PyArray1, PyArrayMethods};
+use daybits::{Id, Uids};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::convert::{Int, Object, delegate, int, iterate};
+use crate::convert::{Int, Items, Object, delegate, id, int};
 use crate::error::Result;
 
-/// A private copy of a numpy, pandas or polars column of integers.
-pub enum Integers {
-    Signed(Vec<i64>),
-    Unsigned(Vec<u64>),
+/// Arrays are borrowed, so they are read only while the GIL is held.
+pub enum Column<'py> {
+    Signed(PyReadonlyArray1<'py, i64>),
+    Unsigned(PyReadonlyArray1<'py, u64>),
+    Objects(Vec<Object<'py>>),
 }
 
-impl Integers {
-    /// `None` if `column` is not such a column, and so has to be read item by item.
-    pub fn from_array(column: &Object) -> Result<Option<Self>> {
-        let array = delegate(column.py(), "daybits._columns", "wide_integers", (column,))?;
-        if let Ok(array) = array.cast::<PyArray1<i64>>() {
-            return Ok(Some(Self::Signed(array.to_vec().map_err(PyErr::from)?)));
-        }
-        let Ok(array) = array.cast::<PyArray1<u64>>() else { return Ok(None) };
-        Ok(Some(Self::Unsigned(array.to_vec().map_err(PyErr::from)?)))
+impl<'py> FromPyObject<'_, 'py> for Column<'py> {
+    type Error = crate::error::Failure;
+
+    fn extract(column: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
+        let column = delegate(column.py(), "daybits._columns", "widened", (column,))?;
+        Ok(match (column.cast::<PyArray1<i64>>(), column.cast::<PyArray1<u64>>()) {
+            (Ok(array), _) => Self::Signed(array.try_readonly().map_err(PyErr::from)?),
+            (_, Ok(array)) => Self::Unsigned(array.try_readonly().map_err(PyErr::from)?),
+            _ => Self::Objects(column.extract::<Items<Object>>()?.0),
+        })
     }
 }
 
-pub fn offsets(column: &Object) -> Result<Vec<u32>> {
-    let offset = |value: Int| int("an offset", value);
-    match Integers::from_array(column)? {
-        Some(Integers::Signed(values)) => {
-            values.into_iter().map(|value| offset(Int(value.into()))).collect()
+/// Ids that can be read with no call into Python, and so under a lock.
+pub enum Ids<'a> {
+    Signed(&'a [i64]),
+    Unsigned(&'a [u64]),
+    Mixed(Vec<Id<'a>>),
+}
+
+impl Column<'_> {
+    pub fn ids(&self) -> Result<Ids<'_>> {
+        Ok(match self {
+            Self::Signed(array) => Ids::Signed(array.as_slice().map_err(PyErr::from)?),
+            Self::Unsigned(array) => Ids::Unsigned(array.as_slice().map_err(PyErr::from)?),
+            Self::Objects(items) => Ids::Mixed(items.iter().map(id).collect::<Result<_>>()?),
+        })
+    }
+
+    pub fn offsets(&self) -> Result<Vec<u32>> {
+        match self {
+            Self::Objects(items) => {
+                items.iter().map(|item| int("an offset", item.extract()?)).collect()
+            }
+            _ => self
+                .ids()?
+                .iter()
+                .map(|id| int("an offset", Int(id.as_int().unwrap_or(-1))))
+                .collect(),
         }
-        Some(Integers::Unsigned(values)) => {
-            values.into_iter().map(|value| offset(Int(value.into()))).collect()
-        }
-        None => iterate(column)?.map(|item| offset(item?.extract()?)).collect(),
+    }
+}
+
+impl<'a> Ids<'a> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Id<'a>> {
+        let len = match self {
+            Self::Signed(ids) => ids.len(),
+            Self::Unsigned(ids) => ids.len(),
+            Self::Mixed(ids) => ids.len(),
+        };
+        (0..len).map(move |at| match self {
+            Self::Signed(ids) => ids[at].into(),
+            Self::Unsigned(ids) => ids[at].into(),
+            Self::Mixed(ids) => ids[at],
+        })
+    }
+}
+
+pub fn uid_array(py: Python<'_>, uids: Uids) -> Result<Object<'_>> {
+    match uids {
+        Uids::Signed(ids) => Ok(ids.into_pyarray(py).into_any()),
+        Uids::Unsigned(ids) => Ok(ids.into_pyarray(py).into_any()),
+        Uids::Text(ids) => delegate(py, "numpy", "array", (ids, "object")),
     }
 }

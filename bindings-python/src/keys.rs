@@ -1,4 +1,4 @@
-use daybits::{KeyOptions, Slot};
+use daybits::{KeyOptions, MemoryOptions, Slot};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
@@ -90,6 +90,23 @@ impl KeyPattern {
 
     fn expires(&self, date: Day, retention_days: Int) -> Result<Day> {
         Ok(Day(self.0.expires(date.0, int("retention_days", retention_days)?)?))
+    }
+
+    #[pyo3(signature = (users, days, *, ttl=false, whole=false))]
+    fn estimate_memory<'py>(
+        &self,
+        py: Python<'py>,
+        users: Int,
+        days: Int,
+        ttl: bool,
+        whole: bool,
+    ) -> Result<Object<'py>> {
+        let estimate = self.0.estimate_memory(
+            int("users", users)?,
+            int("days", days)?,
+            MemoryOptions { ttl, whole },
+        )?;
+        record(py, "MemoryEstimate", (estimate.keys, estimate.value_bytes, estimate.bytes))
     }
 
     fn __getnewargs_ex__<'py>(&self, py: Python<'py>) -> PyResult<((&str,), Bound<'py, PyDict>)> {

@@ -8,7 +8,9 @@ mod calendar;
 mod columns;
 mod convert;
 mod error;
+mod ids;
 mod keys;
+mod locked;
 mod signin;
 
 #[pyo3::pymodule]
@@ -16,7 +18,9 @@ mod _native {
     #[pymodule_export]
     use crate::bitmap::{Bitmap, bitop, bitop_count};
     #[pymodule_export]
-    use crate::bloom::{bloom_error_rate, bloom_size};
+    use crate::bloom::{BloomFilter, bloom_error_rate, bloom_size};
+    #[pymodule_export]
+    use crate::ids::{IdMap, hash_collisions, hash_offset, join_id, split_id};
     #[pymodule_export]
     use crate::keys::KeyPattern;
     #[pymodule_export]

@@ -1,5 +1,6 @@
 import { ByteStore, type Bytes, output, type Value, VIEW, view } from "./bytes.ts";
 import * as check from "./check.ts";
+import { offsetArray } from "./columns.ts";
 import { core } from "./core.ts";
 
 export type Unit = "byte" | "bit";
@@ -19,11 +20,6 @@ export function guard({ maxOffset = check.MAX_U32, ...rest }: GrowOptions = {}):
 function index(value: number | bigint): bigint {
   if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) return value;
   return BigInt(check.int("an index", value, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER));
-}
-
-export function offsetArray(offsets: Iterable<number | bigint>): Uint32Array {
-  if (offsets instanceof Uint32Array) return offsets;
-  return new Uint32Array(check.list(offsets).map((offset) => check.int("an offset", offset)));
 }
 
 /** Wraps bytes that nothing else refers to, with no copy. */
@@ -153,6 +149,16 @@ export class Bitmap {
     const offsets = new Uint32Array(core().page_len(bytes, first, check.size("limit", limit)));
     core().fill_offsets(bytes, first, offsets);
     return offsets;
+  }
+
+  /** The highest set offsets, falling. A stray id that inflated a key is the first. */
+  highestOffsets(count = 10): number[] {
+    return core().highest_offsets(this.#store.view, check.int("count", count));
+  }
+
+  /** The share of the value's bits that are set. */
+  density(): number {
+    return core().density(this.#store.view);
   }
 
   /** The offsets below `users` that are clear. */

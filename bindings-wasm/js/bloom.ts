@@ -1,5 +1,7 @@
+import { type Bytes, output, type Value, view } from "./bytes.ts";
 import * as check from "./check.ts";
 import { core } from "./core.ts";
+import { attach, Handle, pointer, wrap } from "./handle.ts";
 
 /** The shape of a Bloom filter. */
 export interface BloomSize {
@@ -28,4 +30,120 @@ export function bloomErrorRate(bits: number, hashes: number, items: number): num
     check.int("hashes", hashes),
     check.size("items", items),
   );
+}
+
+export type Scheme = "guava64" | "guava32";
+
+/** Text, bytes, or an integer, which is hashed as its decimal text. */
+export type Item = check.Uid | Uint8Array;
+
+export type BloomOptions = ({ capacity: number; errorRate: number } | BloomSize) & {
+  scheme?: Scheme;
+};
+
+const inner = (filter: BloomFilter) => pointer(filter, core().BloomFilter);
+
+function item(value: Item): string | Uint8Array {
+  return typeof value === "object" ? view(value ?? undefined) : check.digits(value);
+}
+
+function fromBytes(
+  value: Value,
+  { bits, hashes, scheme, ...rest }: BloomSize & { scheme?: Scheme },
+) {
+  check.noMore(rest);
+  return core().BloomFilter.from_bytes(
+    view(value),
+    check.size("bits", bits),
+    check.int("hashes", hashes),
+    check.word(scheme),
+  );
+}
+
+/** A Bloom filter whose bytes are a Redis bitmap. */
+export class BloomFilter extends Handle {
+  constructor(options: BloomOptions) {
+    super();
+    if ("bits" in options) {
+      attach(this, fromBytes(null, options));
+      return;
+    }
+    const { capacity, errorRate, scheme, ...rest } = options;
+    check.noMore(rest);
+    attach(
+      this,
+      core().BloomFilter.sized(
+        check.size("capacity", capacity),
+        rate(errorRate),
+        check.word(scheme),
+      ),
+    );
+  }
+
+  /** From a Redis value, which may be shorter than the filter. */
+  static fromBytes(value: Value, options: BloomSize & { scheme?: Scheme }): BloomFilter {
+    return wrap(BloomFilter, fromBytes(value, options));
+  }
+
+  static load(saved: Value): BloomFilter {
+    return wrap(BloomFilter, core().BloomFilter.load(view(saved)));
+  }
+
+  /** A versioned, checksummed form with the size and scheme. */
+  save(): Bytes {
+    return output(inner(this).save());
+  }
+
+  /** The Redis value, for one SET. */
+  toBytes(): Bytes {
+    return output(inner(this).bytes());
+  }
+
+  get bits(): number {
+    return inner(this).bits();
+  }
+
+  get hashes(): number {
+    return inner(this).hashes();
+  }
+
+  get scheme(): Scheme {
+    return inner(this).scheme();
+  }
+
+  /** The item's bits, for a pipeline of SETBIT or GETBIT. */
+  offsets(value: Item): number[] {
+    return inner(this).offsets(item(value));
+  }
+
+  /** Adds an item, and returns whether it was certainly new. */
+  add(value: Item): boolean {
+    return inner(this).add(item(value));
+  }
+
+  update(values: Iterable<Item>): void {
+    inner(this).update(check.list(values).map(item));
+  }
+
+  /** `false` if the item was never added; `true` if it probably was. */
+  has(value: Item): boolean {
+    return inner(this).contains(item(value));
+  }
+
+  containsEach(values: Iterable<Item>): boolean[] {
+    return check.list(values).map((value) => this.has(value));
+  }
+
+  union(other: BloomFilter): BloomFilter {
+    return wrap(BloomFilter, inner(this).union(inner(other)));
+  }
+
+  estimatedItems(): number {
+    return inner(this).estimated_items();
+  }
+
+  /** The chance that it now says yes to an item that was never added. */
+  errorRate(): number {
+    return inner(this).error_rate();
+  }
 }

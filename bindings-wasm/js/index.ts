@@ -1,13 +1,24 @@
 /** Redis bitmaps without Redis: sign-in calendars, streaks, retention and Bloom filters. */
 
 export { Bitmap, type BitOp, bitop, bitopCount, type GrowOptions, type Unit } from "./bitmap.ts";
-export { type BloomSize, bloomErrorRate, bloomSize } from "./bloom.ts";
+export {
+  BloomFilter,
+  type BloomOptions,
+  type BloomSize,
+  bloomErrorRate,
+  bloomSize,
+  type Item,
+  type Scheme,
+} from "./bloom.ts";
+export type { Uids } from "./columns.ts";
 export { type FetchOptions, fetchStreak } from "./fetch.ts";
+export { hashCollisions, hashOffset, IdMap, joinId, splitId } from "./ids.ts";
 export {
   type KeyOptions,
   KeyPattern,
   type Keys,
   type Layout,
+  type MemoryEstimate,
   type ParsedKey,
   type Slot,
 } from "./keys.ts";

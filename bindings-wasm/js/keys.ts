@@ -31,6 +31,13 @@ export interface ParsedKey {
   end: string;
 }
 
+/** A layout's keys, the sum of their lengths, and what they add to Redis's `used_memory`. */
+export interface MemoryEstimate {
+  keys: number;
+  valueBytes: number;
+  bytes: number;
+}
+
 /** A family of keys, such as `sign:{uid}:{yyyyMM}` or `dau:{yyyy-MM-dd}`. */
 export class KeyPattern {
   readonly pattern: string;
@@ -73,6 +80,22 @@ export class KeyPattern {
   /** The day at whose start the key for `date` may expire; the same for every write. */
   expires(date: Day, retentionDays: number): string {
     return core().expires(this, check.day(date), check.int("retentionDays", retentionDays));
+  }
+
+  /** Redis's memory for this layout. Pass `whole` if values come by SET, not SETBIT. */
+  estimateMemory(
+    users: number,
+    days: number,
+    { ttl = false, whole = false, ...rest }: { ttl?: boolean; whole?: boolean } = {},
+  ): MemoryEstimate {
+    check.noMore(rest);
+    return core().estimate_memory(
+      this,
+      check.size("users", users),
+      check.int("days", days),
+      check.bit(ttl),
+      check.bit(whole),
+    );
   }
 }
 

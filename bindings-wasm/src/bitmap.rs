@@ -170,3 +170,13 @@ pub fn to_cli(view: &Uint8Array) -> Result<String> {
 pub fn to_dump(view: &Uint8Array) -> Result<JsValue> {
     Ok(to_host(&Bitmap::new(from_host(view)?).to_dump()?))
 }
+
+#[wasm_bindgen]
+pub fn highest_offsets(view: Uint8Array, count: usize) -> Result<JsValue> {
+    Ok(array(reader(view).highest_offsets(count)?))
+}
+
+#[wasm_bindgen]
+pub fn density(view: Uint8Array) -> f64 {
+    reader(view).density()
+}

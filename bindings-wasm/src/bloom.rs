@@ -1,7 +1,10 @@
-use daybits::BloomSize;
+use crate::bytes::{HostBytes, to_host};
+use crate::store::from_host;
+use daybits::{BloomSize, Item};
+use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use crate::convert::{Result, exact, object, parse_or_default};
+use crate::convert::{Result, array, exact, object, parse_or_default};
 
 #[wasm_bindgen]
 pub fn bloom_size(capacity: f64, error_rate: f64, rounding: &JsValue) -> Result<JsValue> {
@@ -12,4 +15,83 @@ pub fn bloom_size(capacity: f64, error_rate: f64, rounding: &JsValue) -> Result<
 #[wasm_bindgen]
 pub fn bloom_error_rate(bits: f64, hashes: u32, items: f64) -> Result<f64> {
     Ok(daybits::bloom_error_rate(BloomSize { bits: bits as u64, hashes }, items as u64)?)
+}
+
+#[wasm_bindgen]
+pub struct BloomFilter(daybits::BloomFilter);
+
+/// A string or a `Uint8Array`.
+fn item(value: JsValue) -> Item {
+    match value.as_string() {
+        Some(text) => text.as_str().into(),
+        None => value.unchecked_into::<Uint8Array>().to_vec().as_slice().into(),
+    }
+}
+
+#[wasm_bindgen]
+impl BloomFilter {
+    pub fn sized(capacity: f64, error_rate: f64, scheme: &JsValue) -> Result<Self> {
+        Ok(Self(daybits::BloomFilter::new(capacity as u64, error_rate, parse_or_default(scheme)?)?))
+    }
+
+    pub fn from_bytes(value: Uint8Array, bits: f64, hashes: u32, scheme: &JsValue) -> Result<Self> {
+        let size = BloomSize { bits: bits as u64, hashes };
+        Ok(Self(daybits::BloomFilter::from_bytes(
+            &HostBytes::from(value),
+            size,
+            parse_or_default(scheme)?,
+        )?))
+    }
+
+    pub fn load(saved: &Uint8Array) -> Result<Self> {
+        Ok(Self(daybits::BloomFilter::load(&from_host(saved)?)?))
+    }
+
+    pub fn save(&self) -> Result<JsValue> {
+        Ok(to_host(&self.0.save()?))
+    }
+
+    pub fn bytes(&self) -> JsValue {
+        to_host(self.0.as_bytes())
+    }
+
+    pub fn bits(&self) -> f64 {
+        self.0.size().bits as f64
+    }
+
+    pub fn hashes(&self) -> u32 {
+        self.0.size().hashes
+    }
+
+    pub fn scheme(&self) -> JsValue {
+        self.0.scheme().name().into()
+    }
+
+    pub fn offsets(&self, value: JsValue) -> JsValue {
+        array(self.0.offsets(item(value)))
+    }
+
+    pub fn add(&mut self, value: JsValue) -> bool {
+        self.0.add(item(value))
+    }
+
+    pub fn update(&mut self, values: &Array) {
+        self.0.update(values.iter().map(item));
+    }
+
+    pub fn contains(&self, value: JsValue) -> bool {
+        self.0.contains(item(value))
+    }
+
+    pub fn union(&self, other: &Self) -> Result<Self> {
+        Ok(Self(self.0.union(&other.0)?))
+    }
+
+    pub fn estimated_items(&self) -> f64 {
+        self.0.estimated_items()
+    }
+
+    pub fn error_rate(&self) -> f64 {
+        self.0.error_rate()
+    }
 }

@@ -1,6 +1,6 @@
 //! Key patterns, and the calls on sign-ins that take one.
 
-use daybits::{Id, KeyOptions, KeyPattern, SignIns, Slot};
+use daybits::{Id, KeyOptions, KeyPattern, MemoryOptions, SignIns, Slot};
 use js_sys::{Array, JsString};
 use wasm_bindgen::prelude::*;
 
@@ -135,4 +135,22 @@ pub fn check_in_to_keys(
         (keys.compile()?, makeup_keys.map(|keys| keys.compile()).transpose()?);
     let decision = read(days)?.check_in(parse(date)?, parse(today)?, &options.read()?)?;
     Ok(decision_object(decision.in_keys(&keys, makeup_keys.as_ref(), uid)?))
+}
+
+#[wasm_bindgen]
+pub fn estimate_memory(
+    keys: &Keys,
+    users: f64,
+    days: u32,
+    ttl: bool,
+    whole: bool,
+) -> Result<JsValue> {
+    let estimate =
+        keys.compile()?.estimate_memory(users as u64, days, MemoryOptions { ttl, whole })?;
+    let number = |count: u64| JsValue::from(count as f64);
+    Ok(object(&[
+        ("keys", number(estimate.keys)),
+        ("valueBytes", number(estimate.value_bytes)),
+        ("bytes", number(estimate.bytes)),
+    ]))
 }

@@ -7,7 +7,11 @@ mod bitmap;
 mod bloom;
 mod bytes;
 mod calendar;
+#[cfg(feature = "full")]
+mod columns;
 mod convert;
+#[cfg(feature = "full")]
+mod ids;
 #[cfg(feature = "full")]
 mod keys;
 mod signin;

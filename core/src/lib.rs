@@ -31,6 +31,7 @@ mod ids;
 mod kernel;
 mod keys;
 mod memory;
+mod saved;
 #[cfg(feature = "serde")]
 mod serde_impls;
 mod signin;
@@ -41,10 +42,10 @@ pub use bitmap::{
     BitOp, Bitmap, FieldOp, FieldType, Overflow, Source, Store, Unit, bitop, bitop_count,
     bitop_into,
 };
-pub use bloom::{BloomSize, Rounding, bloom_error_rate, bloom_size};
+pub use bloom::{BloomFilter, BloomSize, Item, Rounding, Scheme, bloom_error_rate, bloom_size};
 pub use calendar::{CalendarOptions, Cell, CheckIn, DayState, Grid, NextReward, Refusal, Write};
 pub use date::{Date, Month, Weekday};
 pub use error::{Error, ErrorKind, Result};
-pub use ids::{Id, join_id, split_id};
-pub use keys::{KeyOptions, KeyPattern, Layout, ParsedKey, Slot};
+pub use ids::{Id, IdMap, Uids, hash_collisions, hash_offset, join_id, split_id};
+pub use keys::{KeyOptions, KeyPattern, Layout, MemoryEstimate, MemoryOptions, ParsedKey, Slot};
 pub use signin::{SignIns, Stray, Streak, StreakRules, fetch_streak, parse_reply};

@@ -7,10 +7,11 @@ pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
 }
 
 pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    // Doubling can fail near a memory cap where the exact size still fits.
+    // Doubling can fail near a memory cap where a smaller step still fits.
+    let step = more.max(items.len() / 16);
     items
         .try_reserve(more)
-        .or_else(|_| items.try_reserve_exact(more))
+        .or_else(|_| items.try_reserve_exact(step))
         .map_err(|_| exhausted::<T>(more))
 }
 
@@ -24,6 +25,26 @@ pub(crate) fn copied<T: Copy>(items: &[T]) -> Result<Vec<T>> {
     let mut copy = with_capacity(items.len())?;
     copy.extend_from_slice(items);
     Ok(copy)
+}
+
+#[inline]
+pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+    if items.len() == items.capacity() {
+        reserve(items, 1)?;
+    }
+    items.push(item);
+    Ok(())
+}
+
+pub(crate) fn collect<T>(mut items: impl Iterator<Item = T>) -> Result<Vec<T>> {
+    let (least, most) = items.size_hint();
+    let mut all = with_capacity(least)?;
+    if most == Some(least) {
+        all.extend(items);
+    } else {
+        items.try_for_each(|item| push(&mut all, item))?;
+    }
+    Ok(all)
 }
 
 pub(crate) fn exhausted<T>(len: usize) -> Error {

@@ -3,7 +3,7 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Bitmap, Date, KeyOptions, KeyPattern, Month, SignIns, Weekday};
+use crate::{Bitmap, BloomFilter, Date, IdMap, KeyOptions, KeyPattern, Month, SignIns, Weekday};
 
 /// Serialises a type as a plainer one.
 macro_rules! through {
@@ -33,3 +33,22 @@ through! {
     KeyPattern as (String, KeyOptions):
         |keys| (keys.to_string(), keys.options()), |(text, options)| Self::new(&text, options);
 }
+
+/// Serialises a type as the base64 of its saved form.
+macro_rules! saved {
+    ($($type:ty),+) => {$(
+        impl Serialize for $type {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                Bitmap::new(self.save().map_err(serde::ser::Error::custom)?).serialize(serializer)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                Self::load(Bitmap::deserialize(deserializer)?.as_bytes()).map_err(D::Error::custom)
+            }
+        }
+    )+};
+}
+
+saved!(BloomFilter, IdMap);

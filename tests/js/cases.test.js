@@ -36,8 +36,8 @@ function call(subject, step) {
   return typeof subject[first] === "function" ? subject[first](...args) : subject[first];
 }
 
-function plain(value) {
-  if (value instanceof db.Bitmap) return plain(value.toBytes());
+function plain(value = null) {
+  if (value instanceof db.Bitmap || value instanceof db.BloomFilter) return plain(value.toBytes());
   if (Buffer.isBuffer(value)) return { hex: value.toString("hex") };
   if (value instanceof db.SignIns) return value.dates();
   if (typeof value === "bigint")

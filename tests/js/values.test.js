@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import { test } from "node:test";
-import { Bitmap, bitop, bitopCount, dateOf, SignIns } from "daybits";
+import { Bitmap, BloomFilter, bitop, bitopCount, dateOf, IdMap, SignIns } from "daybits";
 
 test("ESM and CommonJS share one set of classes", () => {
   assert.equal(createRequire(import.meta.url)("daybits").Bitmap, Bitmap);
@@ -84,4 +84,24 @@ test("a long synchronous loop holds memory flat", () => {
   };
   const warm = loop(300);
   assert.ok(loop(2000) - warm < 100e6, "2,000 bitmaps would be 2.5 GB");
+});
+
+test("ids come in typed arrays, and unsafe Numbers are refused", () => {
+  const ids = new IdMap();
+  assert.deepEqual(ids.internAll(new Uint32Array([7, 9])), new Uint32Array([0, 1]));
+  assert.deepEqual(ids.internAll(new BigInt64Array([2n ** 53n + 1n, 7n])), new Uint32Array([2, 0]));
+  for (const bad of [2 ** 53, 1.5, 2n ** 64n])
+    assert.throws(() => ids.internAll([8, bad]), { kind: "range" });
+  assert.deepEqual(IdMap.load(ids.save()).uids([2, 1]), new BigInt64Array([2n ** 53n + 1n, 9n]));
+  assert.equal(ids.size, 3);
+});
+
+test("handles can be disposed of, once or twice", () => {
+  const seen = new BloomFilter({ capacity: 10, errorRate: 0.1 });
+  seen.add("a");
+  assert.ok(seen.union(seen).has("a"));
+  assert.throws(() => seen.union(new IdMap()), TypeError);
+  seen[Symbol.dispose]();
+  seen.dispose();
+  assert.throws(() => seen.has("a"), /disposed/);
 });

@@ -34,7 +34,7 @@ def decode(value):
 
 
 def call(subject, step):
-    path = step["call"].split(".")
+    path = step["call"].replace("to_bytes", "__bytes__").split(".")
     owner = db if len(path) > 1 or path[0][0].isupper() else subject
     member = functools.reduce(getattr, path[path[0] == "db" :], owner)
     if not callable(member):
@@ -44,7 +44,7 @@ def call(subject, step):
 
 def plain(value):
     match value:
-        case db.Bitmap() | bytes():
+        case db.Bitmap() | db.BloomFilter() | bytes():
             return {"hex": bytes(value).hex()}
         case db.SignIns():
             return plain(value.dates())

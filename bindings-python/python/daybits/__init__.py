@@ -4,6 +4,8 @@ from ._error import Error
 from ._native import VERSION as __version__
 from ._native import (
     Bitmap,
+    BloomFilter,
+    IdMap,
     KeyPattern,
     SignIns,
     bitop,
@@ -11,18 +13,36 @@ from ._native import (
     bloom_error_rate,
     bloom_size,
     fetch_streak,
+    hash_collisions,
+    hash_offset,
+    join_id,
+    split_id,
 )
-from ._results import BloomSize, Cell, CheckIn, Grid, NextReward, ParsedKey, Slot, Streak, Write
+from ._results import (
+    BloomSize,
+    Cell,
+    CheckIn,
+    Grid,
+    MemoryEstimate,
+    NextReward,
+    ParsedKey,
+    Slot,
+    Streak,
+    Write,
+)
 from ._time import date_of
 
 __all__ = [
     "Bitmap",
+    "BloomFilter",
     "BloomSize",
     "Cell",
     "CheckIn",
     "Error",
     "Grid",
+    "IdMap",
     "KeyPattern",
+    "MemoryEstimate",
     "NextReward",
     "ParsedKey",
     "SignIns",
@@ -36,4 +56,8 @@ __all__ = [
     "bloom_size",
     "date_of",
     "fetch_streak",
+    "hash_collisions",
+    "hash_offset",
+    "join_id",
+    "split_id",
 ]

@@ -1,6 +1,6 @@
 import datetime as dt
 from collections.abc import Callable, Iterable
-from typing import ClassVar, Literal, NoReturn, Self, TypeVar, Unpack, final
+from typing import Any, ClassVar, Literal, NoReturn, Self, TypeVar, Unpack, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from ._types import (
     Keys,
     Layout,
     Pairs,
+    Scheme,
     Stray,
     StreakRules,
     Uid,
@@ -22,6 +23,7 @@ from ._types import (
 )
 
 _Key = TypeVar("_Key", bound=str | bytes)
+_Uid = TypeVar("_Uid", bound=Uid)
 _Day = TypeVar("_Day", bound=Day)
 
 VERSION: str
@@ -71,6 +73,10 @@ class Bitmap:
     def strlen(self) -> int: ...
     def offsets(self, start: int = 0, limit: int | None = None) -> NDArray[np.uint32]:
         """The offsets of set bits, rising from `start`."""
+    def highest_offsets(self, count: int = 10) -> list[int]:
+        """The highest set offsets, falling. A stray id that inflated a key is the first."""
+    def density(self) -> float:
+        """The share of the value's bits that are set."""
     def complement(self, users: int, *, max_offset: int | None = None) -> Bitmap:
         """The offsets below `users` that are clear."""
     def __bytes__(self) -> bytes: ...
@@ -128,6 +134,10 @@ class KeyPattern:
     def expires(self, date: Day, retention_days: int) -> dt.date:
         """The day at whose start the key for `date` may expire; the same for every write."""
     def __eq__(self, other: object, /) -> bool: ...
+    def estimate_memory(
+        self, users: int, days: int, *, ttl: bool = False, whole: bool = False
+    ) -> results.MemoryEstimate:
+        """Redis's memory for this layout. Pass `whole` if values come by SET, not SETBIT."""
     def __hash__(self) -> int: ...
     def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, object]]: ...
 
@@ -217,3 +227,87 @@ def bloom_size(
 
 def bloom_error_rate(bits: int, hashes: int, items: int) -> float:
     """The expected false-positive rate of a filter that holds `items`."""
+
+@final
+class BloomFilter:
+    """A Bloom filter whose bytes are a Redis bitmap. An int is hashed as its decimal text."""
+
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+    def __new__(
+        cls,
+        capacity: int | None = None,
+        error_rate: float | None = None,
+        *,
+        bits: int | None = None,
+        hashes: int | None = None,
+        scheme: Scheme = "guava64",
+    ) -> Self: ...
+    @staticmethod
+    def from_bytes(
+        value: Value, *, bits: int, hashes: int, scheme: Scheme = "guava64"
+    ) -> BloomFilter:
+        """From a Redis value, which may be shorter than the filter."""
+    @staticmethod
+    def load(saved: Value) -> BloomFilter: ...
+    def save(self) -> bytes:
+        """A versioned, checksummed form with the size and scheme. `bytes(f)` is the Redis value."""
+    @property
+    def bits(self) -> int: ...
+    @property
+    def hashes(self) -> int: ...
+    @property
+    def scheme(self) -> Scheme: ...
+    def offsets(self, item: Uid) -> list[int]:
+        """The item's bits, for a pipeline of SETBIT or GETBIT."""
+    def add(self, item: Uid) -> bool:
+        """Adds an item, and returns whether it was certainly new."""
+    def update(self, items: ArrayLike | Iterable[Uid]) -> None: ...
+    def contains_each(self, items: ArrayLike | Iterable[Uid]) -> NDArray[np.bool_]: ...
+    def union(self, other: BloomFilter) -> BloomFilter: ...
+    def estimated_items(self) -> float: ...
+    def error_rate(self) -> float:
+        """The chance that it now says yes to an item that was never added."""
+    def __contains__(self, item: Uid, /) -> bool: ...
+    def __or__(self, other: BloomFilter, /) -> BloomFilter: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __bytes__(self) -> bytes: ...
+
+@final
+class IdMap:
+    """Gives users' own ids dense offsets, which are never reassigned."""
+
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+    def __new__(cls) -> Self: ...
+    @staticmethod
+    def from_pairs(pairs: Pairs[_Uid, Any]) -> IdMap:
+        """Adopts a mapping of ids to offsets, such as an HGETALL reply or a Series."""
+    @staticmethod
+    def load(saved: Value) -> IdMap: ...
+    def save(self) -> bytes:
+        """A versioned, checksummed form."""
+    def intern(self, uid: Uid) -> int:
+        """The id's offset, which is the next free one if the id is new."""
+    def intern_all(self, uids: ArrayLike | Iterable[Uid]) -> NDArray[np.uint32]: ...
+    def offset(self, uid: Uid) -> int | None: ...
+    def offsets(self, uids: ArrayLike | Iterable[Uid]) -> NDArray[np.int64]:
+        """Each id's offset, or -1 for an id that has none."""
+    def uid(self, offset: int) -> int | str | None: ...
+    def uids(self, offsets: ArrayLike | Iterable[int]) -> NDArray[Any]: ...
+    def __len__(self) -> int: ...
+    def __contains__(self, uid: Uid, /) -> bool: ...
+    def __eq__(self, other: object, /) -> bool: ...
+
+def split_id(uid: int, segment_size: int) -> tuple[int, int]:
+    """The segment that holds an id, and its offset there."""
+
+def join_id(segment: int, offset: int, segment_size: int) -> int:
+    """The inverse of `split_id`."""
+
+def hash_offset(text: str) -> int:
+    """Java's `Math.abs(murmur3_128(text).asInt())`, for keys already written that way.
+
+    Each key costs about 256 MiB, and about 23,000 of 10 million users are lost to collisions.
+    """
+
+def hash_collisions(users: int) -> float:
+    """How many of `users` are expected to share another's `hash_offset`."""

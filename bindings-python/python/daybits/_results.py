@@ -97,3 +97,12 @@ class BloomSize:
 
     bits: int
     hashes: int
+
+
+@dataclass(frozen=True)
+class MemoryEstimate:
+    """A layout's keys, the sum of their lengths, and what they add to Redis's `used_memory`."""
+
+    keys: int
+    value_bytes: int
+    bytes: int

@@ -18,6 +18,7 @@ Uid: TypeAlias = int | str | bytes
 Value: TypeAlias = "Buffer | Bitmap | None"
 Keys: TypeAlias = "KeyPattern | str"
 Unit: TypeAlias = Literal["byte", "bit"]
+Scheme: TypeAlias = Literal["guava64", "guava32"]
 Stray: TypeAlias = Literal["error", "ignore"]
 BitOp: TypeAlias = Literal["and", "or", "xor", "not", "diff", "diff1", "andor", "one"]
 Layout: TypeAlias = Literal["user_month", "user_year", "user_epoch", "day"]

@@ -69,6 +69,27 @@ impl<S: Source> Bitmap<S> {
         written
     }
 
+    /// The `count` highest set offsets, falling. A stray id that inflated a key is the first.
+    pub fn highest_offsets(&self, count: usize) -> Result<Vec<u32>> {
+        let (mut found, mut start) = (0, 0);
+        for block in blocks(0..self.strlen().min(MAX_BYTES)).rev() {
+            start = block.start as u64 * 8;
+            found += self.count_bits(start..block.end as u64 * 8);
+            if found >= count as u64 {
+                break;
+            }
+        }
+        let mut offsets = self.offsets_page(start as u32, usize::MAX)?;
+        offsets.reverse();
+        offsets.truncate(count);
+        Ok(offsets)
+    }
+
+    /// The share of the value's bits that are set; 0 for an empty one.
+    pub fn density(&self) -> f64 {
+        self.bitcount() as f64 / (self.strlen() as f64 * 8.0).max(1.0)
+    }
+
     /// The offsets below `users` that are clear. Redis's NOT stops at the value's last byte
     /// instead, and so both invents users and misses them.
     ///

@@ -1,4 +1,4 @@
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use crate::error::{Quoted, Result, error};
 use crate::words::canonical_integer;
@@ -14,7 +14,16 @@ pub enum Id<'a> {
     Text(&'a str),
 }
 
-impl Id<'_> {
+impl<'a> Id<'a> {
+    /// The id as a key spells it.
+    #[inline]
+    pub(crate) fn as_text(self) -> Cow<'a, str> {
+        match self {
+            Self::Int(_) => self.to_string().into(),
+            Self::Text(text) => text.into(),
+        }
+    }
+
     /// The id as an integer, if it is one or spells one in plain decimal.
     #[inline]
     pub fn as_int(self) -> Option<i128> {
@@ -57,12 +66,16 @@ impl<'a> From<&'a str> for Id<'a> {
     }
 }
 
+impl<'a> From<&'a String> for Id<'a> {
+    fn from(id: &'a String) -> Self {
+        Self::Text(id)
+    }
+}
+
 impl fmt::Display for Id<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            // Printing 128 bits would cost the calendar's wasm a kilobyte.
-            Self::Int(number @ 0..) => write!(f, "{}", number as u64),
-            Self::Int(number) => write!(f, "-{}", number.unsigned_abs() as u64),
+            Self::Int(number) => write!(f, "{number}"),
             Self::Text(text) => f.write_str(text),
         }
     }

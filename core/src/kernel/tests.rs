@@ -23,7 +23,7 @@ fn sample(len: usize, seed: u64) -> Vec<u8> {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         match (index as u64 / 700 + seed) % 4 {
             0 => 0xff,
-            1 if index % 97 != 0 => 0,
+            1 if !index.is_multiple_of(97) => 0,
             _ => (state >> 56) as u8,
         }
     };

@@ -1,9 +1,11 @@
 //! Where a (user, day) lives: from it to a key and an offset, and back.
 
+mod estimate;
 mod template;
 
 use std::{fmt, str::FromStr};
 
+pub use estimate::{MemoryEstimate, MemoryOptions};
 use template::{Number, Template};
 
 use crate::date::Span;

@@ -1,7 +1,8 @@
 //! The payload of DUMP and RESTORE: a type, a value, a version and a checksum.
 
-use super::{CRC64, input::Input};
+use super::input::Input;
 use crate::error::{Result, ensure, error};
+use crate::saved::CRC64;
 use crate::{Bitmap, memory};
 
 const STRING: u8 = 0;

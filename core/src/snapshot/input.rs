@@ -2,10 +2,10 @@
 
 use std::io::{self, Read};
 
-use super::{CRC64, Tables};
 use crate::bitmap::MAX_BYTES;
 use crate::error::{Result, ensure, error};
 use crate::memory;
+use crate::saved::{CRC64, Tables};
 
 /// BITFIELD can leave a value eight bytes longer than a client may send.
 const MAX_STRING: u64 = MAX_BYTES as u64 + 8;

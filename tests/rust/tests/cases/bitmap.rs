@@ -55,6 +55,8 @@ pub fn member(bitmap: &mut Bitmap, step: Step) -> Result<Made> {
             let (start, limit): (Option<u32>, Option<usize>) = (step.get(0), step.get(1));
             plain(bitmap.offsets_page(start.unwrap_or(0), limit.unwrap_or(usize::MAX))?)
         }
+        "highest_offsets" => plain(bitmap.highest_offsets(step.get(0))?),
+        "density" => plain(bitmap.density()),
         "complement" => Made::Bitmap(bitmap.complement(step.get(0))?),
         "to_hex" => plain(bitmap.to_hex()),
         "to_base64" => plain(bitmap.to_base64()),

@@ -1,6 +1,7 @@
 //! Replays the cases that all three languages share.
 
 mod bitmap;
+mod ids;
 mod signin;
 mod step;
 
@@ -12,6 +13,8 @@ enum Made {
     Bitmap(daybits::Bitmap),
     Keys(daybits::KeyPattern),
     SignIns(daybits::SignIns),
+    Ids(daybits::IdMap),
+    Filter(daybits::BloomFilter),
     Plain(Value),
 }
 
@@ -19,10 +22,15 @@ fn call(subject: &mut Made, step: &Value) -> daybits::Result<Made> {
     let step = Step(step);
     match (step.name().split(['.', '_']).collect::<Vec<_>>().as_slice(), subject) {
         (["Bitmap", ..] | ["db", "bitop" | "bloom", ..], _) => bitmap::make(step),
+        (["IdMap" | "BloomFilter", ..] | ["db", "hash" | "split" | "join", _], _) => {
+            ids::make(step)
+        }
         (["SignIns" | "KeyPattern" | "db", ..], _) => signin::make(step),
         (_, Made::Bitmap(bitmap)) => bitmap::member(bitmap, step),
         (_, Made::Keys(keys)) => signin::keys_member(keys, step),
         (_, Made::SignIns(days)) => signin::member(days, step),
+        (_, Made::Ids(ids)) => ids::map_member(ids, step),
+        (_, Made::Filter(filter)) => ids::filter_member(filter, step),
         (_, Made::Plain(_)) => step.unknown(),
     }
 }

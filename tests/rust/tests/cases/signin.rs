@@ -67,6 +67,9 @@ pub fn keys_member(keys: &KeyPattern, step: Step) -> Result<Made> {
         "parse" => plain(keys.parse(step.get::<String>(0).as_bytes())),
         "keys" => plain(keys.keys(step.parse(0)?, step.parse(1)?, id(step.arg(2)))?),
         "scan_pattern" => plain(keys.scan_pattern()),
+        "estimate_memory" => {
+            plain(keys.estimate_memory(step.get(0), step.get(1), Default::default())?)
+        }
         "expires" => plain(keys.expires(step.parse(0)?, step.get(1))?),
         _ => step.unknown(),
     })

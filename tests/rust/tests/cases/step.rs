@@ -80,6 +80,10 @@ pub fn id(value: &Value) -> Option<Id<'_>> {
     value.as_str().map(Id::Text).or_else(|| number(value).as_number()?.as_i128().map(Id::Int))
 }
 
+pub fn ids(value: &Value) -> impl Iterator<Item = Id<'_>> {
+    items(value).map(|item| id(item).unwrap())
+}
+
 pub fn keys(value: &Value) -> Result<KeyPattern> {
     match make(value) {
         Made::Keys(keys) => Ok(keys),
@@ -105,6 +109,8 @@ impl Made {
             Self::Bitmap(bitmap) => hex_of(bitmap),
             Self::SignIns(days) => json!(days.dates().collect::<Vec<_>>()),
             Self::Keys(keys) => json!(keys),
+            Self::Ids(ids) => json!(ids),
+            Self::Filter(filter) => hex_of(filter.as_bytes()),
             Self::Plain(value) => value,
         }
     }

@@ -1,0 +1,16 @@
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A value that Python threads share. The lock is held only with the GIL and never across a call
+/// into Python, so it cannot deadlock.
+#[derive(Default)]
+pub struct Locked<T>(Mutex<T>);
+
+impl<T> Locked<T> {
+    pub fn new(value: T) -> Self {
+        Self(Mutex::new(value))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,31 @@
+/** Ids and offsets in bulk, made into columns of one type. */
+
+import type { Uid } from "./check.ts";
+import * as check from "./check.ts";
+
+/** Users' own ids, as an `IdMap` gives them back. */
+export type Uids = BigInt64Array | BigUint64Array | string[];
+
+export function offsetArray(offsets: Iterable<number | bigint>): Uint32Array {
+  if (offsets instanceof Uint32Array) return offsets;
+  return new Uint32Array(check.list(offsets).map((offset) => check.int("an offset", offset)));
+}
+
+/** An integer id of up to 64 bits, signed or not. */
+export function integer(uid: number | bigint): bigint {
+  const wide = BigInt(
+    check.digits(typeof uid === "string" ? check.wrongType(uid, "a number or a BigInt") : uid),
+  );
+  if (wide >= -(2n ** 63n) && wide < 2n ** 64n) return wide;
+  return check.refuse("range", `the id ${uid} is wider than 64 bits: give it as a string`);
+}
+
+export function uidColumn(uids: Iterable<Uid>): Uids {
+  if (uids instanceof BigInt64Array || uids instanceof BigUint64Array) return uids;
+  const given = check.list(uids);
+  if (given.some((uid) => typeof uid === "string")) return given.map(check.digits);
+  const wide = (given as (number | bigint)[]).map(integer);
+  if (wide.every((uid) => uid < 2n ** 63n)) return new BigInt64Array(wide);
+  if (wide.every((uid) => uid >= 0)) return new BigUint64Array(wide);
+  return check.refuse("mismatch", "integer ids are all signed or all unsigned 64-bit integers");
+}

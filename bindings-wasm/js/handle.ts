@@ -1,0 +1,41 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
+import { refuse, wrongType } from "./check.ts";
+
+const pointers = new WeakMap<object, { free(): void } | null>();
+
+/** Stands for `Symbol.dispose` in hosts that lack it, as TypeScript's and esbuild's `using` expect. */
+const DISPOSE = Symbol.dispose ?? Symbol.for("Symbol.dispose");
+
+/**
+ * An object in wasm memory. The garbage collector frees it in time, but never inside one
+ * synchronous loop, so there declare it with `using` or call `dispose()`.
+ */
+export abstract class Handle {
+  declare [Symbol.dispose]: () => void;
+
+  /** Frees its memory now. Any later use is an error. */
+  dispose(): void {
+    pointers.get(this)?.free();
+    pointers.set(this, null);
+  }
+}
+
+Object.defineProperty(Handle.prototype, DISPOSE, { value: Handle.prototype.dispose });
+
+export function attach<T extends Handle>(handle: T, pointer: { free(): void }): T {
+  pointers.set(handle, pointer);
+  return handle;
+}
+
+/** A new instance of `type` around `pointer`, made without its public constructor. */
+export function wrap<T extends Handle>(type: { prototype: T }, pointer: { free(): void }): T {
+  return attach(Object.create(type.prototype), pointer);
+}
+
+export function pointer<P>(handle: Handle, type: { prototype: P }): P {
+  const found = pointers.get(handle);
+  if (found === null) refuse("invalid", "this object was disposed of");
+  const fits = found && Object.getPrototypeOf(found) === type.prototype;
+  return fits ? (found as P) : wrongType(handle, "another daybits class here");
+}

@@ -1,0 +1,90 @@
+use daybits::Id;
+use js_sys::{Int32Array, Uint8Array, Uint32Array};
+use wasm_bindgen::prelude::*;
+
+use crate::bytes::to_host;
+use crate::columns::{id, read_offsets, read_uids, uid_array, zeroed};
+use crate::convert::{Result, array, exact};
+use crate::store::from_host;
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct IdMap(pub(crate) daybits::IdMap);
+
+#[wasm_bindgen]
+impl IdMap {
+    pub fn empty() -> Self {
+        Self::default()
+    }
+
+    pub fn from_pairs(uids: &JsValue, offsets: &Uint32Array) -> Result<Self> {
+        Ok(Self(daybits::IdMap::from_pairs(read_uids(uids)?.iter().zip(read_offsets(offsets)?))?))
+    }
+
+    pub fn load(saved: &Uint8Array) -> Result<Self> {
+        Ok(Self(daybits::IdMap::load(&from_host(saved)?)?))
+    }
+
+    pub fn save(&self) -> Result<JsValue> {
+        Ok(to_host(&self.0.save()?))
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn intern(&mut self, uid: &str, is_number: bool) -> Result<u32> {
+        Ok(self.0.intern(id(uid, is_number))?)
+    }
+
+    pub fn intern_all(&mut self, uids: &JsValue) -> Result<Uint32Array> {
+        Ok(self.0.intern_all(read_uids(uids)?.iter())?.as_slice().into())
+    }
+
+    pub fn offset(&self, uid: &str) -> Option<u32> {
+        self.0.offset(uid)
+    }
+
+    /// wasm's memory cannot hold 2³¹ ids, so offsets fit.
+    pub fn offsets(&self, uids: &JsValue, out: &Int32Array) -> Result<()> {
+        let (uids, mut offsets) = (read_uids(uids)?, zeroed(out.length())?);
+        self.0.fill_offsets(uids.iter(), &mut offsets);
+        let mut narrow = zeroed(out.length())?;
+        narrow.iter_mut().zip(offsets).for_each(|(slot, offset)| *slot = offset as i32);
+        out.copy_from(&narrow);
+        Ok(())
+    }
+
+    pub fn uid(&self, offset: u32) -> JsValue {
+        match self.0.uid(offset) {
+            Some(Id::Int(number)) => exact(number),
+            Some(Id::Text(text)) => text.into(),
+            None => JsValue::NULL,
+        }
+    }
+
+    pub fn uids(&self, offsets: &Uint32Array) -> Result<JsValue> {
+        Ok(uid_array(self.0.uids(&read_offsets(offsets)?)?))
+    }
+}
+
+#[wasm_bindgen]
+pub fn split_id(uid: u64, segment_size: f64) -> Result<JsValue> {
+    let (segment, offset) = daybits::split_id(uid, segment_size as u64)?;
+    Ok(array([exact(segment.into()), offset.into()]))
+}
+
+#[wasm_bindgen]
+pub fn join_id(segment: u64, offset: u32, segment_size: f64) -> Result<JsValue> {
+    Ok(exact(daybits::join_id(segment, offset, segment_size as u64)?.into()))
+}
+
+#[wasm_bindgen]
+pub fn hash_offset(text: &str) -> Result<u32> {
+    Ok(daybits::hash_offset(text)?)
+}
+
+#[wasm_bindgen]
+pub fn hash_collisions(users: f64) -> f64 {
+    daybits::hash_collisions(users as u64)
+}

@@ -1,0 +1,162 @@
+//! Ids by position, packed.
+
+use std::fmt;
+
+use super::Id;
+use crate::error::{Quoted, Result, ensure, error};
+use crate::memory;
+
+/// A column of users' own ids, all of one type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(untagged))]
+pub enum Uids {
+    /// Integers that all fit in `i64`.
+    Signed(Vec<i64>),
+    /// Integers from a map that has one of 2⁶³ or more.
+    Unsigned(Vec<u64>),
+    /// Text.
+    Text(Vec<String>),
+}
+
+impl Uids {
+    /// The ids, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Id<'_>> {
+        let len = match self {
+            Self::Signed(ids) => ids.len(),
+            Self::Unsigned(ids) => ids.len(),
+            Self::Text(ids) => ids.len(),
+        };
+        (0..len).map(move |at| match self {
+            Self::Signed(ids) => ids[at].into(),
+            Self::Unsigned(ids) => ids[at].into(),
+            Self::Text(ids) => Id::Text(&ids[at]),
+        })
+    }
+}
+
+/// What a map's ids are. The first id decides between integers and text; a negative or very large
+/// one then decides how all 64 bits are read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Kind {
+    #[default]
+    Undecided,
+    Natural,
+    Signed,
+    Unsigned,
+    Text,
+}
+
+#[derive(Default, PartialEq, Eq)]
+pub(super) struct List {
+    pub kind: Kind,
+    /// An integer's bits, or where a text ends.
+    pub words: Vec<u64>,
+    pub text: String,
+}
+
+/// An id as its list stores it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Key<'a> {
+    Word(u64),
+    Text(&'a str),
+}
+
+impl List {
+    #[inline]
+    pub fn key(&self, at: u32) -> Key<'_> {
+        let word = self.words[at as usize];
+        if self.kind != Kind::Text {
+            return Key::Word(word);
+        }
+        let start = at.checked_sub(1).map_or(0, |before| self.words[before as usize]);
+        Key::Text(&self.text[start as usize..word as usize])
+    }
+
+    #[inline]
+    pub fn id(&self, at: u32) -> Id<'_> {
+        match self.key(at) {
+            Key::Text(text) => Id::Text(text),
+            Key::Word(word) if self.kind == Kind::Signed => (word as i64).into(),
+            Key::Word(word) => word.into(),
+        }
+    }
+
+    /// The bits of `id`, if this is a list of integers that could hold it.
+    #[inline]
+    pub fn word_of(&self, id: Id) -> Option<u64> {
+        match self.kind {
+            Kind::Unsigned => id.as_int()?.try_into().ok(),
+            Kind::Signed | Kind::Natural => Some(i64::try_from(id.as_int()?).ok()? as u64),
+            _ => None,
+        }
+    }
+
+    /// Appends `id`, which must suit the others.
+    pub fn push(&mut self, id: Id) -> Result<()> {
+        memory::reserve(&mut self.words, 1)?;
+        if let (Kind::Text, _) | (Kind::Undecided, Id::Text(_)) = (self.kind, id) {
+            let text = id.as_text();
+            self.text
+                .try_reserve(text.len())
+                .map_err(|_| memory::exhausted::<u8>(self.text.len()))?;
+            self.text.push_str(&text);
+            self.words.push(self.text.len() as u64);
+            self.kind = Kind::Text;
+            return Ok(());
+        }
+        let number =
+            id.as_int().filter(|number| (i64::MIN.into()..=u64::MAX.into()).contains(number));
+        let number = number.ok_or_else(|| mixed(Quoted(&id.as_text())))?;
+        let needed = match number {
+            ..0 => Kind::Signed,
+            0..=0x7fff_ffff_ffff_ffff => Kind::Natural,
+            _ => Kind::Unsigned,
+        };
+        if matches!(self.kind, Kind::Undecided | Kind::Natural) {
+            self.kind = needed;
+        }
+        ensure!(
+            needed == Kind::Natural || needed == self.kind,
+            Mismatch,
+            "id {id} does not fit this map: its ids are all signed or all unsigned 64-bit integers"
+        );
+        self.words.push(number as u64);
+        Ok(())
+    }
+
+    /// Holds a place for no id.
+    pub fn skip(&mut self) -> Result<()> {
+        memory::reserve(&mut self.words, 1)?;
+        self.words.push(self.text.len() as u64);
+        Ok(())
+    }
+
+    pub fn truncate(&mut self, len: usize, kind: Kind) {
+        self.words.truncate(len);
+        self.text.truncate(
+            self.words.last().filter(|_| kind == Kind::Text).map_or(0, |&end| end as usize),
+        );
+        self.kind = kind;
+    }
+
+    pub fn gather(&self, offsets: impl ExactSizeIterator<Item = u32>) -> Result<Uids> {
+        let word = |at: u32| self.words[at as usize];
+        Ok(match self.kind {
+            Kind::Text => Uids::Text(memory::collect(offsets.map(|at| self.id(at).to_string()))?),
+            Kind::Unsigned => Uids::Unsigned(memory::collect(offsets.map(word))?),
+            _ => Uids::Signed(memory::collect(offsets.map(|at| word(at) as i64))?),
+        })
+    }
+
+    pub fn try_clone(&self) -> Result<Self> {
+        let text = String::from_utf8(memory::copied(self.text.as_bytes())?).unwrap_or_default();
+        Ok(Self { kind: self.kind, words: memory::copied(&self.words)?, text })
+    }
+}
+
+fn mixed(id: impl fmt::Display) -> crate::Error {
+    error!(
+        Mismatch,
+        "this map holds 64-bit integers, and {id} is none: to mix them, give every id as text"
+    )
+}
