@@ -1,7 +1,7 @@
 // daybits beside typedfastbitset in Node. Our times include the copy into wasm.
 
 import assert from "node:assert/strict";
-import { Bitmap, bitopCount } from "daybits";
+import { Activity, Bitmap, bitopCount } from "daybits";
 import { TypedFastBitSet } from "typedfastbitset";
 
 const USERS = 10_000_000;
@@ -70,6 +70,18 @@ const suites = {
       "Count the AND of two days",
       () => bitopCount("and", a.bitmap, b.bitmap),
       () => a.set.intersection_size(b.set),
+    );
+  },
+  population() {
+    const days = Array.from({ length: 30 }, day);
+    const activity = Activity.fromDays(days.map(({ bitmap }, at) => [`2026-4-${at + 1}`, bitmap]));
+    compare(
+      "30-day retention triangle",
+      () => [...activity.retention().column("retained")],
+      () =>
+        days.flatMap(({ set }, at) =>
+          days.slice(at).map((later) => set.intersection_size(later.set)),
+        ),
     );
   },
 };

@@ -142,7 +142,7 @@ function declare(): void {
   runTool("typescript/bin/tsc", "-p", home);
   // Both module systems can import CommonJS declarations, so one set serves them.
   writeFileSync(`${home}/dist/types/package.json`, '{ "type": "commonjs" }\n');
-  for (const internal of ["core.d.ts", "load"])
+  for (const internal of ["core.d.ts", "loader.d.ts", "load"])
     rmSync(`${home}/dist/types/${internal}`, { recursive: true });
 }
 

@@ -1,20 +1,23 @@
 """Times daybits beside its peers, and makes the data that all of them read."""
 
+import datetime as dt
 import functools
 import statistics
 import time
 from collections.abc import Callable, Mapping
 
+import daybits as db
 import numpy as np
 from numpy.typing import NDArray
 
 USERS = 10_000_000
 ROUNDS = 5
+MONTHLY = "sign:{uid}:{yyyyMM}"
 Work = Callable[[], object]
 
 
 @functools.cache
-def day(number: int, users: int = USERS) -> bytes:
+def day(number: int, users: int = USERS, /) -> bytes:
     """A fifth of the users are active on 85% of days, and the rest on 12%."""
     return np.packbits(
         np.random.default_rng(number + 1).random(users, "f4") < rates(users)
@@ -24,6 +27,20 @@ def day(number: int, users: int = USERS) -> bytes:
 @functools.cache
 def rates(users: int) -> NDArray[np.float32]:
     return np.where(np.random.default_rng(0).random(users) < 0.2, 0.85, 0.12).astype(np.float32)
+
+
+def activity(days: int, users: int = USERS) -> db.Activity:
+    first = dt.date(2026, 4, 1)
+    return db.Activity.from_days({first + dt.timedelta(at): day(at, users) for at in range(days)})
+
+
+def monthly_values() -> dict[bytes, bytes]:
+    """April's key for each of a million users, as SETBIT leaves it, in no order as from SCAN."""
+    users = 1_000_000
+    days = [np.unpackbits(np.frombuffer(day(number, users), np.uint8)) for number in range(30)]
+    months = np.packbits(np.stack(days, axis=1), axis=1)
+    uids = np.random.default_rng(0).permutation(users).tolist()
+    return {b"sign:%d:202604" % uid: months[uid].tobytes().rstrip(b"\0") for uid in uids}
 
 
 def words(value: bytes) -> NDArray[np.uint64]:

@@ -8,7 +8,7 @@ sys.path.append(str(Path(__file__).parents[2] / "tests/python"))
 
 from servers import redis_server
 
-SUITES = ["bitmaps", "membership"]
+SUITES = ["bitmaps", "membership", "population", "scaling", "loading"]
 
 for suite in SUITES:
     if suite in (sys.argv[1:] or SUITES):

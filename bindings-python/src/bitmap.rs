@@ -2,11 +2,11 @@ use daybits::{BitOp, FieldOp};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyType};
+use pyo3::types::PyBytes;
 
-use crate::bytes::{Bytes, bulk, to_python};
+use crate::bytes::{Bytes, bulk, reduce, to_python};
 use crate::columns::Column;
-use crate::convert::{Int, Parsed, bit, empty_array, int};
+use crate::convert::{Int, Object, Parsed, bit, delegate, empty_array, int};
 use crate::error::Result;
 use crate::locked::Locked;
 
@@ -283,11 +283,12 @@ impl Bitmap {
         self.assign(BitOp::Diff, other)
     }
 
-    fn __reduce__<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyBytes>,))> {
-        Ok((py.get_type::<Self>(), (self.__bytes__(py)?,)))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        reduce(py, "Bitmap", self.__bytes__(py)?)
+    }
+
+    fn _repr_html_<'py>(this: &Bound<'py, Self>) -> Result<Object<'py>> {
+        delegate(this.py(), "daybits._display", "bitmap_html", (this,))
     }
 
     fn __repr__(&self) -> String {

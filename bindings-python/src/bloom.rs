@@ -157,8 +157,8 @@ impl BloomFilter {
         to_python(py, self.0.lock().as_bytes())
     }
 
-    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Object<'py>, (Object<'py>,))> {
-        reduce(this)
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        reduce(py, "BloomFilter.load", self.save(py)?)
     }
 
     fn __repr__(&self) -> String {

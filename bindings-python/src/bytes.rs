@@ -9,7 +9,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyString};
 
 use crate::bitmap::Bitmap;
-use crate::convert::Object;
+use crate::convert::{Object, delegate};
 use crate::error::{Failure, Result, wrong_type};
 
 /// Below this, releasing the GIL costs more than the work.
@@ -100,7 +100,11 @@ pub fn bulk<T: Send>(py: Python, bytes: usize, work: impl FnOnce() -> T + Send) 
     if bytes < DETACH_FROM { work() } else { py.detach(work) }
 }
 
-/// Pickles a value as `load(value.save())`, so that pickles are versioned and checksummed.
-pub fn reduce<'py>(value: &Object<'py>) -> PyResult<(Object<'py>, (Object<'py>,))> {
-    Ok((value.get_type().getattr("load")?, (value.call_method0("save")?,)))
+/// Pickles a value as a call of the public `maker`.
+pub fn reduce<'py>(
+    py: Python<'py>,
+    maker: &str,
+    saved: impl IntoPyObject<'py>,
+) -> Result<Object<'py>> {
+    delegate(py, "daybits._pickles", "reduce", (maker, saved))
 }

@@ -1,10 +1,10 @@
 //! Many ids or offsets at once, from numpy, pandas, polars or any iterable.
 
-use daybits::{Id, Uids};
+use daybits::{Date, Id, Uids};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::convert::{Int, Items, Object, delegate, id, int};
+use crate::convert::{Day, Int, Items, Object, delegate, id, int};
 use crate::error::Result;
 
 /// Arrays are borrowed, so they are read only while the GIL is held.
@@ -69,6 +69,30 @@ impl<'a> Ids<'a> {
             Self::Unsigned(ids) => ids[at].into(),
             Self::Mixed(ids) => ids[at],
         })
+    }
+}
+
+/// A column of dates.
+pub struct Days(pub Vec<Date>);
+
+impl<'py> FromPyObject<'_, 'py> for Days {
+    type Error = crate::error::Failure;
+
+    fn extract(column: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
+        let numbers = delegate(column.py(), "daybits._columns", "unix_days", (column,))?;
+        if numbers.is_none() {
+            return Ok(Self(
+                column.extract::<Items<Day>>()?.0.into_iter().map(|day| day.0).collect(),
+            ));
+        }
+        let numbers: PyReadonlyArray1<i64> = numbers.extract()?;
+        Ok(Self(
+            numbers
+                .as_array()
+                .iter()
+                .map(|&day| Date::from_unix_days(day))
+                .collect::<daybits::Result<_>>()?,
+        ))
     }
 }
 

@@ -11,6 +11,7 @@ use pyo3::types::{PyBool, PyBytes, PyDate, PyDateTime, PyDict, PyString, PyTuple
 use crate::error::{Failure, Result, refuse, wrong_type};
 
 pub type Object<'py> = Bound<'py, PyAny>;
+pub type Keywords<'py> = Bound<'py, PyDict>;
 
 /// A Python int, wide enough for any 64-bit argument and its neighbours.
 #[derive(Clone, Copy)]
@@ -217,6 +218,16 @@ pub fn delegate<'py>(
     arguments: impl pyo3::call::PyCallArgs<'py>,
 ) -> Result<Object<'py>> {
     Ok(py.import(module)?.call_method1(name, arguments)?)
+}
+
+/// [`delegate`], for a method whose arguments Python checks too.
+pub fn forward<'py>(
+    module: &str,
+    name: &str,
+    arguments: &Bound<'py, PyTuple>,
+    keywords: Option<&Keywords<'py>>,
+) -> Result<Object<'py>> {
+    Ok(arguments.py().import(module)?.call_method(name, arguments, keywords)?)
 }
 
 /// An array for the core to fill. numpy asks for huge pages, which makes that several times faster.

@@ -107,8 +107,8 @@ impl IdMap {
         self.snapshot() == other.snapshot()
     }
 
-    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Object<'py>, (Object<'py>,))> {
-        reduce(this)
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        reduce(py, "IdMap.load", self.save(py)?)
     }
 
     fn __repr__(&self) -> String {

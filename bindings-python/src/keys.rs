@@ -1,8 +1,8 @@
 use daybits::{KeyOptions, MemoryOptions, Slot};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::PyString;
 
-use crate::convert::{Day, Int, Object, id, int, key_bytes, record};
+use crate::convert::{Day, Int, Object, delegate, id, int, key_bytes, record};
 use crate::error::{Failure, Result};
 
 /// A family of keys, such as "sign:{uid}:{yyyyMM}" or "dau:{yyyy-MM-dd}".
@@ -109,12 +109,8 @@ impl KeyPattern {
         record(py, "MemoryEstimate", (estimate.keys, estimate.value_bytes, estimate.bytes))
     }
 
-    fn __getnewargs_ex__<'py>(&self, py: Python<'py>) -> PyResult<((&str,), Bound<'py, PyDict>)> {
-        let options = PyDict::new(py);
-        options.set_item("shift", self.shift())?;
-        options.set_item("epoch", self.epoch())?;
-        options.set_item("segment_size", self.segment_size())?;
-        Ok(((self.pattern(),), options))
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> Result<Object<'py>> {
+        delegate(this.py(), "daybits._pickles", "reduce_key_pattern", (this,))
     }
 
     fn __hash__(&self, py: Python) -> PyResult<isize> {

@@ -1,17 +1,24 @@
 //! The extension module `daybits._native`. Each export converts, calls the core and converts back.
 //! `_native.pyi` documents the methods.
 
+mod activity;
 mod bitmap;
 mod bloom;
 mod bytes;
 mod calendar;
+mod caught;
 mod columns;
 mod convert;
 mod error;
 mod ids;
 mod keys;
+mod loader;
 mod locked;
+mod question;
+mod rdb;
 mod signin;
+mod table;
+mod threads;
 
 #[pyo3::pymodule]
 mod _native {
@@ -25,6 +32,10 @@ mod _native {
     use crate::keys::KeyPattern;
     #[pymodule_export]
     use crate::signin::{SignIns, date_at_hour, fetch_streak};
+    #[pymodule_export]
+    use crate::{activity::Activity, threads::set_threads};
+    #[pymodule_export]
+    use crate::{loader::Loader, rdb::RdbStrings, table::Rows};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,7 +1,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// A value that Python threads share. The lock is held only with the GIL and never across a call
-/// into Python, so it cannot deadlock.
+/// A value that Python threads share. The lock is never held across a call into Python, nor while
+/// waiting for the GIL, so it cannot deadlock.
 #[derive(Default)]
 pub struct Locked<T>(Mutex<T>);
 

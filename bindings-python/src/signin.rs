@@ -1,16 +1,15 @@
 use daybits::{Layout, Month, Stray, Streak, StreakRules, Weekday};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyInt, PyList};
+use pyo3::types::{PyDict, PyInt, PyList, PyTuple};
 
-use crate::bytes::Bytes;
+use crate::bytes::{Bytes, reduce, to_python};
 use crate::calendar;
 use crate::convert::{
-    Day, Int, Items, Object, Options, Parsed, bit, each_pair, id, int, key_bytes, record,
+    Day, Int, Items, Keywords, Object, Options, Parsed, bit, delegate, each_pair, forward, id, int,
+    key_bytes, record,
 };
 use crate::error::Result;
 use crate::keys::Keys;
-
-pub type Keywords<'py> = Bound<'py, PyDict>;
 
 /// The days on which one user signed in, and the days that are known at all.
 #[pyclass(frozen, eq, module = "daybits")]
@@ -30,13 +29,13 @@ pub fn streak_record(py: Python<'_>, run: Streak) -> Result<Object<'_>> {
     record(py, "Streak", (run.length, run.span, start, end, run.signed_today, run.truncated, needs))
 }
 
-fn values_dict<K: ToString>(
+pub fn values_dict<K: ToString>(
     py: Python<'_>,
     values: Vec<(K, daybits::Bitmap)>,
 ) -> Result<Bound<'_, PyDict>> {
     let dict = PyDict::new(py);
     for (key, value) in values {
-        dict.set_item(key.to_string(), PyBytes::new(py, value.as_bytes()))?;
+        dict.set_item(key.to_string(), to_python(py, value.as_bytes())?)?;
     }
     Ok(dict)
 }
@@ -108,6 +107,15 @@ impl SignIns {
     #[staticmethod]
     fn from_dates(dates: Items<Day>) -> Self {
         Self(daybits::SignIns::from_dates(dates.0.into_iter().map(|day| day.0)))
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (*args, **options), text_signature = "(client, keys, start, end, *, uid, stray='error')")]
+    fn from_redis<'py>(
+        args: &Bound<'py, PyTuple>,
+        options: Option<&Keywords<'py>>,
+    ) -> Result<Object<'py>> {
+        forward("daybits._redis", "sign_ins_from_redis", args, options)
     }
 
     #[staticmethod]
@@ -228,8 +236,12 @@ impl SignIns {
         self.merge(other)
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, (String,))> {
-        Ok((py.get_type::<Self>().getattr("from_json")?, (self.0.to_string(),)))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        reduce(py, "SignIns.from_json", self.0.to_string())
+    }
+
+    fn _repr_html_<'py>(this: &Bound<'py, Self>) -> Result<Object<'py>> {
+        delegate(this.py(), "daybits._display", "sign_ins_html", (this,))
     }
 
     fn __repr__(&self) -> String {

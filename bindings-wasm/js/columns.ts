@@ -3,8 +3,8 @@
 import type { Uid } from "./check.ts";
 import * as check from "./check.ts";
 
-/** Users' own ids, as an `IdMap` gives them back. */
-export type Uids = BigInt64Array | BigUint64Array | string[];
+/** Users' own ids: numbers where all are exact, BigInts where one is past 2^53, or text. */
+export type Uids = Float64Array | BigInt64Array | BigUint64Array | string[];
 
 export function offsetArray(offsets: Iterable<number | bigint>): Uint32Array {
   if (offsets instanceof Uint32Array) return offsets;
@@ -23,6 +23,7 @@ export function integer(uid: number | bigint): bigint {
 export function uidColumn(uids: Iterable<Uid>): Uids {
   if (uids instanceof BigInt64Array || uids instanceof BigUint64Array) return uids;
   const given = check.list(uids);
+  if (given.every(Number.isSafeInteger)) return new Float64Array(given as number[]);
   if (given.some((uid) => typeof uid === "string")) return given.map(check.digits);
   const wide = (given as (number | bigint)[]).map(integer);
   if (wide.every((uid) => uid < 2n ** 63n)) return new BigInt64Array(wide);

@@ -39,3 +39,12 @@ export function pointer<P>(handle: Handle, type: { prototype: P }): P {
   const fits = found && Object.getPrototypeOf(found) === type.prototype;
   return fits ? (found as P) : wrongType(handle, "another daybits class here");
 }
+
+/** Uses a short-lived object in wasm memory, and frees it at once. */
+export function briefly<P extends { free(): void }, T>(pointer: P, use: (pointer: P) => T): T {
+  try {
+    return use(pointer);
+  } finally {
+    pointer.free();
+  }
+}

@@ -1,5 +1,6 @@
 /** Redis bitmaps without Redis: sign-in calendars, streaks, retention and Bloom filters. */
 
+export { Activity } from "./activity.ts";
 export { Bitmap, type BitOp, bitop, bitopCount, type GrowOptions, type Unit } from "./bitmap.ts";
 export {
   BloomFilter,
@@ -22,4 +23,8 @@ export {
   type ParsedKey,
   type Slot,
 } from "./keys.ts";
+export type * from "./options.ts";
+export { type RdbFile, readRdb } from "./rdb.ts";
+export type * from "./rows.ts";
 export * from "./shared.ts";
+export { type Column, Table } from "./table.ts";

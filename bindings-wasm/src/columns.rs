@@ -1,7 +1,7 @@
 //! Ids and offsets in bulk. `js/columns.ts` makes each column of one type first.
 
 use daybits::{Error, ErrorKind, Id, Uids};
-use js_sys::{Array, BigInt64Array, BigUint64Array, Uint32Array};
+use js_sys::{Array, BigInt64Array, BigUint64Array, Float64Array, Uint32Array};
 use wasm_bindgen::prelude::*;
 
 use crate::convert::{Result, array};
@@ -23,6 +23,11 @@ pub fn read_offsets(column: &Uint32Array) -> Result<Vec<u32>> {
 }
 
 pub fn read_uids(column: &JsValue) -> Result<Uids> {
+    if let Some(column) = column.dyn_ref::<Float64Array>() {
+        let mut ids = zeroed(column.length())?;
+        column.copy_to(&mut ids);
+        return Ok(Uids::Signed(ids.into_iter().map(|id| id as i64).collect()));
+    }
     if let Some(column) = column.dyn_ref::<BigInt64Array>() {
         let mut ids = zeroed(column.length())?;
         column.copy_to(&mut ids);
@@ -41,8 +46,15 @@ pub fn read_uids(column: &JsValue) -> Result<Uids> {
     Ok(Uids::Text(ids))
 }
 
+pub fn numbers(integers: Vec<i64>) -> JsValue {
+    // Collecting items of the same size reuses the vector.
+    Float64Array::from(&Vec::from_iter(integers.into_iter().map(|number| number as f64))[..]).into()
+}
+
+/// Numbers where all are exact, and otherwise BigInts.
 pub fn uid_array(uids: Uids) -> JsValue {
     match uids {
+        Uids::Signed(ids) if ids.iter().all(|id| id.unsigned_abs() < 1 << 53) => numbers(ids),
         Uids::Signed(ids) => BigInt64Array::from(&ids[..]).into(),
         Uids::Unsigned(ids) => BigUint64Array::from(&ids[..]).into(),
         Uids::Text(ids) => array(ids),

@@ -2,6 +2,8 @@
 //! The TypeScript in `js/` checks the host's types first, and is the public API.
 
 #[cfg(feature = "full")]
+mod activity;
+#[cfg(feature = "full")]
 mod bitmap;
 #[cfg(feature = "full")]
 mod bloom;
@@ -14,9 +16,15 @@ mod convert;
 mod ids;
 #[cfg(feature = "full")]
 mod keys;
+#[cfg(feature = "full")]
+mod loader;
+#[cfg(feature = "full")]
+mod rdb;
 mod signin;
 #[cfg(feature = "full")]
 mod store;
+#[cfg(feature = "full")]
+mod table;
 
 /// A quarter of the size of the default allocator.
 #[cfg(target_family = "wasm")]

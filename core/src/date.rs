@@ -199,6 +199,12 @@ impl Span {
         (first <= last).then_some(Self { first, last })
     }
 
+    /// Its days in runs of `len`, of which the last may be shorter.
+    pub fn pieces(self, len: u32) -> impl Iterator<Item = Self> {
+        let piece = move |first| Self { first, last: Self::of(first, len).last.min(self.last) };
+        self.days().step_by(len as usize).map(piece)
+    }
+
     pub fn days(self) -> impl DoubleEndedIterator<Item = Date> {
         (self.first.0..self.last.0 + 1).map(Date)
     }

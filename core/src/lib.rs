@@ -22,6 +22,7 @@
 
 #![deny(missing_docs)]
 
+mod activity;
 mod bitmap;
 mod bloom;
 mod calendar;
@@ -38,6 +39,10 @@ mod signin;
 mod snapshot;
 mod words;
 
+pub use activity::{
+    Activity, Cohort, Column, LoadOptions, Loader, Missing, Period, RankBy, RetentionMode,
+    RetentionOptions, Streaks, Table, Window, rows,
+};
 pub use bitmap::{
     BitOp, Bitmap, FieldOp, FieldType, Overflow, Source, Store, Unit, bitop, bitop_count,
     bitop_into,
@@ -49,3 +54,4 @@ pub use error::{Error, ErrorKind, Result};
 pub use ids::{Id, IdMap, Uids, hash_collisions, hash_offset, join_id, split_id};
 pub use keys::{KeyOptions, KeyPattern, Layout, MemoryEstimate, MemoryOptions, ParsedKey, Slot};
 pub use signin::{SignIns, Stray, Streak, StreakRules, fetch_streak, parse_reply};
+pub use snapshot::read_rdb;

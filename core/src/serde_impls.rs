@@ -51,4 +51,4 @@ macro_rules! saved {
     )+};
 }
 
-saved!(BloomFilter, IdMap);
+saved!(BloomFilter, IdMap, crate::Table);

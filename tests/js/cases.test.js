@@ -26,7 +26,8 @@ function decode(value) {
   return "call" in value ? call(null, value) : mapEntries(value, String, decode);
 }
 
-function call(subject, step) {
+function call(made, step) {
+  const subject = step.on ? decode(step.on) : made;
   const args = decode(step.args ?? []);
   if (step.options) args.push(mapEntries(step.options, camel, decode));
   const [first, second] = step.call.split(".").map(camel);
@@ -39,6 +40,7 @@ function call(subject, step) {
 function plain(value = null) {
   if (value instanceof db.Bitmap || value instanceof db.BloomFilter) return plain(value.toBytes());
   if (Buffer.isBuffer(value)) return { hex: value.toString("hex") };
+  if (value instanceof db.Table) return plain(value.rows());
   if (value instanceof db.SignIns) return value.dates();
   if (typeof value === "bigint")
     return Number.isSafeInteger(Number(value)) ? Number(value) : { int: `${value}` };

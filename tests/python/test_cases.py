@@ -34,6 +34,7 @@ def decode(value):
 
 
 def call(subject, step):
+    subject = decode(step["on"]) if "on" in step else subject
     path = step["call"].replace("to_bytes", "__bytes__").split(".")
     owner = db if len(path) > 1 or path[0][0].isupper() else subject
     member = functools.reduce(getattr, path[path[0] == "db" :], owner)
@@ -48,6 +49,8 @@ def plain(value):
             return {"hex": bytes(value).hex()}
         case db.SignIns():
             return plain(value.dates())
+        case db.Table():
+            return plain(value.rows())
         case dt.date():
             return str(value)
         case np.ndarray():

@@ -3,6 +3,7 @@
 from ._error import Error
 from ._native import VERSION as __version__
 from ._native import (
+    Activity,
     Bitmap,
     BloomFilter,
     IdMap,
@@ -16,8 +17,10 @@ from ._native import (
     hash_collisions,
     hash_offset,
     join_id,
+    set_threads,
     split_id,
 )
+from ._rdb import read_rdb
 from ._results import (
     BloomSize,
     Cell,
@@ -30,9 +33,11 @@ from ._results import (
     Streak,
     Write,
 )
+from ._table import Table
 from ._time import date_of
 
 __all__ = [
+    "Activity",
     "Bitmap",
     "BloomFilter",
     "BloomSize",
@@ -48,6 +53,7 @@ __all__ = [
     "SignIns",
     "Slot",
     "Streak",
+    "Table",
     "Write",
     "__version__",
     "bitop",
@@ -59,5 +65,7 @@ __all__ = [
     "hash_collisions",
     "hash_offset",
     "join_id",
+    "read_rdb",
+    "set_threads",
     "split_id",
 ]

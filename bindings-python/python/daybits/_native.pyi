@@ -3,23 +3,36 @@ from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Literal, NoReturn, Self, TypeVar, Unpack, final
 
 import numpy as np
+import pandas as pd
+import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from . import _results as results
+from ._table import Table
 from ._types import (
     BitOp,
     CalendarOptions,
     CheckInOptions,
     Day,
+    File,
     Keys,
     Layout,
+    LeaderboardOptions,
+    LifecycleOptions,
+    LoadOptions,
     Pairs,
+    Period,
+    Readable,
+    RetentionOptions,
     Scheme,
     Stray,
+    StreakOptions,
     StreakRules,
     Uid,
     Unit,
     Value,
+    Where,
+    WindowOptions,
 )
 
 _Key = TypeVar("_Key", bound=str | bytes)
@@ -139,7 +152,6 @@ class KeyPattern:
     ) -> results.MemoryEstimate:
         """Redis's memory for this layout. Pass `whole` if values come by SET, not SETBIT."""
     def __hash__(self) -> int: ...
-    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, object]]: ...
 
 @final
 class SignIns:
@@ -172,6 +184,11 @@ class SignIns:
     @staticmethod
     def from_dates(dates: Iterable[Day]) -> SignIns:
         """These days are signed, and every other day is known to be unsigned."""
+    @staticmethod
+    def from_redis(
+        client: Any, keys: Keys, start: Day, end: Day, *, uid: Uid, stray: Stray = "error"
+    ) -> SignIns:
+        """One user's keys from `start` to `end`, in any layout, through a redis-py client."""
     @staticmethod
     def from_json(text: str) -> SignIns: ...
     def to_json(self) -> str:
@@ -311,3 +328,159 @@ def hash_offset(text: str) -> int:
 
 def hash_collisions(users: int) -> float:
     """How many of `users` are expected to share another's `hash_offset`."""
+
+@final
+class Activity:
+    """Which users were active on each day of one unbroken range. Ranges include both ends."""
+
+    @staticmethod
+    def from_days(
+        days: Pairs[_Day, Value],
+        start: Day | None = None,
+        end: Day | None = None,
+        **options: Unpack[LoadOptions],
+    ) -> Activity:
+        """From each day's value, such as {"2026-05-01": raw}. None is a key that Redis lacks."""
+    @staticmethod
+    def from_keys(
+        values: Pairs[_Key, Value],
+        keys: Keys,
+        start: Day | None = None,
+        end: Day | None = None,
+        **options: Unpack[LoadOptions],
+    ) -> Activity:
+        """From keys and values in any layout. Per-user keys need `start` and `end`."""
+    @staticmethod
+    def from_events(
+        uids: ArrayLike | Iterable[Uid],
+        dates: ArrayLike | Iterable[Day],
+        start: Day | None = None,
+        end: Day | None = None,
+        **options: Unpack[LoadOptions],
+    ) -> Activity:
+        """From two columns: who was active, and on what date. A day with no event is empty."""
+    @staticmethod
+    def from_frame(
+        frame: pd.DataFrame | pl.DataFrame,
+        start: Day | None = None,
+        end: Day | None = None,
+        *,
+        uid: str = "uid",
+        date: str = "date",
+        time_zone: str | dt.tzinfo | None = None,
+        day_starts_at: int = 0,
+        **options: Unpack[LoadOptions],
+    ) -> Activity:
+        """From ids and dates or zoned timestamps. Text, large or sparse ids get an IdMap."""
+    @staticmethod
+    def from_redis(
+        client: Any,
+        keys: Keys,
+        start: Day | None = None,
+        end: Day | None = None,
+        *,
+        progress: bool = True,
+        **options: Unpack[LoadOptions],
+    ) -> Activity:
+        """From a live server or cluster, through your redis-py client, with read commands only."""
+    @staticmethod
+    def from_rdb(
+        files: File | Iterable[File],
+        keys: Keys,
+        start: Day | None = None,
+        end: Day | None = None,
+        *,
+        db: int = 0,
+        progress: bool = True,
+        **options: Unpack[LoadOptions],
+    ) -> Activity:
+        """From an RDB file, or a cluster's several. Keys past their TTL are kept."""
+    @property
+    def start(self) -> dt.date: ...
+    @property
+    def end(self) -> dt.date: ...
+    @property
+    def shift(self) -> int: ...
+    @property
+    def ids(self) -> IdMap | None: ...
+    def between(self, start: Day, end: Day) -> Activity:
+        """The same users over part of the range."""
+    def uids(self, users: Value) -> NDArray[Any]:
+        """The own ids of the users in a Bitmap."""
+    def select(self, uids: ArrayLike | Iterable[Uid]) -> Bitmap:
+        """The offsets of these users, for `where`. An id that the IdMap lacks is left out."""
+    def sign_ins(self, uid: Uid) -> SignIns: ...
+    def count_any(self, start: Day, end: Day, **options: Unpack[Where]) -> int: ...
+    def count_every(self, start: Day, end: Day, **options: Unpack[Where]) -> int: ...
+    def users_any(self, start: Day, end: Day, **options: Unpack[Where]) -> Bitmap: ...
+    def users_every(self, start: Day, end: Day, **options: Unpack[Where]) -> Bitmap: ...
+    def active(
+        self,
+        window: int | None = None,
+        *,
+        period: Period | None = None,
+        **options: Unpack[WindowOptions],
+    ) -> Table:
+        """date, users: in the `window` days that end on each date, or in each `period`."""
+    def stickiness(
+        self,
+        window: int | None = None,
+        *,
+        period: Period | None = None,
+        **options: Unpack[WindowOptions],
+    ) -> Table:
+        """date, dau, users, stickiness. For a `period`, dau is the mean."""
+    def retention(self, **options: Unpack[RetentionOptions]) -> Table:
+        """cohort, age, size, retained, rate."""
+    def retention_users(self, start: Day, age: int, **options: Unpack[RetentionOptions]) -> Bitmap:
+        """The offsets retained at `age`, of the cohort that begins on `start`."""
+    def lifecycle(self, period: Period = "day", **options: Unpack[LifecycleOptions]) -> Table:
+        """date, new, returning, resurrected, dormant: from the second period on."""
+    def days_active(self, start: Day, end: Day, **options: Unpack[Where]) -> Table:
+        """days, users: how many were active on exactly so many days."""
+    def streak_histogram(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
+        """length, users, truncated: how many have a current streak of exactly that length."""
+    def streaks(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
+        """uid, current, longest, truncated: a row for each offset, active or not."""
+    def leaderboard(
+        self, today: Day, top: int = 10, **options: Unpack[LeaderboardOptions]
+    ) -> Table:
+        """rank, uid, current, longest, truncated. Ties rank 1, 1, 3."""
+    def to_keys(self, keys: Keys, **options: Unpack[Where]) -> dict[str, bytes]:
+        """The keys and values of any layout, ready for MSET."""
+    def to_events(self, **options: Unpack[Where]) -> dict[str, NDArray[Any]]:
+        """Who was active when, as the columns `uid` and `date`."""
+    def to_pandas(self, **options: Unpack[Where]) -> pd.DataFrame: ...
+    def to_polars(self, **options: Unpack[Where]) -> pl.DataFrame: ...
+
+def set_threads(threads: int | None) -> None:
+    """How many threads a long query may use. None, the default, is one for each core."""
+
+# The rest serves the package's own Python modules.
+
+@final
+class Loader:
+    def __new__(
+        cls, keys: Keys, start: Day | None, end: Day | None, **options: Unpack[LoadOptions]
+    ) -> Self: ...
+    def wanted(self, keys: Iterable[bytes]) -> list[bytes]: ...
+    def add(self, values: Pairs[_Key, Value]) -> None: ...
+    def add_rdb(self, file: Readable, db: int) -> None: ...
+    def found(self) -> int: ...
+    def finish(self) -> Activity: ...
+
+@final
+class RdbStrings:
+    def __new__(cls, file: Readable, db: int) -> Self: ...
+    def __iter__(self) -> Self: ...
+    def __next__(self) -> tuple[bytes, bytes]: ...
+
+@final
+class Rows:
+    @staticmethod
+    def load(saved: Value) -> Rows: ...
+    def save(self) -> bytes: ...
+    def shape(self) -> tuple[str, str, list[str], int]: ...
+    def column(self, name: str) -> NDArray[Any]: ...
+    def merge(self, other: Rows) -> Rows: ...
+    def average(self) -> Rows: ...

@@ -1,12 +1,19 @@
-"""The plain records that calls return. Pickles name this module, so it keeps its name."""
+"""The plain records that calls return."""
 
 import datetime as dt
 from dataclasses import dataclass
 from typing import Literal
 
+from ._pickles import Reduced, reduce
+
+
+class Record:
+    def __reduce__(self) -> Reduced:
+        return reduce(type(self).__name__, **vars(self))
+
 
 @dataclass(frozen=True)
-class Slot:
+class Slot(Record):
     """The arguments of SETBIT and GETBIT for one user on one day."""
 
     key: str
@@ -14,7 +21,7 @@ class Slot:
 
 
 @dataclass(frozen=True)
-class ParsedKey:
+class ParsedKey(Record):
     """What a key's name says: whose it is, and the days that it holds."""
 
     uid: str | None
@@ -24,7 +31,7 @@ class ParsedKey:
 
 
 @dataclass(frozen=True)
-class Streak:
+class Streak(Record):
     """A run of signed days. If `truncated`, it touches the unknown day `needs`."""
 
     length: int
@@ -37,7 +44,7 @@ class Streak:
 
 
 @dataclass(frozen=True)
-class Cell:
+class Cell(Record):
     """One day of a grid."""
 
     date: dt.date
@@ -50,7 +57,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class NextReward:
+class NextReward(Record):
     """The reward at `length` days, which comes on `date` if the user signs in every day."""
 
     length: int
@@ -60,7 +67,7 @@ class NextReward:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Grid(Record):
     """A month or a year in weeks of seven cells, padded with None."""
 
     weeks: list[list[Cell | None]]
@@ -70,7 +77,7 @@ class Grid:
 
 
 @dataclass(frozen=True)
-class Write:
+class Write(Record):
     """A bit to SETBIT: a sign-in, or the `mark` of a make-up."""
 
     date: dt.date
@@ -80,7 +87,7 @@ class Write:
 
 
 @dataclass(frozen=True)
-class CheckIn:
+class CheckIn(Record):
     """The decision on a check-in. `rewards` has the streak length of each one earned."""
 
     accepted: bool
@@ -92,7 +99,7 @@ class CheckIn:
 
 
 @dataclass(frozen=True)
-class BloomSize:
+class BloomSize(Record):
     """The shape of a Bloom filter."""
 
     bits: int
@@ -100,7 +107,7 @@ class BloomSize:
 
 
 @dataclass(frozen=True)
-class MemoryEstimate:
+class MemoryEstimate(Record):
     """A layout's keys, the sum of their lengths, and what they add to Redis's `used_memory`."""
 
     keys: int

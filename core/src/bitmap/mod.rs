@@ -127,6 +127,7 @@ impl<S: Store> Bitmap<S> {
     }
 }
 
+#[inline]
 pub(crate) fn check_offset(offset: u64, max_offset: u32) -> Result<()> {
     ensure!(
         offset <= max_offset.into(),

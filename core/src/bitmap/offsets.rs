@@ -1,7 +1,7 @@
 //! Between a bitmap and the list of its set offsets.
 
 use super::storage::{blocks, clipped};
-use super::{Bitmap, MAX_BYTES, Source, Store, mask};
+use super::{Bitmap, MAX_BYTES, Source, Store, Unit, mask};
 use crate::error::{Result, ensure};
 use crate::{kernel::Kernel, memory};
 
@@ -83,6 +83,10 @@ impl<S: Source> Bitmap<S> {
         offsets.reverse();
         offsets.truncate(count);
         Ok(offsets)
+    }
+
+    pub(crate) fn first_set_from(&self, offset: u64) -> Option<u64> {
+        self.bitpos_range(true, offset as i64, Some(-1), Unit::Bit)
     }
 
     /// The share of the value's bits that are set; 0 for an empty one.

@@ -1,6 +1,6 @@
 use std::{borrow::Cow, fmt};
 
-use crate::error::{Quoted, Result, error};
+use crate::error::{Error, Quoted, Result, error};
 use crate::words::canonical_integer;
 
 /// A user's own id. Calls take `impl Into<Id>`, so pass an integer or a `&str`.
@@ -37,14 +37,18 @@ impl<'a> Id<'a> {
     #[inline]
     pub(crate) fn offset(self, shift: i64) -> Result<u32> {
         let offset = self.as_int().and_then(|id| id.checked_add(shift.into())?.try_into().ok());
-        offset.ok_or_else(|| {
-            error!(
-                Range,
-                "id {} gives no bit offset from 0 to {}: map such ids with an IdMap",
-                Quoted(&self.to_string()),
-                u32::MAX
-            )
-        })
+        offset.ok_or_else(|| self.no_offset())
+    }
+
+    #[cold]
+    fn no_offset(self) -> Error {
+        let id = self.to_string();
+        error!(
+            Range,
+            "id {} gives no bit offset from 0 to {}: map such ids with an IdMap",
+            Quoted(&id),
+            u32::MAX
+        )
     }
 }
 

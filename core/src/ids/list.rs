@@ -2,37 +2,9 @@
 
 use std::fmt;
 
-use super::Id;
+use super::{Id, Uids};
 use crate::error::{Quoted, Result, ensure, error};
 use crate::memory;
-
-/// A column of users' own ids, all of one type.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(untagged))]
-pub enum Uids {
-    /// Integers that all fit in `i64`.
-    Signed(Vec<i64>),
-    /// Integers from a map that has one of 2⁶³ or more.
-    Unsigned(Vec<u64>),
-    /// Text.
-    Text(Vec<String>),
-}
-
-impl Uids {
-    /// The ids, in order.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Id<'_>> {
-        let len = match self {
-            Self::Signed(ids) => ids.len(),
-            Self::Unsigned(ids) => ids.len(),
-            Self::Text(ids) => ids.len(),
-        };
-        (0..len).map(move |at| match self {
-            Self::Signed(ids) => ids[at].into(),
-            Self::Unsigned(ids) => ids[at].into(),
-            Self::Text(ids) => Id::Text(&ids[at]),
-        })
-    }
-}
 
 /// What a map's ids are. The first id decides between integers and text; a negative or very large
 /// one then decides how all 64 bits are read.

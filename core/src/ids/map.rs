@@ -4,8 +4,8 @@ use super::index::Index;
 use super::list::Kind;
 use super::{Id, Uids};
 use crate::error::{Quoted, Result, ensure, error};
-use crate::memory;
 use crate::saved::Format;
+use crate::{Bitmap, memory};
 
 const FORMAT: Format = Format { name: "IdMap", kind: b'I', version: 1 };
 /// An adopted mapping may leave this many offsets unused, and 16 more for each id.
@@ -166,6 +166,28 @@ impl IdMap {
     /// One past the highest offset.
     pub(crate) fn places(&self) -> usize {
         self.0.list.words.len()
+    }
+
+    /// The offsets that have an id.
+    pub(crate) fn held(&self) -> Result<Bitmap> {
+        if self.len() == self.places() {
+            return Bitmap::default().complement(self.len() as u64);
+        }
+        Bitmap::from_offsets(&memory::collect(
+            (0..self.places() as u32).filter(|&at| self.0.holds(at)),
+        )?)
+    }
+
+    /// The same offsets, with every id as text.
+    pub(crate) fn to_text(&self) -> Result<Self> {
+        let mut index = Index::default();
+        for at in 0..self.places() as u32 {
+            match self.uid(at) {
+                Some(id) => drop(index.push(Id::Text(&id.as_text()))?),
+                None => index.list.skip()?,
+            }
+        }
+        Ok(Self(Arc::new(index)))
     }
 
     /// Whether every offset of `other` means the same user here.

@@ -6,10 +6,11 @@ mod index;
 mod list;
 mod map;
 mod segment;
+mod uids;
 
 pub use hash::{hash_collisions, hash_offset};
 pub use id::Id;
-pub use list::Uids;
 pub use map::IdMap;
 pub(crate) use segment::check_segment_size;
 pub use segment::{join_id, split_id};
+pub use uids::Uids;

@@ -7,7 +7,7 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::logic::{First, Gate};
-use super::{Kernel, lane_counts, load};
+use super::{Kernel, WIDEST, lane_counts, load};
 
 impl Kernel {
     pub fn count(self, bytes: &[u8]) -> u64 {
@@ -63,14 +63,14 @@ fn add_eight<S: Simd, G: Gate>(
 }
 
 #[inline(always)]
-fn count<S: Simd, G: Gate>(simd: S, mut a: &[u8], mut b: &[u8]) -> u64 {
+pub(super) fn count<S: Simd, G: Gate>(simd: S, mut a: &[u8], mut b: &[u8]) -> u64 {
     let width = S::u8s::LEN;
     let mut total = S::u64s::splat(simd, 0);
     // A load that straddles two cache lines costs two.
     let head = a.as_ptr().align_offset(width).min(a.len());
     let head_count = count_bytes::<G>(&a[..head], b);
     (a, b) = (&a[head..], &b[head..]);
-    if width < 64 {
+    if width < WIDEST {
         let [mut ones, mut twos, mut fours, mut eights] = [S::u8s::splat(simd, 0); 4];
         for (a, b) in a.chunks_exact(16 * width).zip(b.chunks_exact(16 * width)) {
             let low = add_eight::<S, G>(simd, [&mut ones, &mut twos], a, b, 0);

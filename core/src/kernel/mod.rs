@@ -4,14 +4,19 @@
 //! with the chosen level's instructions.
 
 mod count;
+mod counters;
 mod list;
 mod logic;
+mod overlaps;
 #[cfg(test)]
 mod tests;
 
 use fearless_simd::{Level, prelude::*};
 
 pub(crate) use logic::{And, AndNot, Gate, NotAnd, Or, Xor};
+
+/// The widest vector, in bytes. Loops over rows take lengths that are a multiple of it.
+pub(crate) const WIDEST: usize = 64;
 
 /// The loops at one SIMD level.
 #[derive(Clone, Copy, Debug)]

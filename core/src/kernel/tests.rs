@@ -114,3 +114,62 @@ fn skips() {
         }
     });
 }
+
+fn for_each_stack(check: impl Fn(Kernel, &[&[u8]])) {
+    for (count, len) in [(1, 64), (2, 128), (7, 1088), (31, 192), (32, 64), (520, 64)] {
+        let mut rows: Vec<Vec<u8>> = (0..count).map(|seed| sample(len + 1, seed)).collect();
+        // Some counters must climb all the way.
+        rows.iter_mut().for_each(|row| row[9] |= 0x21);
+        let rows: Vec<&[u8]> = rows.iter().map(|row| &row[1..]).collect();
+        kernels().into_iter().for_each(|kernel| check(kernel, &rows));
+    }
+}
+
+fn column(rows: &[&[u8]], bit: usize) -> Vec<bool> {
+    rows.iter().map(|row| row[bit / 8] >> (7 - bit % 8) & 1 == 1).collect()
+}
+
+#[test]
+fn triangles_and_chains() {
+    for_each_stack(|kernel, rows| {
+        let right = &rows[..rows.len().min(32)];
+        let columns: Vec<_> = (0..right[0].len() * 8).map(|bit| column(right, bit)).collect();
+        let count = |test: &dyn Fn(&[bool]) -> bool| {
+            1 + columns.iter().filter(|bits| test(bits)).count() as u64
+        };
+        let left: Vec<&[u8]> = right.iter().rev().take(20).copied().collect();
+        let cells = (0..left.len()).flat_map(|i| (i..right.len()).map(move |j| (i, j)));
+        let expected: Vec<_> =
+            cells.map(|(i, j)| count(&|bits| bits[right.len() - 1 - i] && bits[j])).collect();
+        let mut counts = vec![1; expected.len()];
+        kernel.count_triangle(&left, right, &mut counts);
+        assert_eq!(counts, expected);
+
+        let mut counts = vec![1; right.len()];
+        kernel.count_chain(&mut vec![0xff; right[0].len()], right, &mut counts);
+        let expected = (0..right.len()).map(|j| count(&|bits| !bits[..=j].contains(&false)));
+        assert_eq!(counts, Vec::from_iter(expected));
+    });
+}
+
+#[test]
+fn counters() {
+    for_each_stack(|kernel, rows| {
+        for grace in [false, true] {
+            let [mut tally, mut last, mut longest] =
+                [(); 3].map(|()| vec![9; rows[0].len() * 8 - 5]);
+            kernel.tally(rows, &mut tally);
+            kernel.runs(rows, grace, &mut last, &mut longest);
+            for bit in 0..tally.len() {
+                let mut bits = column(rows, bit);
+                bits.pop_if(|set| grace && !*set);
+                let runs: Vec<u16> = bits.split(|set| !set).map(|run| run.len() as u16).collect();
+                assert_eq!(tally[bit], runs.iter().sum());
+                assert_eq!(
+                    (Some(&last[bit]), Some(&longest[bit])),
+                    (runs.last(), runs.iter().max())
+                );
+            }
+        }
+    });
+}

@@ -6,6 +6,7 @@ mod known;
 mod streak;
 mod text;
 
+pub(crate) use decode::check_stray;
 pub use decode::{Stray, parse_reply};
 pub use streak::{Streak, StreakRules, fetch_streak};
 

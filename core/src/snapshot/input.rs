@@ -130,6 +130,15 @@ impl<R: Read> Input<R> {
         Ok(())
     }
 
+    pub fn skip_string(&mut self) -> Result<()> {
+        let len = match self.prefix()? {
+            Prefix::Length(length) => length,
+            Prefix::Integer(bytes) => bytes as u64,
+            Prefix::Lzf => (self.length()?, self.length()?).0,
+        };
+        self.skip(len)
+    }
+
     /// Memory grows with the bytes that arrive, not with the length that is claimed.
     #[inline]
     pub fn raw(&mut self, len: u64, out: &mut Vec<u8>) -> Result<()> {
@@ -142,13 +151,14 @@ impl<R: Read> Input<R> {
         })
     }
 
-    /// Reads the closing checksum. Servers with checksums turned off write zero.
+    /// Reads the closing checksum. Servers with checksums turned off write zero, which counts
+    /// only at the very end: damage can lead into the zeros of a bitmap.
     pub fn verify_checksum(&mut self) -> Result<()> {
         let mut digest = self.digest.clone();
         digest.update(&self.buffer[..self.at]);
         let stored = self.big_endian(8)?.swap_bytes();
         ensure!(
-            stored == 0 || stored == digest.finalize(),
+            stored == digest.finalize() || (stored == 0 && self.byte().is_err()),
             Corrupt,
             "the checksum is wrong: the data was altered, perhaps by being handled as text"
         );

@@ -2,3 +2,8 @@
 
 mod dump;
 mod input;
+mod layout;
+mod rdb;
+
+pub(crate) use rdb::Rdb;
+pub use rdb::read_rdb;

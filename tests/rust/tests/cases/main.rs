@@ -1,5 +1,6 @@
 //! Replays the cases that all three languages share.
 
+mod activity;
 mod bitmap;
 mod ids;
 mod signin;
@@ -15,22 +16,28 @@ enum Made {
     SignIns(daybits::SignIns),
     Ids(daybits::IdMap),
     Filter(daybits::BloomFilter),
+    Activity(daybits::Activity<'static>),
+    Table(daybits::Table),
     Plain(Value),
 }
 
 fn call(subject: &mut Made, step: &Value) -> daybits::Result<Made> {
-    let step = Step(step);
+    let mut other = step.get("on").map(step::make);
+    let (subject, step) = (other.as_mut().unwrap_or(subject), Step(step));
     match (step.name().split(['.', '_']).collect::<Vec<_>>().as_slice(), subject) {
         (["Bitmap", ..] | ["db", "bitop" | "bloom", ..], _) => bitmap::make(step),
         (["IdMap" | "BloomFilter", ..] | ["db", "hash" | "split" | "join", _], _) => {
             ids::make(step)
         }
+        (["Activity" | "Table", ..], _) => activity::make(step),
         (["SignIns" | "KeyPattern" | "db", ..], _) => signin::make(step),
         (_, Made::Bitmap(bitmap)) => bitmap::member(bitmap, step),
         (_, Made::Keys(keys)) => signin::keys_member(keys, step),
         (_, Made::SignIns(days)) => signin::member(days, step),
         (_, Made::Ids(ids)) => ids::map_member(ids, step),
         (_, Made::Filter(filter)) => ids::filter_member(filter, step),
+        (_, Made::Activity(all)) => activity::member(all, step),
+        (_, Made::Table(table)) => activity::table_member(table, step),
         (_, Made::Plain(_)) => step.unknown(),
     }
 }
@@ -44,7 +51,7 @@ fn matches(got: &Value, expected: &Value) -> bool {
         (Value::Array(got), Value::Array(items)) => {
             got.len() == items.len() && got.iter().zip(items).all(|(got, item)| matches(got, item))
         }
-        (Value::Number(got), Value::Number(number)) if number.is_f64() => {
+        (Value::Number(got), Value::Number(number)) if number.is_f64() || got.is_f64() => {
             (got.as_f64().unwrap() - number.as_f64().unwrap()).abs()
                 <= 1e-9 * number.as_f64().unwrap()
         }

@@ -111,6 +111,8 @@ impl Made {
             Self::Keys(keys) => json!(keys),
             Self::Ids(ids) => json!(ids),
             Self::Filter(filter) => hex_of(filter.as_bytes()),
+            Self::Activity(all) => json!(format!("{all:?}")),
+            Self::Table(table) => crate::activity::rows(&table),
             Self::Plain(value) => value,
         }
     }

@@ -1,0 +1,112 @@
+"""pandas and polars, in and out."""
+
+import datetime as dt
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._error import Error
+from ._extras import require
+from ._native import Activity, IdMap, date_at_hour
+from ._time import date_of, zone_named
+from ._types import Day, LoadOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+Columns = Mapping[str, NDArray[Any]]
+Zone = str | dt.tzinfo | None
+
+
+def to_pandas(columns: Columns) -> "pd.DataFrame":
+    frame: pd.DataFrame = require("pandas", "pandas").DataFrame(columns)
+    return frame
+
+
+def to_polars(columns: Columns) -> "pl.DataFrame":
+    polars = require("polars", "polars")
+    frame: pl.DataFrame = polars.DataFrame(
+        polars.Series(name, column.tolist(), polars.String)
+        if column.dtype == object
+        else polars.Series(name, column, nan_to_null=True)
+        for name, column in columns.items()
+    )
+    return frame
+
+
+def from_frame(
+    frame: "pd.DataFrame | pl.DataFrame",
+    start: Day | None = None,
+    end: Day | None = None,
+    *,
+    uid: str = "uid",
+    date: str = "date",
+    time_zone: Zone = None,
+    day_starts_at: int = 0,
+    **options: Unpack[LoadOptions],
+) -> Activity:
+    id_column, date_column = filled_columns(frame, uid, date)
+    uids, dates = exact_ids(id_column), local_dates(date_column, time_zone, day_starts_at)
+    if options.get("ids") is None and not options.get("shift") and needs_map(uids):
+        options["ids"] = IdMap()
+    return Activity.from_events(uids, dates, start, end, **options)
+
+
+def filled_columns(frame: Any, *names: str) -> list[Any]:
+    """The named columns, without the rows that are empty in all of them."""
+    if not hasattr(frame, "shape") or not hasattr(frame, "columns"):
+        raise TypeError(f"got {type(frame).__name__}, but expected a pandas or polars DataFrame")
+    for name in names:
+        if name not in frame.columns:
+            raise Error(
+                f"there is no column {name!r} among {list(frame.columns)}: give uid= and date="
+            )
+    columns, is_pandas = [frame[name] for name in names], hasattr(frame, "isna")
+    nulls = np.array([column.isna() if is_pandas else column.is_null() for column in columns])
+    filled = ~nulls.all(axis=0)
+    for name, lacking in zip(names, nulls & filled, strict=True):
+        if lacking.any():
+            raise Error(
+                f"{lacking.sum()} rows lack a {name!r}, first row {lacking.argmax()}: drop them"
+            )
+    return [column[filled] if is_pandas else column.filter(filled) for column in columns]
+
+
+def exact_ids(column: Any) -> NDArray[Any]:
+    uids = np.asarray(column)
+    # pandas turns a column of integers to floats as soon as one row is empty.
+    if uids.dtype.kind == "f" and ((uids == uids.round()) & (abs(uids) < 2**53)).all():
+        return uids.astype(np.int64)
+    return uids
+
+
+def needs_map(uids: NDArray[Any]) -> bool:
+    """Whether these ids are text, or too large or sparse to be offsets."""
+    if uids.dtype.kind not in "iu" or len(uids) == 0:
+        return len(uids) > 0
+    return bool(uids.min() < 0 or uids.max() >= min(2**32, max(2**24, 64 * len(uids))))
+
+
+def local_dates(column: Any, time_zone: Zone, day_starts_at: int) -> Any:
+    date_at_hour(dt.date.max, 0, day_starts_at)
+    own_zone = getattr(column.dtype, "tz", None) or getattr(column.dtype, "time_zone", None)
+    if own_zone is not None:
+        zone = time_zone or own_zone
+        if hasattr(column.dt, "tz_convert"):
+            wall_clock = column.dt.tz_convert(zone_named(zone)).dt.tz_localize(None)
+        else:
+            wall_clock = column.dt.convert_time_zone(str(zone_named(zone))).dt.replace_time_zone(
+                None
+            )
+        return (np.asarray(wall_clock) - np.timedelta64(day_starts_at, "h")).astype("datetime64[D]")
+    if time_zone is None and day_starts_at == 0:
+        return column
+    if time_zone is None or np.asarray(column).dtype.kind == "M":
+        raise Error(
+            "this column has no time zone to convert from: say which it is in, "
+            "with tz_localize in pandas or replace_time_zone in polars"
+        )
+    return [date_of(instant, time_zone, day_starts_at=day_starts_at) for instant in column]

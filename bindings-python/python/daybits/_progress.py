@@ -1,0 +1,23 @@
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+DELAY = 1
+
+
+@contextmanager
+def progress_bar(
+    show: bool, unit: str, total: int | None = None
+) -> Iterator[Callable[[int], object]]:
+    """Gives a function that takes each step. The bar appears once a load has taken a second."""
+    from tqdm import tqdm
+
+    with tqdm(
+        desc="Loading",
+        total=total,
+        unit=unit,
+        unit_scale=True,
+        delay=DELAY,
+        leave=False,
+        disable=not show,
+    ) as bar:
+        yield bar.update

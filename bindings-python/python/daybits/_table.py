@@ -1,0 +1,111 @@
+"""The result of a query on an Activity."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._native import Rows
+from ._pickles import Reduced, reduce
+from ._types import Value
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+    from matplotlib.axes import Axes
+
+
+class Table:
+    """Named numpy columns of one length. `table["users"]` is a column; iterating gives names."""
+
+    __module__ = "daybits"
+
+    kind: str
+    """The name of the call that made it, such as "retention"."""
+    title: str
+    """The question that it answers, in words."""
+    columns: list[str]
+
+    def __init__(self, rows: Rows, built: dict[str, NDArray[Any]] | None = None) -> None:
+        self._rows, self._built = rows, built or {}
+        self.kind, self.title, self.columns, self._len = rows.shape()
+
+    @staticmethod
+    def load(saved: Value) -> "Table":
+        return Table(Rows.load(saved))
+
+    def save(self) -> bytes:
+        """A versioned, checksummed form."""
+        return self._rows.save()
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict of plain values for each row. A rate with nobody to divide by is None."""
+        return self._head(len(self))
+
+    def merge(self, other: "Table") -> "Table":
+        """The answer for the users of both tables, who must be different people."""
+        if not isinstance(other, Table):
+            raise TypeError(f"got {type(other).__name__}, but expected a Table")
+        return Table(self._rows.merge(other._rows))
+
+    def average(self) -> "Table":
+        """For retention: each age's rate over all cohorts, weighted by their sizes."""
+        return Table(self._rows.average())
+
+    def to_pandas(self) -> "pd.DataFrame":
+        from ._frames import to_pandas
+
+        return to_pandas({name: self[name] for name in self})
+
+    def to_polars(self) -> "pl.DataFrame":
+        from ._frames import to_polars
+
+        return to_polars({name: self[name] for name in self})
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draws the table on matplotlib axes, or on new ones, and returns them."""
+        from ._plots import plot
+
+        return plot(self, ax)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self.columns:
+            raise KeyError(f"there is no column {name!r}, only {', '.join(self.columns)}")
+        if name not in self._built:
+            self._built[name] = self._rows.column(name)
+        self._built[name].flags.writeable = False
+        return self._built[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return self._len
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Table) and self.save() == other.save()
+
+    def __reduce__(self) -> Reduced:
+        return reduce("Table.load", self.save())
+
+    def __repr__(self) -> str:
+        from ._display import table_text
+
+        return table_text(self)
+
+    def _repr_html_(self) -> str:
+        from ._display import table_html
+
+        return table_html(self)
+
+    def _head(self, count: int) -> list[dict[str, Any]]:
+        columns = [plain(self[name][:count]) for name in self]
+        return [dict(zip(self, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def plain(column: NDArray[Any]) -> list[Any]:
+    if column.dtype.kind == "f":
+        return [None if np.isnan(rate) else rate for rate in column.tolist()]
+    values: list[Any] = column.tolist()
+    return values

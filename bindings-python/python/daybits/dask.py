@@ -1,0 +1,222 @@
+"""Counting metrics and the leaderboard on Dask, for more users than one machine holds.
+
+Users are cut into shards by id range. Each task reads only its own bytes of each day, and the
+results merge exactly. Tasks run on whichever Dask scheduler is active.
+"""
+
+import copy
+import dataclasses
+import datetime as dt
+import functools
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, TypeVar
+
+from ._connections import connected
+from ._error import Error
+from ._extras import require
+from ._native import Activity, Bitmap, KeyPattern
+from ._redis import in_batches, pattern_of, read_range, sizes
+from ._table import Table
+from ._types import Day, Keys, Missing
+
+__all__ = ["ShardedActivity"]
+
+dask = require("dask", "dask")
+
+T = TypeVar("T")
+# A year of such a shard is 383 MB.
+SHARD_USERS = 1 << 23
+
+
+class Store(Protocol):
+    def sizes(self, keys: list[str]) -> dict[str, int | None]: ...
+    def read(self, keys: list[str], start: int, stop: int) -> dict[str, bytes | None]: ...
+
+
+@dataclasses.dataclass(frozen=True)
+class RedisStore:
+    connect: Callable[[], Any]
+
+    def sizes(self, keys: list[str]) -> dict[str, int | None]:
+        with self.connect() as client, connected(client) as server:
+            return {
+                key.decode(): size
+                for node, names in server.by_node(map(str.encode, keys)).items()
+                for batch in in_batches(names)
+                for key, size in zip(batch, sizes(node, batch), strict=True)
+            }
+
+    def read(self, keys: list[str], start: int, stop: int) -> dict[str, bytes | None]:
+        with self.connect() as client, connected(client) as server:
+            return {
+                key.decode(): read_range(node, key, start, stop)
+                for node, names in server.by_node(map(str.encode, keys)).items()
+                for key in names
+            }
+
+
+@dataclasses.dataclass(frozen=True)
+class FileStore:
+    folder: str
+
+    def sizes(self, keys: list[str]) -> dict[str, int | None]:
+        paths = {key: os.path.join(self.folder, key) for key in keys}
+        return {
+            key: os.path.getsize(path) if os.path.exists(path) else None
+            for key, path in paths.items()
+        }
+
+    def read(self, keys: list[str], start: int, stop: int) -> dict[str, bytes | None]:
+        values: dict[str, bytes | None] = {}
+        for key in keys:
+            with open(os.path.join(self.folder, key), "rb") as file:
+                file.seek(start)
+                values[key] = file.read(stop - start)
+        return values
+
+
+@dataclasses.dataclass(frozen=True)
+class Shard:
+    """The bytes from `first` to `stop` of each day."""
+
+    whole: "ShardedActivity"
+    first: int
+    stop: int
+
+    def load(self) -> Activity:
+        whole, keys = self.whole, self.whole._keys
+        names = keys.keys(whole.start, whole.end)
+        values: dict[str, bytes | None] = dict.fromkeys(names, b"")
+        present = [name for name in names if (whole._sizes[name] or 0) > self.first]
+        values |= whole._store.read(present, self.first, self.stop)
+        return Activity.from_keys(
+            values, KeyPattern(keys.pattern, shift=keys.shift - self.first * 8)
+        )
+
+    def ask(self, query: str, args: tuple[object, ...], options: Mapping[str, object]) -> Any:
+        loaded = {
+            name: value.load() if isinstance(value, Shard) else value
+            for name, value in options.items()
+        }
+        return getattr(self.load(), query)(*args, **loaded)
+
+    def part_of(self, name: str, option: Any) -> object:
+        """What of an option this shard's task needs."""
+        if isinstance(option, ShardedActivity):
+            return dataclasses.replace(self, whole=option)
+        if name in ("where", "known_before") and option is not None:
+            return Bitmap(option).getrange(self.first, self.stop - 1)
+        return option
+
+
+class ShardedActivity:
+    """Per-day bitmaps that stay where they are. Its methods take what `Activity`'s do."""
+
+    start: dt.date
+    end: dt.date
+
+    def __init__(
+        self, store: Store, keys: Keys, start: Day, end: Day, missing: Missing, shard_users: int
+    ) -> None:
+        self._store, self._keys = store, pattern_of(keys)
+        if self._keys.layout != "day" or self._keys.segment_size is not None:
+            raise Error(
+                "shards are byte ranges of whole per-day keys: convert with Activity.to_keys"
+            )
+        if shard_users < 8 or shard_users % 8:
+            raise Error(f"shard_users is a positive multiple of 8, not {shard_users}", "range")
+        self._shard_bytes, self._sizes = shard_users // 8, store.sizes(self._keys.keys(start, end))
+        blanks = {key: None if size is None else b"" for key, size in self._sizes.items()}
+        self._blank = Activity.from_keys(blanks, keys, start, end, missing=missing)
+        self.start, self.end = self._blank.start, self._blank.end
+
+    @staticmethod
+    def from_redis(
+        connect: Callable[[], Any] | str,
+        keys: Keys,
+        start: Day,
+        end: Day,
+        *,
+        missing: Missing = "error",
+        shard_users: int = SHARD_USERS,
+    ) -> "ShardedActivity":
+        """`connect` is a URL, or a function that each task calls for its own redis-py client."""
+        if isinstance(connect, str):
+            connect = functools.partial(require("redis", "redis").from_url, connect)
+        return ShardedActivity(RedisStore(connect), keys, start, end, missing, shard_users)
+
+    @staticmethod
+    def from_files(
+        folder: str | os.PathLike[str],
+        keys: Keys,
+        start: Day,
+        end: Day,
+        *,
+        missing: Missing = "error",
+        shard_users: int = SHARD_USERS,
+    ) -> "ShardedActivity":
+        """Each day is a file of raw bytes that `keys` names, in a folder that all workers see."""
+        return ShardedActivity(
+            FileStore(os.path.abspath(folder)), keys, start, end, missing, shard_users
+        )
+
+    def between(self, start: Day, end: Day) -> "ShardedActivity":
+        part = copy.copy(self)
+        part._blank = self._blank.between(start, end)
+        part.start, part.end = part._blank.start, part._blank.end
+        return part
+
+    def count_any(self, start: Day, end: Day, **options: Any) -> int:
+        return self.between(start, end)._compute(int.__add__, "count_any", start, end, **options)
+
+    def count_every(self, start: Day, end: Day, **options: Any) -> int:
+        return self.between(start, end)._compute(int.__add__, "count_every", start, end, **options)
+
+    def days_active(self, start: Day, end: Day, **options: Any) -> Table:
+        return self.between(start, end)._compute(Table.merge, "days_active", start, end, **options)
+
+    def active(self, window: int | None = None, **options: Any) -> Table:
+        return self._compute(Table.merge, "active", window, **options)
+
+    def stickiness(self, window: int | None = None, **options: Any) -> Table:
+        return self._compute(Table.merge, "stickiness", window, **options)
+
+    def retention(self, **options: Any) -> Table:
+        """`cohort` and `then` may each be another ShardedActivity."""
+        return self._compute(Table.merge, "retention", **options)
+
+    def lifecycle(self, period: str = "day", **options: Any) -> Table:
+        return self._compute(Table.merge, "lifecycle", period, **options)
+
+    def streak_histogram(self, today: Day, **options: Any) -> Table:
+        return self._compute(Table.merge, "streak_histogram", today, **options)
+
+    def leaderboard(self, today: Day, top: int = 10, **options: Any) -> Table:
+        return self._compute(Table.merge, "leaderboard", today, top, **options)
+
+    def _compute(
+        self, merge: Callable[[T, T], T], query: str, /, *args: object, **options: Any
+    ) -> T:
+        if any(isinstance(option, Activity) for option in options.values()):
+            raise TypeError("got Activity, but expected a ShardedActivity beside a sharded one")
+        others = {
+            name: other for name, other in options.items() if isinstance(other, ShardedActivity)
+        }
+        # A bad question fails here, before any worker reads a byte.
+        blanks = {name: other._blank for name, other in others.items()}
+        getattr(self._blank, query)(*args, **options | blanks)
+        size = max(
+            size or 1 for whole in (self, *others.values()) for size in whole._sizes.values()
+        )
+        tasks = []
+        for first in range(0, size, self._shard_bytes):
+            shard = Shard(self, first, first + self._shard_bytes)
+            parts = {name: shard.part_of(name, option) for name, option in options.items()}
+            tasks.append(
+                dask.delayed(functools.partial(shard.ask, query, args, parts), name=query)()
+            )
+        while len(tasks) > 1:
+            tasks = [*tasks[2:], dask.delayed(merge)(*tasks[:2])]
+        result: T = tasks[0].compute()
+        return result

@@ -1,0 +1,35 @@
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::bytes::to_python;
+use crate::caught::Caught;
+use crate::convert::{Int, int};
+use crate::error::Result;
+
+type Entry = daybits::Result<(Vec<u8>, Vec<u8>)>;
+
+/// The keys and values of an RDB file's strings.
+#[pyclass(module = "daybits._native")]
+pub struct RdbStrings(Caught, Box<dyn Iterator<Item = Entry> + Send + Sync>);
+
+#[pymethods]
+impl RdbStrings {
+    #[new]
+    fn new(file: Py<PyAny>, db: Int) -> Result<Self> {
+        let caught = Caught::default();
+        let strings = caught.finish(daybits::read_rdb(caught.reader(file), int("db", db)?))?;
+        Ok(Self(caught, Box::new(strings)))
+    }
+
+    fn __iter__(this: Py<Self>) -> Py<Self> {
+        this
+    }
+
+    fn __next__<'py>(
+        &mut self,
+        py: Python<'py>,
+    ) -> Result<Option<(Bound<'py, PyBytes>, Bound<'py, PyBytes>)>> {
+        let Some((key, value)) = self.0.finish(self.1.next().transpose())? else { return Ok(None) };
+        Ok(Some((to_python(py, &key)?, to_python(py, &value)?)))
+    }
+}

@@ -1,0 +1,111 @@
+import { type Bytes, output, type Value, view } from "./bytes.ts";
+import type { Uid } from "./check.ts";
+import * as check from "./check.ts";
+import type { Uids } from "./columns.ts";
+import { core } from "./core.ts";
+import type { AverageRow, RetentionRow } from "./rows.ts";
+
+type Cell = Uid | boolean | null;
+
+/** Counts and rates are doubles, with NaN for no rate; flags are 0 or 1; dates are strings. */
+export type Column<Row, Name extends keyof Row> = Name extends "uid"
+  ? Uids
+  : Name extends "current" | "longest"
+    ? Uint16Array
+    : Row[Name] extends string
+      ? string[]
+      : Row[Name] extends boolean
+        ? Uint8Array
+        : Float64Array;
+
+interface Shape {
+  kind: string;
+  title: string;
+  columns: string[];
+  length: number;
+}
+
+interface Source {
+  saved(): Uint8Array;
+  column(name: string): unknown;
+}
+
+/** Makes a table whose columns `source` builds when they are first read. */
+export let lazyTable: <Row>(shape: Shape, built: object, source: Source) => Table<Row>;
+
+export function savedTable<Row>(saved: Uint8Array): Table<Row> {
+  const column = (name: string) => core().table_column(saved, name);
+  return lazyTable(core().table_shape(saved), {}, { saved: () => saved, column });
+}
+
+/** The result of a query on an `Activity`: named columns of one length. */
+export class Table<Row = Record<string, Cell>> {
+  /** The name of the call that made it, such as `retention`. */
+  readonly kind: string;
+  /** The question that it answers, in words. */
+  readonly title: string;
+  readonly columns: readonly (keyof Row & string)[];
+  readonly length: number;
+  readonly #built: Map<string, unknown>;
+  readonly #source: Source;
+
+  static {
+    lazyTable = (shape, built, source) => new Table(shape, built, source);
+  }
+
+  private constructor(shape: Shape, built: object, source: Source) {
+    this.#source = source ?? check.refuse("type", "a Table comes from an Activity, or Table.load");
+    this.#built = new Map(Object.entries(built));
+    this.kind = shape.kind;
+    this.title = shape.title;
+    this.columns = shape.columns as (keyof Row & string)[];
+    this.length = shape.length;
+  }
+
+  static load<Row = Record<string, Cell>>(saved: Value): Table<Row> {
+    return savedTable(view(saved).slice());
+  }
+
+  /** A versioned, checksummed form. */
+  save(): Bytes {
+    return output(this.#source.saved().slice());
+  }
+
+  column<Name extends keyof Row & string>(name: Name): Column<Row, Name> {
+    if (!this.#built.has(name)) this.#built.set(name, this.#source.column(check.text(name)));
+    return this.#built.get(name) as Column<Row, Name>;
+  }
+
+  /** An object for each row. A rate with nobody to divide by is `null`. */
+  rows(): Row[] {
+    const columns = this.columns.map(
+      (name) => [name, this.column(name) as ArrayLike<Uid>] as const,
+    );
+    const row = (at: number) => columns.map(([name, column]) => [name, cell(column, at)]);
+    return Array.from({ length: this.length }, (_, at) => Object.fromEntries(row(at)));
+  }
+
+  /** The answer for the users of both tables, who must be different people. */
+  merge(other: Table<Row>): Table<Row> {
+    if (!(other instanceof Table)) check.wrongType(other, "a Table");
+    return savedTable(core().table_merge(this.#source.saved(), other.#source.saved()));
+  }
+
+  /** Each age's rate over all cohorts, weighted by their sizes. */
+  average(this: Table<RetentionRow>): Table<AverageRow> {
+    return savedTable(core().table_average(this.#source.saved()));
+  }
+
+  /** The rows, with any BigInt id as a string. */
+  toJSON(): object[] {
+    const rows = this.rows() as { uid?: Uid }[];
+    return rows.map((row) => (typeof row.uid === "bigint" ? { ...row, uid: `${row.uid}` } : row));
+  }
+}
+
+function cell(column: ArrayLike<Uid>, at: number): Cell {
+  const value = column[at] ?? null;
+  if (column instanceof Uint8Array) return value === 1;
+  if (typeof value === "bigint" && Number.isSafeInteger(Number(value))) return Number(value);
+  return Number.isNaN(value) ? null : value;
+}

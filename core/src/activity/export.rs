@@ -1,0 +1,115 @@
+//! Writing an activity back, in either layout or as events.
+
+use std::collections::BTreeMap;
+
+use super::transpose::{self, Block, USERS};
+use super::{Activity, Shared};
+use crate::date::Span;
+use crate::error::{Result, ensure};
+use crate::{Bitmap, Date, KeyPattern, Layout, Uids, memory};
+
+impl Activity<'_> {
+    /// The keys and values of any layout, ready for SET. Per-user keys have the days outside the
+    /// range clear. Whole per-day keys of an activity with an `IdMap` hold its offsets.
+    pub fn to_keys(&self, keys: &KeyPattern) -> Result<Vec<(String, Bitmap)>> {
+        let (options, mut values) = (keys.options(), Vec::new());
+        if keys.layout() != Layout::Day {
+            keys.period(self.start())?;
+            keys.periods(self.span)
+                .try_for_each(|period| self.write_period(keys, period, &mut values))?;
+        } else if options.segment_size.is_none() && options.shift == self.shift() {
+            for date in self.span.days() {
+                values.push((keys.key(date, None, 0), self.trimmed_day(date)?));
+            }
+        } else {
+            self.write_segments(keys, &mut values)?;
+        }
+        Ok(values)
+    }
+
+    /// Who was active when, as two columns, by date and then by offset.
+    pub fn to_events(&self) -> Result<(Uids, Vec<Date>)> {
+        let (mut offsets, mut dates) = (Vec::new(), Vec::new());
+        for date in self.span.days() {
+            let active = self.users_any(date, date)?.offsets()?;
+            memory::reserve(&mut offsets, active.len())?;
+            memory::reserve(&mut dates, active.len())?;
+            offsets.extend(active);
+            dates.resize(offsets.len(), date);
+        }
+        Ok((self.space.uids(&offsets)?, dates))
+    }
+
+    /// A day that nothing narrows keeps its exact bytes.
+    fn trimmed_day(&self, date: Date) -> Result<Bitmap> {
+        let mut bytes = self.users_any(date, date)?.into_bytes();
+        bytes.truncate(self.days_of(Span::of(date, 1))?[0].strlen());
+        Ok(Bitmap::new(bytes))
+    }
+
+    /// Every segment in use gets a key for every day, so that none seems to have expired.
+    fn write_segments(&self, keys: &KeyPattern, values: &mut Vec<(String, Bitmap)>) -> Result<()> {
+        let is_whole = keys.options().segment_size.is_none();
+        ensure!(
+            !is_whole || self.ids().is_none(),
+            Invalid,
+            "offsets come from a shift or an IdMap, not both"
+        );
+        let slot = |offset| keys.user_bit(self.space.uid(offset));
+        let mut blank = BTreeMap::new();
+        for offset in self.users_any(self.start(), self.end())?.offsets()? {
+            blank.insert(slot(offset)?.0, Bitmap::default());
+        }
+        if blank.is_empty() {
+            blank.insert(0, Bitmap::default());
+        }
+        for date in self.span.days() {
+            let mut segments = blank.clone();
+            for offset in self.users_any(date, date)?.offsets()? {
+                let (segment, bit) = slot(offset)?;
+                segments.entry(segment).or_default().setbit(bit, true)?;
+            }
+            for (segment, value) in segments {
+                memory::push(values, (keys.key(date, None, segment), value))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_period(
+        &self,
+        keys: &KeyPattern,
+        period: Span,
+        values: &mut Vec<(String, Bitmap)>,
+    ) -> Result<()> {
+        let Some(span) = period.overlap(self.span) else { return Ok(()) };
+        let (days, active) =
+            (self.days_of(span)?, self.users_any(span.first, span.last)?.offsets()?);
+        // Empty days in front put each word at a byte of the value.
+        let first_bit = (span.first.days_since(period.first) + keys.options().shift) as usize;
+        let days: Vec<Option<&Shared>> =
+            std::iter::repeat_n(None, first_bit % 8).chain(days.iter().map(Some)).collect();
+        let mut blocks = vec![Block::default(); days.len().div_ceil(32)];
+        for neighbours in active.chunk_by(|a, b| *a as usize / USERS == *b as usize / USERS) {
+            let start = neighbours[0] as usize / USERS * (USERS / 8);
+            for (block, days) in blocks.iter_mut().zip(days.chunks(32)) {
+                *block = Block::default();
+                for (row, day) in block.iter_mut().zip(days) {
+                    *row = day.map_or(*row, |day| transpose::day_row(day.padded(start)));
+                }
+                transpose::transpose(block);
+            }
+            for &offset in neighbours {
+                let mut value = memory::with_capacity(first_bit / 8 + blocks.len() * 4)?;
+                value.resize(first_bit / 8, 0);
+                for block in &mut blocks {
+                    value.extend(transpose::user_word(block, offset as usize).to_be_bytes());
+                }
+                while value.pop_if(|byte| *byte == 0).is_some() {}
+                let key = keys.key(period.first, Some(self.space.uid(offset)), 0);
+                memory::push(values, (key, Bitmap::new(value)))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,202 @@
+//! An activity from keys that arrive one by one.
+
+use std::io::Read;
+
+use super::per_day::PerDay;
+use super::per_user::PerUser;
+use super::{LoadOptions, Missing};
+use crate::activity::{Activity, share};
+use crate::date::Span;
+use crate::error::{Quoted, Result, ensure, error};
+use crate::snapshot::Rdb;
+use crate::{Id, KeyPattern, Layout, memory};
+
+/// How many keys a message shows.
+const SAMPLES: usize = 5;
+
+/// Builds an [`Activity`] from a scan or from snapshots, keeping only what it needs of each key.
+/// A key that comes twice is no problem.
+///
+/// ```
+/// use daybits::{LoadOptions, Loader};
+///
+/// let (start, end) = ("2026-05-01".parse()?, "2026-05-02".parse()?);
+/// let options = LoadOptions { start: Some(start), end: Some(end), ..LoadOptions::default() };
+/// let mut loader = Loader::new(&"sign:{uid}:{yyyyMM}".parse()?, &options)?;
+/// for key in loader.wanted(["sign:7:202605", "sign:7:202605:lock", "sign:8:202605"]) {
+///     loader.add(key.as_bytes(), Some([0xc0]))?;
+/// }
+/// assert_eq!(loader.finish()?.count_every(start, end)?, 2);
+/// # Ok::<(), daybits::Error>(())
+/// ```
+pub struct Loader<'a> {
+    keys: KeyPattern,
+    options: LoadOptions,
+    bounds: Span,
+    values: Values<'a>,
+    found: u64,
+    is_scan: bool,
+    unwanted: Samples,
+    textual: Samples,
+}
+
+enum Values<'a> {
+    PerDay(PerDay<'a>),
+    PerUser(PerUser),
+}
+
+/// A count of keys, and the first few.
+#[derive(Default)]
+struct Samples {
+    count: u64,
+    first: Vec<String>,
+}
+
+impl Samples {
+    fn note(&mut self, key: &[u8]) {
+        self.count += 1;
+        if self.first.len() < SAMPLES {
+            self.first.push(String::from_utf8_lossy(key).into());
+        }
+    }
+
+    fn listing(&self) -> String {
+        Vec::from_iter(self.first.iter().map(|key| Quoted(key).to_string())).join(", ")
+    }
+}
+
+impl<'a> Loader<'a> {
+    /// A loader that has no key yet.
+    pub fn new(keys: &KeyPattern, options: &LoadOptions) -> Result<Self> {
+        let values = match keys.layout() {
+            Layout::Day => Values::PerDay(PerDay::new(keys, options)?),
+            _ => Values::PerUser(PerUser::new(keys, options)?),
+        };
+        let (keys, bounds, options) = (keys.clone(), options.bounds()?, options.clone());
+        let (unwanted, textual) = Default::default();
+        Ok(Self { keys, options, bounds, values, found: 0, is_scan: false, unwanted, textual })
+    }
+
+    /// The keys in a scan's page that are of the pattern and in the range, and so worth reading.
+    /// Without an `IdMap`, one such as `sign:total:202605` is not: see [`Activity::skipped_keys`].
+    pub fn wanted<K: AsRef<[u8]>>(&mut self, page: impl IntoIterator<Item = K>) -> Vec<K> {
+        self.is_scan = true;
+        page.into_iter().filter(|key| self.wants(key.as_ref())).collect()
+    }
+
+    fn wants(&mut self, key: &[u8]) -> bool {
+        if let Values::PerUser(users) = &self.values
+            && users.recognises(key)
+        {
+            return true;
+        }
+        let parsed = self.keys.parse(key).filter(|key| key.span().overlap(self.bounds).is_some());
+        let samples = match parsed.map(|key| key.uid) {
+            None => &mut self.unwanted,
+            Some(Some(uid)) if self.options.ids.is_none() && Id::Text(uid).as_int().is_none() => {
+                &mut self.textual
+            }
+            Some(_) => return true,
+        };
+        samples.note(key);
+        false
+    }
+
+    /// Adds a key, or with `None` one that Redis lacks. A per-day value is kept as it is.
+    pub fn add(
+        &mut self,
+        key: &[u8],
+        value: Option<impl AsRef<[u8]> + Send + Sync + 'a>,
+    ) -> Result<()> {
+        match (&mut self.values, value) {
+            (Values::PerDay(days), value) => {
+                let key = self.keys.expect_key(key)?;
+                if self.bounds.contains(key.start) {
+                    self.found += u64::from(value.is_some());
+                    days.add(key, value.map(share))?;
+                }
+                Ok(())
+            }
+            (Values::PerUser(_), Some(value)) => self.add_copy(key, value.as_ref()),
+            (Values::PerUser(_), None) => self.keys.expect_key(key).map(drop),
+        }
+    }
+
+    /// [`add`](Self::add), for a value in a buffer that the caller reuses.
+    #[inline(always)]
+    pub fn add_copy(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        match &mut self.values {
+            Values::PerDay(_) => self.add(key, Some(memory::copied(value)?)),
+            Values::PerUser(users) => {
+                self.found += u64::from(users.add(&self.keys, key, value)?);
+                Ok(())
+            }
+        }
+    }
+
+    /// Adds the wanted keys of database `db` in an RDB file. A cluster has a file for each node.
+    pub fn add_rdb(&mut self, file: impl Read, db: u32) -> Result<()> {
+        let (mut rdb, mut key, mut value) = (Rdb::open(file, db)?, Vec::new(), Vec::new());
+        self.is_scan = true;
+        while let Some(kind) = rdb.next_key(&mut key)? {
+            if !self.wants(&key) {
+                rdb.skip_value(kind)?;
+                continue;
+            }
+            ensure!(
+                kind.is_string(),
+                Mismatch,
+                "the key {} holds a {}, not a string",
+                Quoted(&String::from_utf8_lossy(&key)),
+                kind.name
+            );
+            rdb.string(&mut value)?;
+            self.add_copy(&key, &value)?;
+        }
+        Ok(())
+    }
+
+    /// How many values in the range have been added.
+    pub fn found(&self) -> u64 {
+        self.found
+    }
+
+    /// The activity, unless keys are missing.
+    pub fn finish(self) -> Result<Activity<'a>> {
+        let Self { keys, options, bounds, found, unwanted, textual, .. } = &self;
+        ensure!(
+            textual.count == 0 || textual.count < *found,
+            Range,
+            "the ids in keys such as {} give no bit offset: map them with an IdMap",
+            textual.listing()
+        );
+        if *found == 0 && (self.is_scan || options.missing == Missing::Refuse) {
+            let range = if *bounds == Span::ALL { String::new() } else { format!(" for {bounds}") };
+            let others = match unwanted.count {
+                0 if self.is_scan => ", nor is there any other key in this database".into(),
+                0 => String::new(),
+                _ => format!("; among the keys that exist are {}", unwanted.listing()),
+            };
+            return Err(error!(Missing, "no key fits {}{range}{others}", Quoted(keys.as_str())));
+        }
+        let activity = match self.values {
+            Values::PerDay(days) => days.finish(&self.keys, &self.options)?,
+            Values::PerUser(users) => users.finish(&self.keys, &self.options)?,
+        };
+        Ok(Activity { skipped: self.textual.first, ..activity })
+    }
+}
+
+impl Activity<'_> {
+    /// From database `db` of one RDB file, or of a cluster's several. Keys past their TTL are kept.
+    pub fn from_rdb(
+        files: impl IntoIterator<Item: Read>,
+        keys: &KeyPattern,
+        db: u32,
+        options: &LoadOptions,
+    ) -> Result<Self> {
+        let mut loader = Loader::new(keys, options)?;
+        files.into_iter().try_for_each(|file| loader.add_rdb(file, db))?;
+        loader.finish()
+    }
+}

@@ -1,0 +1,216 @@
+//! From values, keys and events to an activity.
+
+mod assigner;
+mod frame;
+mod loader;
+mod per_day;
+mod per_user;
+mod strip;
+
+use std::collections::BTreeMap;
+
+pub use loader::Loader;
+
+use self::assigner::Assigner;
+use super::space::Space;
+use super::{Activity, Shared, share};
+use crate::bitmap::{MAX_BYTES, check_offset, mask};
+use crate::date::Span;
+use crate::error::{Result, ensure, error};
+use crate::words::word_enum;
+use crate::{BitOp, Date, Id, IdMap, KeyPattern, Stray, bitop, memory};
+
+/// Streak lengths are 16 bits wide.
+const MAX_DAYS: usize = u16::MAX as usize;
+
+word_enum! {
+    /// What to do when a key inside the range is absent.
+    #[derive(Default)]
+    pub enum Missing("missing") {
+        /// Refuse, and list what is missing: one expired key would end every long streak.
+        #[default]
+        Refuse = "error",
+        /// Read it as days on which nobody was active.
+        Empty = "empty",
+    }
+}
+
+/// How to read an activity.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// The first day; by default the earliest that is given. Per-user keys require it.
+    pub start: Option<Date>,
+    /// The last day; by default the latest that is given. Per-user keys require it.
+    pub end: Option<Date>,
+    /// What to do about an absent key.
+    pub missing: Missing,
+    /// What to do about a bit of a per-user key that can be no real day.
+    pub stray: Stray,
+    /// The map that per-day values were written with, or one that takes the ids found in per-user
+    /// keys, segments and events. [`Activity::ids`] gives it back with those added.
+    pub ids: Option<IdMap>,
+    /// Added to an id to give its offset. Per-day keys take it from their pattern instead.
+    pub shift: i64,
+    /// Refuses a user past this offset.
+    pub max_offset: Option<u32>,
+}
+
+impl LoadOptions {
+    /// The days that may be loaded.
+    fn bounds(&self) -> Result<Span> {
+        if let (Some(start), Some(end)) = (self.start, self.end) {
+            return self.range([start, end]);
+        }
+        Span::new(self.start.unwrap_or(Date::MIN), self.end.unwrap_or(Date::MAX))
+    }
+
+    /// The range, with any end that was not given taken from `dates`.
+    fn range(&self, dates: impl IntoIterator<Item = Date, IntoIter: Clone>) -> Result<Span> {
+        let dates = dates.into_iter();
+        let (start, end) =
+            (self.start.or_else(|| dates.clone().min()), self.end.or_else(|| dates.max()));
+        let (start, end) =
+            start.zip(end).ok_or_else(|| error!(Missing, "there is no day to load"))?;
+        let span = Span::new(start, end)?;
+        ensure!(
+            span.len() <= MAX_DAYS,
+            Limit,
+            "{span} is more than the {MAX_DAYS} days that an activity holds"
+        );
+        Ok(span)
+    }
+
+    fn check_missing(&self, what: &str, mut names: impl Iterator<Item = String>) -> Result<()> {
+        if self.missing == Missing::Empty {
+            return Ok(());
+        }
+        let listed: Vec<_> = names.by_ref().take(10).collect();
+        let more = if names.next().is_some() { " and more" } else { "" };
+        ensure!(
+            listed.is_empty(),
+            Missing,
+            "there is no {what} {}{more}: if nobody was active then, set missing to \"empty\"; if keys expired, load a later start",
+            listed.join(", ")
+        );
+        Ok(())
+    }
+}
+
+impl<'a> Activity<'a> {
+    /// From the value of each day, in which a bit is a user. `None` is a key that Redis lacks.
+    pub fn from_days<V: AsRef<[u8]> + Send + Sync + 'a>(
+        days: impl IntoIterator<Item = (Date, Option<V>)>,
+        options: &LoadOptions,
+    ) -> Result<Self> {
+        let (bounds, mut values) = (options.bounds()?, BTreeMap::new());
+        for (date, value) in days.into_iter().filter(|day| bounds.contains(day.0)) {
+            ensure!(
+                values.insert(date, value.map(share)).is_none(),
+                Invalid,
+                "{date} is given twice"
+            );
+        }
+        Self::from_values(values, Space::new(options.shift, options.ids.as_ref())?, options)
+    }
+
+    /// From keys and values in any layout. Every key must fit the pattern; a [`Loader`] can sift.
+    pub fn from_keys<K: AsRef<[u8]>, V: AsRef<[u8]> + Send + Sync + 'a>(
+        values: impl IntoIterator<Item = (K, Option<V>)>,
+        keys: &KeyPattern,
+        options: &LoadOptions,
+    ) -> Result<Self> {
+        let mut loader = Loader::new(keys, options)?;
+        values.into_iter().try_for_each(|(key, value)| loader.add(key.as_ref(), value))?;
+        loader.finish()
+    }
+
+    /// From two columns, of who was active and when, in any order and with repeats.
+    /// A day with no event is empty.
+    pub fn from_events<'i>(
+        uids: impl IntoIterator<Item: Into<Id<'i>>, IntoIter: ExactSizeIterator>,
+        dates: impl IntoIterator<Item = Date, IntoIter: ExactSizeIterator>,
+        options: &LoadOptions,
+    ) -> Result<Self> {
+        let (bounds, mut assigner) = (options.bounds()?, Assigner::new(options.shift, options)?);
+        let (uids, dates) = (uids.into_iter(), dates.into_iter());
+        ensure!(
+            uids.len() == dates.len(),
+            Mismatch,
+            "there are {} ids but {} dates",
+            uids.len(),
+            dates.len()
+        );
+        let mut bits = Vec::new();
+        for (uid, date) in uids.zip(dates).filter(|event| bounds.contains(event.1)) {
+            memory::push(&mut bits, (date, assigner.offset(uid.into())?))?;
+        }
+        Self::from_bits(options.range(bits.iter().map(|bit| bit.0))?, &bits, assigner.space)
+    }
+
+    fn from_bits(span: Span, bits: &[(Date, u32)], space: Space) -> Result<Self> {
+        let (index, mut sizes) =
+            (|date: Date| (date.0 - span.first.0) as usize, vec![0; span.len()]);
+        for &(date, offset) in bits {
+            sizes[index(date)] = sizes[index(date)].max(offset as usize / 8 + 1);
+        }
+        check_density(sizes.iter().map(|&size| size as u64).sum(), bits.len() as u64)?;
+        let mut days = sizes.into_iter().map(memory::zeroed).collect::<Result<Vec<Vec<u8>>>>()?;
+        for &(date, offset) in bits {
+            days[index(date)][offset as usize / 8] |= mask(offset);
+        }
+        Ok(Self::new(span, days.into_iter().map(share).collect(), space))
+    }
+
+    fn from_values(
+        mut values: BTreeMap<Date, Option<Shared<'a>>>,
+        space: Space,
+        options: &LoadOptions,
+    ) -> Result<Self> {
+        let span = options.range(values.keys().copied())?;
+        let days: Vec<_> = span.days().map(|date| values.remove(&date).flatten()).collect();
+        let absent = span.days().zip(&days).filter(|day| day.1.is_none());
+        options.check_missing("value for", absent.map(|day| day.0.to_string()))?;
+        let days = days.into_iter().map(|day| day.unwrap_or_else(|| share([]))).collect();
+        let activity = Self::new(span, days, space);
+        activity.check_offsets(options.max_offset.unwrap_or(u32::MAX)).map(|()| activity)
+    }
+
+    fn new(span: Span, days: Vec<Shared<'a>>, space: Space) -> Self {
+        let size = days.iter().map(Shared::strlen).max().unwrap_or(0).min(MAX_BYTES);
+        Self {
+            span,
+            days,
+            space,
+            size,
+            among: None,
+            control: Default::default(),
+            skipped: Vec::new(),
+        }
+    }
+
+    /// Refuses a set bit that is past the guard, or that the map has no id for.
+    fn check_offsets(&self, max_offset: u32) -> Result<()> {
+        for day in &self.days {
+            day.first_set_from(u64::from(max_offset) + 1)
+                .map_or(Ok(()), |at| check_offset(at, max_offset))?;
+        }
+        let Some(ids) = self.ids() else { return Ok(()) };
+        let unknown = if ids.len() == ids.places() {
+            self.days.iter().find_map(|day| day.first_set_from(ids.len() as u64))
+        } else {
+            let active = self.users_any(self.start(), self.end())?;
+            bitop(BitOp::Diff, &[active, ids.held()?])?.first_set_from(0)
+        };
+        ids.uids(unknown.map(|offset| offset as u32).as_slice()).map(drop)
+    }
+}
+
+/// A few large ids must not cost gigabytes of zeros.
+fn check_density(bytes: u64, entries: u64) -> Result<()> {
+    ensure!(
+        bytes <= (1 << 30).max(entries.saturating_mul(1024)),
+        Limit,
+        "as offsets, these ids would take {bytes} bytes, nearly all zero: give ids an IdMap"
+    );
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! Keys that hold everyone's day, whole or in segments.
+
+use std::collections::BTreeMap;
+
+use super::assigner::Assigner;
+use super::{LoadOptions, check_density};
+use crate::activity::{Activity, Shared, share};
+use crate::date::Span;
+use crate::error::{Quoted, Result, ensure};
+use crate::{BitOp, Bitmap, Date, Id, KeyPattern, ParsedKey, bitop, join_id, memory};
+
+pub(super) struct PerDay<'a> {
+    segments: BTreeMap<u64, BTreeMap<Date, Option<Shared<'a>>>>,
+    assigner: Assigner,
+}
+
+impl<'a> PerDay<'a> {
+    pub fn new(keys: &KeyPattern, options: &LoadOptions) -> Result<Self> {
+        ensure!(options.shift == 0, Invalid, "per-day keys take their shift from the key pattern");
+        // Segments hold own ids, so a map takes them after the shift is undone.
+        let is_mapped_later = keys.options().segment_size.is_some() && options.ids.is_some();
+        let shift = if is_mapped_later { 0 } else { keys.options().shift };
+        Ok(Self { segments: BTreeMap::new(), assigner: Assigner::new(shift, options)? })
+    }
+
+    pub fn add(&mut self, key: ParsedKey, value: Option<Shared<'a>>) -> Result<()> {
+        let days = self.segments.entry(key.segment.unwrap_or(0)).or_default();
+        let slot = days.entry(key.start).or_default();
+        *slot = match (slot.clone(), value) {
+            (Some(earlier), Some(later)) => Some(share(bitop(BitOp::Or, &[earlier, later])?)),
+            (earlier, later) => earlier.or(later),
+        };
+        Ok(())
+    }
+
+    pub fn finish(mut self, keys: &KeyPattern, options: &LoadOptions) -> Result<Activity<'a>> {
+        let Some(size) = keys.options().segment_size else {
+            let days = self.segments.remove(&0).unwrap_or_default();
+            return Activity::from_values(days, self.assigner.space, options);
+        };
+        let span = options.range(self.segments.values().flat_map(|days| days.keys().copied()))?;
+        options.check_missing(
+            "key",
+            self.absent(span).map(|(segment, date)| keys.key(date, None, segment)),
+        )?;
+        for (segment, date, value) in values(&self.segments) {
+            ensure!(
+                value.first_set_from(size).is_none(),
+                Stray,
+                "the key {} has a bit set past its {size} ids: is that the segment size?",
+                Quoted(&keys.key(date, None, segment))
+            );
+        }
+        let own_id = |segment, offset| -> Result<Id> {
+            Ok(Id::Int(
+                i128::from(join_id(segment, offset, size)?) - i128::from(keys.options().shift),
+            ))
+        };
+        if options.ids.is_none() && size.is_multiple_of(8) {
+            return self.join_bytes(span, own_id);
+        }
+        let mut bits = Vec::new();
+        for (segment, date, value) in values(&self.segments) {
+            for offset in value.offsets()? {
+                memory::push(&mut bits, (date, self.assigner.offset(own_id(segment, offset)?)?))?;
+            }
+        }
+        Activity::from_bits(span, &bits, self.assigner.space)
+    }
+
+    /// A segment may open at any time as ids grow, but from then on each of its days is due.
+    /// Some segment is due on every day.
+    fn absent(&self, span: Span) -> impl Iterator<Item = (u64, Date)> {
+        let opens = |days: &BTreeMap<Date, _>| days.keys().next().copied();
+        let earliest = self.segments.values().filter_map(opens).min();
+        self.segments.iter().flat_map(move |(&segment, days)| {
+            let first = opens(days).filter(|&first| Some(first) != earliest).unwrap_or(span.first);
+            let due = Span { first, last: span.last }.days();
+            due.filter(|date| days.get(date).is_none_or(Option::is_none))
+                .map(move |date| (segment, date))
+        })
+    }
+
+    /// Segments of whole bytes are copied end to end.
+    fn join_bytes(
+        mut self,
+        span: Span,
+        own_id: impl Fn(u64, u32) -> Result<Id<'static>>,
+    ) -> Result<Activity<'a>> {
+        let (mut parts, mut sizes) = (Vec::new(), vec![0; span.len()]);
+        for (segment, date, value) in values(&self.segments) {
+            let Some(&highest) = value.highest_offsets(1)?.first() else { continue };
+            let end = self.assigner.offset(own_id(segment, highest)?)? as usize / 8 + 1;
+            let day = date.days_since(span.first) as usize;
+            sizes[day] = end;
+            parts.push((day, end, &value.as_bytes()[..=highest as usize / 8]));
+        }
+        let given = parts.iter().map(|part| part.2.len() as u64).sum();
+        check_density(sizes.iter().map(|&size| size as u64).sum(), given)?;
+        let mut days = sizes.into_iter().map(memory::zeroed).collect::<Result<Vec<Vec<u8>>>>()?;
+        for (day, end, bytes) in parts {
+            days[day][end - bytes.len()..end].copy_from_slice(bytes);
+        }
+        Ok(Activity::new(span, days.into_iter().map(share).collect(), self.assigner.space))
+    }
+}
+
+fn values<V>(
+    segments: &BTreeMap<u64, BTreeMap<Date, Option<Bitmap<V>>>>,
+) -> impl Iterator<Item = (u64, Date, &Bitmap<V>)> {
+    segments.iter().flat_map(|(&segment, days)| {
+        days.iter().filter_map(move |(&date, value)| Some((segment, date, value.as_ref()?)))
+    })
+}

@@ -1,0 +1,82 @@
+//! Up to 32 days, collected as a word for each user and then turned into a bitmap for each day.
+
+use crate::activity::transpose::{self, Block, USERS};
+use crate::date::Span;
+use crate::{Result, memory};
+
+/// Keys come in no order. Sorted this coarsely, their words are put in place within the cache.
+const BUCKET: usize = 1 << 16;
+
+pub(super) struct Strip {
+    pub days: Span,
+    /// Where a user's value has the first of them.
+    pub bit: usize,
+    /// Offsets and their words.
+    buckets: Vec<Vec<(u32, u32)>>,
+}
+
+impl Strip {
+    pub fn new(days: Span, bit: usize) -> Self {
+        Self { days, bit, buckets: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, offset: u32, word: u32) -> Result<()> {
+        if word == 0 {
+            return Ok(());
+        }
+        let index = offset as usize / BUCKET;
+        if let Some(lacking) = index.checked_sub(self.buckets.len()) {
+            memory::reserve(&mut self.buckets, lacking + 1)?;
+            self.buckets.resize(index + 1, Vec::new());
+        }
+        memory::push(&mut self.buckets[index], (offset, word))
+    }
+
+    pub fn users(&self) -> u64 {
+        self.buckets.iter().map(|bucket| bucket.len() as u64).sum()
+    }
+
+    /// What its days will take together.
+    pub fn bytes(&self) -> u64 {
+        (self.blocks() * (USERS / 8)) as u64 * self.days.len() as u64
+    }
+
+    fn blocks(&self) -> usize {
+        let highest = self.buckets.last().and_then(|bucket| bucket.iter().map(|word| word.0).max());
+        highest.map_or(0, |highest| highest as usize / USERS + 1)
+    }
+
+    pub fn into_days(self) -> Result<Vec<Vec<u8>>> {
+        let total = self.blocks();
+        let empty = |_| Ok((memory::zeroed(total)?, 0));
+        let mut days: Vec<(Vec<[u8; USERS / 8]>, usize)> =
+            self.days.days().map(empty).collect::<Result<_>>()?;
+        let mut blocks: Vec<Block> = memory::zeroed(total.min(BUCKET / USERS))?;
+        for (index, bucket) in
+            self.buckets.into_iter().enumerate().filter(|(_, bucket)| !bucket.is_empty())
+        {
+            for (offset, word) in bucket {
+                let user = offset as usize % BUCKET;
+                *transpose::user_word(&mut blocks[user / USERS], user) |= word;
+            }
+            for (at, block) in (index * (BUCKET / USERS)..).zip(&mut blocks) {
+                transpose::transpose(block);
+                // Pages that are never written take no memory.
+                for ((bytes, used), row) in days.iter_mut().zip(&*block) {
+                    if row.iter().fold(0, |any, word| any | word) != 0 {
+                        (bytes[at], *used) = (transpose::day_bytes(*row), at + 1);
+                    }
+                }
+                *block = Block::default();
+            }
+        }
+        let trim = |(mut bytes, used): (Vec<_>, _)| {
+            bytes.truncate(used);
+            let mut bytes = bytes.into_flattened();
+            while bytes.pop_if(|byte| *byte == 0).is_some() {}
+            bytes
+        };
+        Ok(days.into_iter().map(trim).collect())
+    }
+}

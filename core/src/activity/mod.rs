@@ -1,0 +1,173 @@
+//! Everyone's days.
+
+mod active;
+mod export;
+mod leaderboard;
+mod lifecycle;
+mod load;
+mod period;
+mod retention;
+mod scan;
+mod space;
+mod streaks;
+mod table;
+mod transpose;
+
+use std::{fmt, sync::Arc};
+
+pub use leaderboard::RankBy;
+pub use load::{LoadOptions, Loader, Missing};
+pub use period::{Period, Window};
+pub use retention::{Cohort, RetentionMode, RetentionOptions};
+pub use streaks::Streaks;
+pub use table::{Column, Table, rows};
+
+use self::{scan::Control, space::Space};
+use crate::date::Span;
+use crate::error::{Result, ensure};
+use crate::{BitOp, Bitmap, Date, Id, IdMap, SignIns, Uids, bitop, memory};
+
+/// A bitmap's bytes, wherever the caller keeps them.
+type Shared<'a> = Bitmap<Bytes<'a>>;
+
+#[derive(Clone)]
+struct Bytes<'a>(Arc<dyn AsRef<[u8]> + Send + Sync + 'a>);
+
+impl AsRef<[u8]> for Bytes<'_> {
+    fn as_ref(&self) -> &[u8] {
+        (*self.0).as_ref()
+    }
+}
+
+fn share<'a>(bytes: impl AsRef<[u8]> + Send + Sync + 'a) -> Shared<'a> {
+    Bitmap::new(Bytes(Arc::new(bytes)))
+}
+
+/// Which users were active on each day of one unbroken range.
+///
+/// It keeps the values that it was given, owned or borrowed, with no copy. A clone shares them.
+///
+/// ```
+/// use daybits::{Activity, LoadOptions};
+///
+/// let (monday, tuesday) = ("2026-05-04".parse()?, "2026-05-05".parse()?);
+/// let days = [(monday, Some(&b"\x40\x00\x08"[..])), (tuesday, Some(b"\x40"))]; // {1, 20} and {1}
+/// let activity = Activity::from_days(days, &LoadOptions::default())?;
+/// assert_eq!(activity.count_any(monday, tuesday)?, 2);
+/// assert_eq!(activity.users_every(monday, tuesday)?.offsets()?, [1]);
+/// # Ok::<(), daybits::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Activity<'a> {
+    span: Span,
+    days: Vec<Shared<'a>>,
+    space: Space,
+    /// The length of the longest day that was loaded.
+    size: usize,
+    among: Option<Shared<'a>>,
+    control: Control,
+    skipped: Vec<String>,
+}
+
+impl<'a> Activity<'a> {
+    /// The first day.
+    pub fn start(&self) -> Date {
+        self.span.first
+    }
+
+    /// The last day.
+    pub fn end(&self) -> Date {
+        self.span.last
+    }
+
+    /// The map between ids and offsets, with any ids that loading added to it.
+    pub fn ids(&self) -> Option<&IdMap> {
+        self.space.map()
+    }
+
+    /// What is added to an id to give its offset, where there is no map.
+    pub fn shift(&self) -> i64 {
+        self.space.shift()
+    }
+
+    /// A few of the keys that a scan left out, because their ids are text and there was no map.
+    pub fn skipped_keys(&self) -> &[String] {
+        &self.skipped
+    }
+
+    /// The same users over part of the range.
+    pub fn between(&self, start: Date, end: Date) -> Result<Self> {
+        let span = Span::new(start, end)?;
+        Ok(Self { span, days: self.days_of(span)?.to_vec(), ..self.clone() })
+    }
+
+    /// Narrows every result to these offsets. Python and JavaScript spell it `where`.
+    pub fn among(&self, users: impl AsRef<[u8]> + Send + Sync + 'a) -> Result<Self> {
+        let among = match &self.among {
+            Some(earlier) => share(bitop(BitOp::And, &[earlier.as_bytes(), users.as_ref()])?),
+            None => share(users),
+        };
+        among.page_len(u32::MAX, 0)?;
+        Ok(Self { among: Some(among), ..self.clone() })
+    }
+
+    /// Lets long queries use up to this many threads. The default is one.
+    pub fn with_threads(mut self, threads: usize) -> Self {
+        self.control.threads = threads;
+        self
+    }
+
+    /// Long queries call `should_stop` often, on the calling thread, and fail once it says so.
+    pub fn with_interrupt(
+        mut self,
+        should_stop: impl Fn() -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.control.should_stop = Some(Arc::new(should_stop));
+        self
+    }
+
+    /// The own ids of the users in a bitmap, in the order of their offsets.
+    pub fn uids(&self, users: impl AsRef<[u8]>) -> Result<Uids> {
+        self.space.uids(&Bitmap::new(users).offsets()?)
+    }
+
+    /// The offsets of these users. An id that the map lacks was never active, and is left out.
+    pub fn select<'i>(&self, uids: impl IntoIterator<Item: Into<Id<'i>>>) -> Result<Bitmap> {
+        let mut offsets = Vec::new();
+        for uid in uids {
+            if let Some(offset) = self.space.find(uid.into())? {
+                memory::push(&mut offsets, offset)?;
+            }
+        }
+        Bitmap::from_offsets(&offsets)
+    }
+
+    /// One user's days. Those outside the range are unknown.
+    pub fn sign_ins<'i>(&self, uid: impl Into<Id<'i>>) -> Result<SignIns> {
+        let is_among = |&at: &u32| self.among.as_ref().is_none_or(|among| among.getbit(at));
+        let offset = self.space.find(uid.into())?.filter(is_among);
+        let signed = self.days.iter().map(|day| offset.is_some_and(|offset| day.getbit(offset)));
+        Ok(SignIns::from_days(self.span.days().zip(signed)))
+    }
+
+    fn days_of(&self, span: Span) -> Result<&[Shared<'a>]> {
+        ensure!(
+            self.span.overlap(span) == Some(span),
+            Range,
+            "{span} goes outside the days that were loaded, {}",
+            self.span
+        );
+        Ok(&self.days[span.first.days_since(self.span.first) as usize..][..span.len()])
+    }
+
+    fn days_up_to(&self, today: Date) -> Result<&[Shared<'a>]> {
+        self.days_of(Span::of(today, 1))?;
+        self.days_of(Span { first: self.span.first, last: today })
+    }
+}
+
+impl fmt::Debug for Activity<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "<Activity: {}, {} offsets>", self.span, self.space.offsets(self.size))
+    }
+}

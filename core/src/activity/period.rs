@@ -1,0 +1,93 @@
+//! The stretches of days that users are counted over.
+
+use std::fmt;
+
+use super::{Activity, Shared};
+use crate::date::Span;
+use crate::error::{Result, error};
+use crate::{Date, Weekday, words};
+
+/// A calendar period. One that is not wholly in an activity's range gives no row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Period {
+    /// Each day.
+    #[default]
+    Day,
+    /// Each week, which starts on this day.
+    Week(Weekday),
+    /// Each month.
+    Month,
+}
+
+/// The days over which distinct users are counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Window {
+    /// This many days, ending on each date.
+    Rolling(u32),
+    /// Each calendar period, dated by its first day.
+    Calendar(Period),
+}
+
+impl Period {
+    /// Reads `day`, `week` or `month`.
+    pub fn named(word: &str, week_start: Weekday) -> Result<Self> {
+        let index = words::position("period", word, &["day", "week", "month"])?;
+        Ok([Self::Day, Self::Week(week_start), Self::Month][index])
+    }
+
+    /// The period that starts on `date`, if one does.
+    fn starting(self, date: Date) -> Option<Span> {
+        match self {
+            Self::Day => Some(Span::of(date, 1)),
+            Self::Week(first) => (date.weekday() == first).then(|| Span::of(date, 7)),
+            Self::Month => Some(date.month().span()).filter(|month| month.first == date),
+        }
+    }
+
+    pub(super) fn wholly_in(self, span: Span) -> Vec<Span> {
+        span.days().filter_map(|date| self.starting(date)).filter(|p| p.last <= span.last).collect()
+    }
+}
+
+impl Window {
+    /// From the two options of Python and JavaScript. With neither, it is one day.
+    pub fn from_options(window: Option<u32>, period: Option<Period>) -> Result<Self> {
+        match (window, period) {
+            (Some(_), Some(_)) => Err(error!(Invalid, "give a window or a period, not both")),
+            (None, Some(period)) => Ok(Self::Calendar(period)),
+            (days, None) => Ok(Self::Rolling(days.unwrap_or(1))),
+        }
+    }
+}
+
+impl<'a> Activity<'a> {
+    pub(super) fn days_of_each(&self, periods: &[Span]) -> Result<Vec<&[Shared<'a>]>> {
+        periods.iter().map(|&period| self.days_of(period)).collect()
+    }
+
+    /// The days of a partial period at the start, which count only as history.
+    pub(super) fn days_before(&self, periods: &[Span]) -> &[Shared<'a>] {
+        &self.days[..periods.first().map_or(0, |p| p.first.days_since(self.span.first) as usize)]
+    }
+}
+
+impl fmt::Display for Period {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Day => f.write_str("day"),
+            Self::Week(Weekday::Monday) => f.write_str("week"),
+            Self::Week(first) => write!(f, "week from {first:?}"),
+            Self::Month => f.write_str("month"),
+        }
+    }
+}
+
+impl fmt::Display for Window {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rolling(1) => f.write_str("by day"),
+            Self::Rolling(days) => write!(f, "over rolling {days} days"),
+            Self::Calendar(period) => write!(f, "by {period}"),
+        }
+    }
+}

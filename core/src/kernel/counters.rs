@@ -1,0 +1,116 @@
+//! A counter for every bit position of some rows.
+//!
+//! The counters are bit-sliced: plane `p` holds bit `p` of each, so one operation steps a whole
+//! vector of them. Only the final values are spread out into numbers.
+
+use fearless_simd::{dispatch, prelude::*};
+
+use super::{Kernel, WIDEST, load};
+
+/// Calls a loop with enough planes to count `rows`: for a month, a year, or the most there can be.
+macro_rules! with_planes {
+    ($level:expr, $rows:expr, $function:ident($($argument:expr),+)) => {
+        match $rows {
+            ..32 => dispatch!($level, simd => $function::<_, 5>(simd, $($argument),+)),
+            32..512 => dispatch!($level, simd => $function::<_, 9>(simd, $($argument),+)),
+            _ => dispatch!($level, simd => $function::<_, 16>(simd, $($argument),+)),
+        }
+    };
+}
+
+impl Kernel {
+    /// How many rows have each bit set, for as many bits as `out` has room for.
+    pub fn tally(self, rows: &[&[u8]], out: &mut [u16]) {
+        with_planes!(self.0, rows.len(), tally(rows, out));
+    }
+
+    /// Each bit's last run and longest run of set rows. Under `grace`, the last row ends no run.
+    pub fn runs(self, rows: &[&[u8]], grace: bool, last: &mut [u16], longest: &mut [u16]) {
+        with_planes!(self.0, rows.len(), runs(rows, grace, last, longest));
+    }
+}
+
+#[inline(always)]
+fn increment<S: Simd, const P: usize>(planes: &mut [S::u8s; P], mut carry: S::u8s) {
+    for plane in planes {
+        (*plane, carry) = (*plane ^ carry, *plane & carry);
+    }
+}
+
+#[inline(always)]
+fn tally<S: Simd, const P: usize>(simd: S, rows: &[&[u8]], out: &mut [u16]) {
+    for (at, out) in out.chunks_mut(S::u8s::LEN * 8).enumerate() {
+        let mut planes = [S::u8s::splat(simd, 0); P];
+        for row in rows {
+            increment::<S, P>(&mut planes, load(simd, row, at));
+        }
+        spread(simd, planes, out);
+    }
+}
+
+#[inline(always)]
+fn runs<S: Simd, const P: usize>(
+    simd: S,
+    rows: &[&[u8]],
+    grace: bool,
+    last: &mut [u16],
+    longest: &mut [u16],
+) {
+    let (zero, step) = (S::u8s::splat(simd, 0), S::u8s::LEN * 8);
+    let (strict, graced) = rows.split_at(rows.len() - usize::from(grace));
+    for (at, (last, longest)) in last.chunks_mut(step).zip(longest.chunks_mut(step)).enumerate() {
+        let (mut run, mut best) = ([zero; P], [zero; P]);
+        for row in strict {
+            let set = load(simd, row, at);
+            extend::<S, P>(&mut run, &mut best, set);
+            for plane in &mut run {
+                *plane &= set;
+            }
+        }
+        for row in graced {
+            extend::<S, P>(&mut run, &mut best, load(simd, row, at));
+        }
+        spread(simd, run, last);
+        spread(simd, best, longest);
+    }
+}
+
+/// The best run grows only where the present run has caught up with it, so no maximum is needed.
+#[inline(always)]
+fn extend<S: Simd, const P: usize>(run: &mut [S::u8s; P], best: &mut [S::u8s; P], set: S::u8s) {
+    let mut level = set;
+    for plane in 0..P {
+        level &= !(run[plane] ^ best[plane]);
+    }
+    increment::<S, P>(best, level);
+    increment::<S, P>(run, set);
+}
+
+#[inline(always)]
+fn spread<S: Simd, const P: usize>(simd: S, planes: [S::u8s; P], out: &mut [u16]) {
+    // Masks count lanes from the lowest bit, and Redis from the highest.
+    let mut masks = [[0; WIDEST]; P];
+    for (bytes, plane) in masks.iter_mut().zip(planes) {
+        plane.reverse_bits().store_slice(&mut bytes[..S::u8s::LEN]);
+    }
+    let (lanes, whole) = (S::u16s::LEN, out.len() / S::u16s::LEN);
+    for (at, out) in out.chunks_exact_mut(lanes).enumerate() {
+        numbers(simd, &masks, at).store_slice(out);
+    }
+    let rest = &mut out[whole * lanes..];
+    if !rest.is_empty() {
+        rest.copy_from_slice(&numbers(simd, &masks, whole).as_slice()[..rest.len()]);
+    }
+}
+
+#[inline(always)]
+fn numbers<S: Simd, const P: usize>(simd: S, masks: &[[u8; WIDEST]; P], at: usize) -> S::u16s {
+    let (mut numbers, width) = (S::u16s::splat(simd, 0), S::u16s::LEN / 8);
+    for (plane, bytes) in masks.iter().enumerate() {
+        let mut bits = [0; 8];
+        bits[..width].copy_from_slice(&bytes[at * width..][..width]);
+        let is_set = S::mask16s::from_bitmask(simd, u64::from_le_bytes(bits));
+        numbers = is_set.select(numbers + (1 << plane), numbers);
+    }
+    numbers
+}

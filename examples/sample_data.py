@@ -1,0 +1,31 @@
+"""Seeded users who join over twelve weeks, form a habit or do not, and drift away."""
+
+import datetime as dt
+
+import daybits as db
+import numpy as np
+import pandas as pd
+
+KEYS = "sign:{uid}:{yyyyMM}"
+START, TODAY = dt.date(2026, 3, 2), dt.date(2026, 5, 24)
+USERS, DAYS = 20_000, (TODAY - START).days + 1
+
+
+def habits() -> np.ndarray:
+    return np.random.default_rng(1).beta(0.6, 1.0, USERS)
+
+
+def redis_values() -> dict[str, bytes]:
+    """What MGET would give for every user's monthly keys."""
+    random, habit, day = np.random.default_rng(2), habits(), np.arange(DAYS)[:, None]
+    joined = np.sort(random.integers(0, DAYS, USERS))
+    left = joined + random.exponential(6 + 150 * habit**2) * (1 + joined / DAYS)
+    is_weekend = day % 7 >= 5
+    comes = random.random((DAYS, USERS)) < habit ** np.where(is_weekend, 1.0, 0.7)
+    days, uids = np.nonzero((day == joined) | (comes & (joined < day) & (day < left)))
+    return db.Activity.from_events(uids, np.datetime64(START) + days).to_keys(KEYS)
+
+
+def users_frame() -> pd.DataFrame:
+    spend = np.random.default_rng(3).exponential(4 + 30 * habits() ** 2).round(2)
+    return pd.DataFrame({"uid": range(USERS), "spend": spend})

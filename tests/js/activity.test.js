@@ -1,0 +1,72 @@
+// What is particular to JavaScript in Activity, Table and readRdb.
+
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { Activity, IdMap, readRdb } from "daybits";
+
+const sample = (name) => readFileSync(new URL(`../rdb/${name}`, import.meta.url));
+const days = { "2026-05-01": Uint8Array.of(0xc0), "2026-05-02": Uint8Array.of(0x40) };
+
+function* inChunks(bytes) {
+  for (let at = 0; at < bytes.length; at += 1000) yield bytes.subarray(at, at + 1000);
+}
+
+test("columns are typed arrays", () => {
+  const activity = Activity.fromDays(days);
+  assert.deepEqual(activity.active().column("users"), Float64Array.of(2, 1));
+  assert.deepEqual(activity.active().column("date"), Object.keys(days));
+  const streaks = activity.streaks("2026-05-02", { where: activity.select([0, 1]) });
+  assert.deepEqual(streaks.column("current"), Uint16Array.of(0, 2));
+  assert.deepEqual(streaks.column("uid"), Float64Array.of(0, 1));
+  assert.deepEqual(streaks.column("truncated"), Uint8Array.of(0, 1));
+  assert.throws(() => streaks.column("user"), /only uid, current/);
+  assert.throws(() => activity.active({ windows: 7 }), { kind: "type" });
+});
+
+test("a large id stays exact, in the caller's map and in JSON", () => {
+  const [ids, uid] = [new IdMap(), 9007199254740993n];
+  const board = Activity.fromEvents([uid], ["2026-05-01"], { ids }).leaderboard("2026-05-01");
+  assert.deepEqual([ids.uid(0), board.column("uid")], [uid, BigInt64Array.of(uid)]);
+  assert.equal(JSON.parse(JSON.stringify(board))[0].uid, "9007199254740993");
+});
+
+test("a table outlives its activity, which is an error to use once disposed of", () => {
+  const activity = Activity.fromDays(days);
+  // biome-ignore lint/suspicious/noThenProperty: it holds no function, so it is no thenable
+  const table = activity.retention({ cohort: activity, then: activity });
+  activity.dispose();
+  assert.deepEqual([...table.column("retained")], [2, 1, 1]);
+  assert.throws(() => activity.active(), /disposed/);
+});
+
+test("text where bytes belong is refused", () => {
+  assert.throws(() => Activity.fromDays({ "2026-05-01": "@" }), /getBuffer/);
+  assert.throws(() => Activity.fromKeys({ "d:20260501": "@" }, "d:{yyyyMMdd}"), /getBuffer/);
+  assert.throws(() => [...readRdb("dump.rdb")], /readFileSync/);
+});
+
+for (const [name, digests] of Object.entries(JSON.parse(sample("expected.json")))) {
+  test(`${name}, whole and in chunks`, () => {
+    for (const file of [sample(name), inChunks(sample(name))]) {
+      const digest = ([key, value]) => [key, createHash("sha256").update(value).digest("hex")];
+      assert.deepEqual(Object.fromEntries(Array.from(readRdb(file), digest)), digests);
+    }
+    assert.throws(() => [...readRdb(sample(name).subarray(0, -1))], { kind: "corrupt" });
+  });
+}
+
+test("an activity from an RDB file", () => {
+  const file = Buffer.from(`REDIS0009\x00\x0ad:20260501\x01\x60\xff${"\0".repeat(8)}`, "latin1");
+  assert.deepEqual(
+    [...Activity.fromRdb([file, inChunks(file)], "d:{yyyyMMdd}").toEvents().uid],
+    [1, 2],
+  );
+  assert.throws(() => Activity.fromRdb(file, "dau:{yyyyMMdd}"), /d:20260501/);
+  function* failing() {
+    yield file.subarray(0, 12);
+    throw new RangeError("the disk");
+  }
+  assert.throws(() => Activity.fromRdb(failing(), "d:{yyyyMMdd}"), RangeError);
+});

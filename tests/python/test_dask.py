@@ -1,0 +1,77 @@
+"""Shards on two worker processes, against the answers of one process."""
+
+import functools
+import os
+
+import daybits as db
+import pytest
+import redis
+from daybits.dask import ShardedActivity
+from distributed import Client, get_worker
+from sample import DAILY, DATES, END, START, daily_keys
+
+KEYS = db.KeyPattern(DAILY, shift=-1)
+WHOLE = db.Activity.from_keys(daily_keys(), KEYS)
+PAYING = WHOLE.select(range(1, 3000, 3))
+
+
+@pytest.fixture(scope="module")
+def workers():
+    with Client(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as client:
+        yield client
+
+
+def answers(activity):
+    return [
+        activity.count_any(DATES[2], DATES[4]),
+        activity.count_every(START, DATES[3], where=PAYING),
+        activity.active(7),
+        activity.stickiness(period="week"),
+        activity.retention(cohort="first_seen", known_before=PAYING, mode="on_or_after"),
+        activity.retention(cohort=activity.between(START, DATES[2]), then=activity),
+        activity.lifecycle("week", week_start="sun"),
+        activity.days_active(DATES[1], END),
+        activity.streak_histogram(END, grace=True),
+        activity.leaderboard(END, 300, by="longest", where=PAYING),
+    ]
+
+
+def test_files(workers, tmp_path):
+    for key, value in daily_keys().items():
+        (tmp_path / key).write_bytes(value)
+    assert answers(
+        ShardedActivity.from_files(tmp_path, KEYS, START, END, shard_users=808)
+    ) == answers(WHOLE)
+    with pytest.raises(db.Error, match="2026-04-19"):
+        ShardedActivity.from_files(tmp_path, KEYS, "2026-04-19", END)
+
+
+def test_each_worker_reads_only_its_range_of_redis(workers, client):
+    client.mset(daily_keys())
+    url = f"unix://{client.get_connection_kwargs()['path']}"
+    sharded = ShardedActivity.from_redis(url, KEYS, START, END, shard_users=1000)
+    assert sharded.retention() == WHOLE.retention()
+    calls = client.info("commandstats")
+    assert calls["cmdstat_getrange"]["calls"] == 3 * len(DATES)
+    assert not {"cmdstat_get", "cmdstat_mget"} & set(calls)
+    client.delete(f"dau:{DATES[5]}")
+    with pytest.raises(db.Error, match=str(DATES[5])):
+        sharded.active()
+
+
+def connect_or_die(path, driver):
+    """The fifth task to start takes its worker down, with the results that it holds."""
+    client = redis.Redis(unix_socket_path=path)
+    if os.getpid() != driver and get_worker() and client.incr("tasks") == 5:
+        os._exit(1)
+    return client
+
+
+def test_a_worker_that_is_lost_midway(workers, client):
+    client.mset(daily_keys())
+    connect = functools.partial(connect_or_die, client.get_connection_kwargs()["path"], os.getpid())
+    sharded = ShardedActivity.from_redis(connect, KEYS, START, END, shard_users=304)
+    assert sharded.retention() == WHOLE.retention()
+    assert int(client.get("tasks")) > 10

@@ -1,0 +1,68 @@
+"""What a notebook shows."""
+
+import datetime as dt
+
+import daybits as db
+import matplotlib.figure
+import nbclient
+import nbformat
+import pytest
+from sample import DAILY, END, START, daily_keys
+from servers import ROOT
+
+HOSTILE = "<img src=x> $\\frac{$"
+
+
+def tables(activity):
+    return [
+        activity.active(),
+        activity.active(400),
+        activity.stickiness(period="week"),
+        activity.retention(),
+        activity.retention(cohort="first_seen", period="week"),
+        activity.retention().average(),
+        activity.lifecycle(),
+        activity.days_active(activity.start, activity.end),
+        activity.streak_histogram(activity.end),
+        activity.streaks(activity.end),
+        activity.leaderboard(activity.end, 1000),
+    ]
+
+
+@pytest.mark.parametrize(
+    "activity",
+    [
+        db.Activity.from_keys(daily_keys(), DAILY),
+        db.Activity.from_days({START: b""}),
+        db.Activity.from_events(
+            [HOSTILE * 999] * 2, [START, END + dt.timedelta(99)], ids=db.IdMap()
+        ),
+    ],
+    ids=["usual", "nobody", "hostile"],
+)
+def test_every_table_shows_and_plots(activity):
+    for table in tables(activity):
+        html = table._repr_html_()
+        assert table.title in html and "<img" not in html and len(html) < 100_000
+        assert repr(table).startswith(table.title) and len(repr(table)) < 5000
+        figure = matplotlib.figure.Figure()
+        ax = figure.subplots()
+        assert table.plot(ax) is ax
+        assert ax.has_data() == (len(table) > 0) or table.kind == "streaks"
+        figure.draw_without_rendering()
+
+
+def test_bitmaps_and_sign_ins_are_bounded():
+    assert db.Bitmap(b"\x90\x40")._repr_html_().count("rgba") == 3
+    assert "first 32 of 1,000,000 bytes" in db.Bitmap(bytes(1_000_000))._repr_html_()
+    assert db.SignIns.from_months({"2026-05": b"\xe0"})._repr_html_().count("rgba") == 3
+    assert db.SignIns.from_dates(["0001-01-01", "9999-12-31"])._repr_html_().count("<table") == 12
+    assert "No day" in db.SignIns.from_dates([])._repr_html_()
+
+
+def test_the_example_notebook_runs():
+    notebook = nbformat.read(ROOT / "examples/notebook.ipynb", 4)
+    nbclient.execute(notebook, cwd=ROOT / "examples")
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == 4
+    assert not [output for output in outputs if output.get("name") == "stderr"]

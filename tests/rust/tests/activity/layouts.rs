@@ -1,0 +1,73 @@
+//! Loading and writing each layout, against what one SETBIT for each sign-in leaves.
+
+use std::collections::BTreeMap;
+
+use daybits::{
+    Activity, Bitmap, Date, Id, IdMap, KeyOptions, KeyPattern, Layout, LoadOptions, Missing,
+};
+use daybits_tests::seeded;
+use proptest::prelude::*;
+
+use crate::model::{Model, model};
+
+fn pattern() -> impl Strategy<Value = KeyPattern> {
+    let epoch = Date::new(2027, 10, 3).ok();
+    let layouts = [
+        ("sign:{uid}:{yyyyMM}", None, None),
+        ("{uid}/{yyyy}-{M}", None, None),
+        ("a:long:prefix:{yyyyMM}:{uid}:and:a:long:suffix", None, None),
+        ("y:{yyyy}:{uid}", None, None),
+        ("sign_{uid}", epoch, None),
+        ("dau:{yyyyMMdd}", None, None),
+        ("dau:{yyyyMMdd}:{segment}", None, Some(4096)),
+        ("dau:{yyyyMMdd}:{segment}", None, Some(1001)),
+    ];
+    (proptest::sample::select(layouts.to_vec()), prop_oneof![Just(0), 0..40i64]).prop_map(
+        |((text, epoch, segment_size), shift)| {
+            KeyPattern::new(text, KeyOptions { shift, epoch, segment_size }).unwrap()
+        },
+    )
+}
+
+fn events(model: &Model, scale: u64) -> Vec<(Date, i128)> {
+    let days = model.days.iter().enumerate();
+    days.flat_map(|(at, users)| {
+        users.iter().map(move |&user| (model.date(at), i128::from(user) * i128::from(scale)))
+    })
+    .collect()
+}
+
+fn events_of(activity: &Activity) -> Vec<(Date, i128)> {
+    let (uids, dates) = activity.to_events().unwrap();
+    let mut events = Vec::from_iter(dates.into_iter().zip(uids.iter().filter_map(Id::as_int)));
+    events.sort();
+    events
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn keys_in_and_out(model in model(), keys in pattern(), scale in proptest::sample::select(&[1, 1, 987_654_321, 9_876_543_210_987])) {
+        let is_whole_days = keys.layout() == Layout::Day && keys.options().segment_size.is_none();
+        let scale = if is_whole_days { 1 } else { scale };
+        let (events, mut values) = (events(&model, scale), BTreeMap::<String, Bitmap>::new());
+        for &(date, uid) in &events {
+            let slot = keys.locate(date, Id::Int(uid))?;
+            values.entry(slot.key).or_default().setbit(slot.offset, true)?;
+        }
+        let (start, end, ids) = (Some(model.first), Some(model.last()), (scale > 1).then(IdMap::default));
+        let options = LoadOptions { start, end, ids, missing: Missing::Empty, ..LoadOptions::default() };
+        let pairs = || values.iter().map(|(key, value)| (key, Some(value)));
+        let loaded = Activity::from_keys(pairs().chain(pairs().take(3)), &keys, &options)?;
+        prop_assert_eq!(&events_of(&loaded), &events);
+
+        let (uids, dates) = (events.iter().map(|event| Id::Int(event.1)), events.iter().map(|event| event.0));
+        let written = Activity::from_events(uids, dates, &options)?.to_keys(&keys)?;
+        prop_assert_eq!(&BTreeMap::from_iter(written.into_iter().filter(|pair| pair.1.strlen() > 0)), &values);
+
+        let middle = model.date(model.days.len() / 2);
+        let later = Activity::from_keys(pairs(), &keys, &LoadOptions { start: Some(middle), ..options })?;
+        prop_assert_eq!(events_of(&later), Vec::from_iter(events.iter().copied().filter(|event| event.0 >= middle)));
+    }
+}

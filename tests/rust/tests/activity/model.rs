@@ -1,0 +1,113 @@
+//! A population as plain sets.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use daybits::{Activity, Date, LoadOptions, Period};
+use proptest::prelude::*;
+
+pub type Users = BTreeSet<u32>;
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub first: Date,
+    pub days: Vec<Users>,
+}
+
+/// Ids in clumps, so that days differ in length and users fall on both sides of a tile's edge.
+fn user(random: &mut fastrand::Rng, reach: usize) -> u32 {
+    [0, 500, 32_760, 131_060, 524_280][random.usize(..=reach)] + random.u32(..20)
+}
+
+pub fn some_users(seed: u64) -> Users {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..random.usize(..150)).map(|_| user(&mut random, 4)).collect()
+}
+
+impl Model {
+    pub fn seeded(first: Date, days: usize, seed: u64) -> Self {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let reach = random.usize(..5);
+        let habits: Vec<_> = (0..random.usize(..60))
+            .map(|_| (user(&mut random, reach), [0.03, 0.4, 0.9, 1.0][random.usize(..4)]))
+            .collect();
+        let mut day =
+            |_| habits.iter().filter(|habit| random.f64() < habit.1).map(|habit| habit.0).collect();
+        Self { first, days: (0..days).map(&mut day).collect() }
+    }
+
+    pub fn date(&self, day: usize) -> Date {
+        self.first.add_days(day as i64).unwrap()
+    }
+
+    pub fn last(&self) -> Date {
+        self.date(self.days.len() - 1)
+    }
+
+    pub fn activity(&self) -> Activity<'static> {
+        let days = self.days.iter().enumerate().map(|(at, day)| (self.date(at), Some(bytes(day))));
+        Activity::from_days(days, &LoadOptions::default()).unwrap()
+    }
+
+    pub fn among(&self, users: Option<&Users>) -> Self {
+        let narrow = |day: &Users| users.map_or(day.clone(), |users| day & users);
+        Self { first: self.first, days: self.days.iter().map(narrow).collect() }
+    }
+
+    pub fn any(&self, days: Range<usize>) -> Users {
+        self.days[days].iter().flatten().copied().collect()
+    }
+
+    pub fn every(&self, days: Range<usize>) -> Users {
+        self.days[days.clone()].iter().fold(self.any(days), |all, day| &all & day)
+    }
+
+    /// The periods that are wholly in range.
+    pub fn periods(&self, period: Period) -> Vec<Range<usize>> {
+        let starts = |&day: &usize| match period {
+            Period::Day => true,
+            Period::Week(first) => self.date(day).weekday() == first,
+            Period::Month => self.date(day).parts().2 == 1,
+        };
+        let edges: Vec<_> = (0..=self.days.len()).filter(starts).collect();
+        edges.windows(2).map(|pair| pair[0]..pair[1]).collect()
+    }
+
+    /// Current, longest and truncated, by walking.
+    pub fn streak(&self, user: u32, today: usize, grace: bool) -> (u16, u16, bool) {
+        let mut days: Vec<bool> =
+            self.days[..=today].iter().map(|day| day.contains(&user)).collect();
+        days.pop_if(|active| grace && !*active);
+        let runs: Vec<u16> = days.split(|active| !active).map(|run| run.len() as u16).collect();
+        (runs[runs.len() - 1], *runs.iter().max().unwrap(), runs.len() == 1)
+    }
+}
+
+pub fn bytes(users: &Users) -> Vec<u8> {
+    let mut bytes = vec![0; users.last().map_or(0, |last| *last as usize / 8 + 1)];
+    users.iter().for_each(|user| bytes[*user as usize / 8] |= 0x80 >> (user % 8));
+    bytes
+}
+
+pub fn model() -> impl Strategy<Value = Model> {
+    (0..70i64, prop_oneof![1..12usize, 1..100usize], any::<u64>()).prop_map(
+        |(start, days, seed)| {
+            Model::seeded(Date::new(2027, 11, 25).unwrap().add_days(start).unwrap(), days, seed)
+        },
+    )
+}
+
+/// An activity, perhaps narrowed and on two threads; the model of what is left; and the narrowing.
+pub fn population() -> impl Strategy<Value = (Activity<'static>, Model, Option<Users>)> {
+    (model(), any::<Option<u64>>(), 1..3usize).prop_map(|(model, seed, threads)| {
+        let (among, whole) = (seed.map(some_users), model.activity().with_threads(threads));
+        let activity =
+            among.as_ref().map_or(whole.clone(), |users| whole.among(bytes(users)).unwrap());
+        (activity, model.among(among.as_ref()), among)
+    })
+}
+
+pub fn period() -> impl Strategy<Value = Period> {
+    let week = (0..7i64).prop_map(|day| Period::Week(Date::MIN.add_days(day).unwrap().weekday()));
+    prop_oneof![Just(Period::Day), week, Just(Period::Month)]
+}

@@ -1,0 +1,114 @@
+use daybits::{
+    Activity, Cohort, Date, LoadOptions, Period, Result, RetentionOptions, Table, Window,
+};
+use serde_json::{Value, json};
+
+use crate::Made;
+use crate::step::{self, Step, bytes, entries, hex_of, id, ids, keys, plain, word};
+
+fn value(given: &Value) -> Option<Vec<u8>> {
+    (!given.is_null()).then(|| bytes(given))
+}
+
+fn activity(given: &Value) -> Option<Activity<'static>> {
+    if let Made::Activity(made) = step::make(given) { Some(made) } else { None }
+}
+
+fn table<R>(made: Result<Table<R>>) -> Result<Made> {
+    Ok(Made::Table(made?.untyped()))
+}
+
+pub fn rows(table: &Table) -> Value {
+    let row = |at| {
+        let cell = |name| (name, json!(table.column(name).unwrap())[at].clone());
+        Value::from_iter(table.columns().into_iter().map(cell))
+    };
+    (0..table.len()).map(row).collect()
+}
+
+pub fn make(step: Step) -> Result<Made> {
+    let options = LoadOptions {
+        start: step.get_or("start", None),
+        end: step.get_or("end", None),
+        missing: word(step.option("missing"))?,
+        stray: word(step.option("stray"))?,
+        ids: if let Made::Ids(ids) = step::make(step.option("ids")) { Some(ids) } else { None },
+        shift: step.get_or("shift", 0),
+        max_offset: step.get_or("max_offset", None),
+    };
+    let pairs = || entries(step.arg(0)).map(|(name, given)| (name, value(given)));
+    Ok(Made::Activity(match step.name() {
+        "Activity.from_days" => Activity::from_days(
+            pairs().map(|(date, value)| (date.parse().unwrap(), value)),
+            &options,
+        )?,
+        "Activity.from_keys" => Activity::from_keys(pairs(), &keys(step.arg(1))?, &options)?,
+        "Activity.from_events" => Activity::from_events(
+            Vec::from_iter(ids(step.arg(0))),
+            step.get::<Vec<Date>>(1),
+            &options,
+        )?,
+        "Table.load" => return table(Table::load(&bytes(step.arg(0)))),
+        _ => step.unknown(),
+    }))
+}
+
+pub fn member(all: &Activity<'static>, step: Step) -> Result<Made> {
+    let all = value(step.option("where")).map_or(Ok(all.clone()), |users| all.among(users))?;
+    let week_start = word(step.option("week_start"))?;
+    let period =
+        step.option("period").as_str().map(|word| Period::named(word, week_start)).transpose()?;
+    let window = || Window::from_options(step.get_or("window", None), period);
+    let (members, then) = (activity(step.option("cohort")), activity(step.option("then")));
+    let question = RetentionOptions {
+        cohort: members
+            .as_ref()
+            .map_or_else(|| word(step.option("cohort")), |all| Ok(Cohort::Of(all)))?,
+        mode: word(step.option("mode"))?,
+        period: period.unwrap_or_default(),
+        then: then.as_ref(),
+        known_before: &bytes(step.option("known_before")),
+    };
+    let grace = step.get_or("grace", false);
+    match step.name() {
+        "start" => Ok(plain(all.start())),
+        "end" => Ok(plain(all.end())),
+        "between" => all.between(step.get(0), step.get(1)).map(Made::Activity),
+        "uids" => all.uids(bytes(step.arg(0))).map(plain),
+        "select" => all.select(ids(step.arg(0))).map(Made::Bitmap),
+        "sign_ins" => all.sign_ins(id(step.arg(0)).unwrap()).map(Made::SignIns),
+        "count_any" => all.count_any(step.get(0), step.get(1)).map(plain),
+        "count_every" => all.count_every(step.get(0), step.get(1)).map(plain),
+        "users_any" => all.users_any(step.get(0), step.get(1)).map(Made::Bitmap),
+        "active" => table(all.active(window()?)),
+        "stickiness" => table(all.stickiness(window()?)),
+        "retention" => table(all.retention(&question)),
+        "retention_users" => {
+            all.retention_users(step.get(0), step.get(1), &question).map(Made::Bitmap)
+        }
+        "lifecycle" => table(all.lifecycle(question.period, question.known_before)),
+        "days_active" => table(all.days_active(step.get(0), step.get(1))),
+        "streak_histogram" => table(all.streak_histogram(step.get(0), grace)),
+        "streaks" => table(all.streaks(step.get(0), grace)?.to_table()),
+        "leaderboard" => table(all.leaderboard(
+            step.get(0),
+            step.get_or("top", 10),
+            word(step.option("by"))?,
+            grace,
+        )),
+        "to_keys" => all.to_keys(&keys(step.arg(0))?).map(step::values),
+        "to_events" => {
+            all.to_events().map(|(uid, date)| plain(json!({ "uid": uid, "date": date })))
+        }
+        _ => step.unknown(),
+    }
+}
+
+pub fn table_member(made: &Table, step: Step) -> Result<Made> {
+    match (step.name(), step::make(step.arg(0))) {
+        ("merge", Made::Table(other)) => table(made.merge(&other)),
+        ("average", _) => table(made.average()),
+        ("save", _) => Ok(plain(hex_of(made.save()?))),
+        _ => step.unknown(),
+    }
+}
