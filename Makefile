@@ -5,7 +5,7 @@ BIN := .venv/bin
 NODE_BIN := node_modules/.bin
 REDIS := .tools/redis/bin/redis-server
 
-.PHONY: demo test test-rust test-python test-js lint format bench dist python js playground redis
+.PHONY: demo test test-rust test-python test-js test-limits lint format bench fuzz compatibility dist test-installs python js playground redis
 .NOTPARALLEL:
 
 demo: python playground
@@ -14,7 +14,7 @@ demo: python playground
 	node examples/tour.js
 	@echo "Open dist/playground/index.html for the playground."
 
-test: test-rust test-python test-js
+test: test-rust test-python test-js test-limits
 
 test-rust: redis
 	cargo test --locked --all-features -p daybits -p daybits-tests -p daybits-examples
@@ -25,8 +25,16 @@ test-python: python redis
 test-js: playground redis
 	node --test --test-reporter=spec tests/js/*.test.js
 
+test-limits: python js
+	tests/limits/run
+
+test-installs: dist
+	tests/installs
+
 lint: python js
 	cargo fmt --all --check
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked -q --no-deps --all-features -p daybits
 	$(BIN)/ruff check
@@ -39,6 +47,7 @@ lint: python js
 
 format: .venv/installed node_modules/installed
 	cargo fmt --all
+	cargo fmt --manifest-path fuzz/Cargo.toml
 	$(BIN)/ruff check --fix-only -q
 	$(BIN)/ruff format -q
 	$(NODE_BIN)/biome check --write
@@ -47,6 +56,18 @@ bench: python js redis
 	$(BIN)/python benches/python/run.py $(ONLY)
 	node benches/node.js $(ONLY)
 	cargo bench --locked -p daybits-benches -- $(ONLY)
+
+# Five minutes for each parser.
+fuzz:
+	fuzz/run $(ONLY)
+
+# A million random commands against each server.
+compatibility:
+	for server in redis-server=7.4.7 redis-server=8.8.0 valkey-server=9.1.0; do \
+	  test -d .tools/$$server || scripts/conda-install .tools/$$server $$server || exit; \
+	  CI=true PROPTEST_CASES=20000 REDIS_SERVER="$(CURDIR)/.tools/$$server/bin/$${server%=*}" \
+	    cargo test --locked --all-features -p daybits-tests --test redis random_commands || exit; \
+	done
 
 dist: .venv/installed node_modules/installed
 	rm -f dist/daybits-*

@@ -9,6 +9,7 @@ use crate::{Date, Weekday, words};
 
 /// A calendar period. One that is not wholly in an activity's range gives no row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Period {
     /// Each day.
     #[default]
@@ -21,6 +22,7 @@ pub enum Period {
 
 /// The days over which distinct users are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Window {
     /// This many days, ending on each date.
     Rolling(u32),
@@ -51,6 +53,7 @@ impl Period {
 
 impl Window {
     /// From the two options of Python and JavaScript. With neither, it is one day.
+    #[doc(hidden)]
     pub fn from_options(window: Option<u32>, period: Option<Period>) -> Result<Self> {
         match (window, period) {
             (Some(_), Some(_)) => Err(error!(Invalid, "give a window or a period, not both")),

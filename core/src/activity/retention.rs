@@ -16,6 +16,7 @@ const MAX_CELLS: usize = 10_000_000;
 
 /// Who belongs to a period's cohort.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub enum Cohort<'a> {
     /// Everyone active in the period.
     #[default]

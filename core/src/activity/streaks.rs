@@ -105,6 +105,7 @@ pub(super) fn lengths_in(
 
 impl Streaks<'_> {
     /// As [`Activity::with_interrupt`], for building the columns.
+    #[doc(hidden)]
     pub fn with_interrupt(self, should_stop: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         Self { activity: self.activity.with_interrupt(should_stop), ..self }
     }
@@ -120,12 +121,14 @@ impl Streaks<'_> {
     }
 
     /// A table with their title and columns, and no row.
+    #[doc(hidden)]
     pub fn header(&self) -> Table<rows::UserStreak<'static>> {
         let title = self.activity.streak_title("Streaks", self.activity.end(), self.grace);
         Table::empty(Metric::Streaks, title)
     }
 
     /// One column, by name.
+    #[doc(hidden)]
     pub fn column(&self, name: &str) -> Result<Column> {
         match name {
             "uid" => self.uids().map(Column::Uids),

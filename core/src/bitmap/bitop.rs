@@ -49,6 +49,7 @@ pub fn bitop(op: BitOp, sources: &[impl Source]) -> Result<Bitmap> {
 }
 
 /// [`bitop`], written to an empty store.
+#[doc(hidden)]
 pub fn bitop_into<T: Store>(op: BitOp, sources: &[impl Source], store: T) -> Result<Bitmap<T>> {
     let mut combiner = Combiner::new(op, sources)?;
     let mut result = Bitmap::new(store);

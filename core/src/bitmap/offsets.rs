@@ -39,6 +39,7 @@ impl<S: Source> Bitmap<S> {
     }
 
     /// The length of that page, for a caller who brings the buffer.
+    #[doc(hidden)]
     pub fn page_len(&self, start: u32, limit: usize) -> Result<usize> {
         let past_offsets = self.count_bits(1 << 32..self.strlen() as u64 * 8);
         ensure!(past_offsets == 0, Limit, "a bit past offset {} is set", u32::MAX);
@@ -107,6 +108,7 @@ impl<S: Source> Bitmap<S> {
     }
 
     /// [`complement`](Self::complement), written to an empty store.
+    #[doc(hidden)]
     pub fn complement_into<T: Store>(&self, users: u64, store: T) -> Result<Bitmap<T>> {
         ensure!(users <= 1 << 32, Range, "a bitmap holds up to 4294967296 users, not {users}");
         let mut absent = Bitmap::new(store).with_max_offset(self.max_offset);

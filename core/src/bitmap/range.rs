@@ -38,6 +38,7 @@ impl<S: Source> Bitmap<S> {
     }
 
     /// BITCOUNT with Redis's optional arguments: both ends of a range, or neither.
+    #[doc(hidden)]
     pub fn bitcount_args(&self, start: Option<i64>, end: Option<i64>, unit: Unit) -> Result<u64> {
         match (start, end) {
             (None, None) => Ok(self.bitcount()),
@@ -64,6 +65,7 @@ impl<S: Source> Bitmap<S> {
     }
 
     /// The bytes that GETRANGE would return, as indices.
+    #[doc(hidden)]
     pub fn byte_range(&self, start: i64, end: i64) -> Range<usize> {
         bytes_of(&self.forward_bits(start, end, Unit::Byte))
     }

@@ -71,3 +71,10 @@ impl Drop for Redis {
         let _ = self.server.kill().and_then(|()| self.server.wait());
     }
 }
+
+/// Runs the manual's Rust.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/analytics.md")]
+#[doc = include_str!("../../../docs/streaks.md")]
+struct Manual;

@@ -1,0 +1,53 @@
+// Runs the manual's JavaScript and HTML. What an example prints is in the comments after console.log.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { inBrowser, openPage, resolve } from "./browser.js";
+import { live, root, startRedis } from "./redis.js";
+
+function examples(page, language) {
+  const blocks = readFileSync(`${root}/${page}`, "utf8").matchAll(/```(\w+)\n(.*?)```/gs);
+  return [...blocks].filter((block) => block[1] === language).map((block) => block[2]);
+}
+
+const pages = readdirSync(`${root}/docs`).filter((name) => name.endsWith(".md"));
+
+for (const page of ["README.md", ...pages.map((name) => `docs/${name}`)]) {
+  for (const code of examples(page, "js")) {
+    test(`an example in ${page}`, live, async (t) => {
+      const { path } = await startRedis(t);
+      const client = `import Redis from "ioredis"; const redis = new Redis(${JSON.stringify(path)});`;
+      const options = {
+        cwd: root,
+        env: {},
+        encoding: "utf8",
+        input: `${client}\n${code}\nredis.disconnect();`,
+      };
+      const printed = execFileSync(process.execPath, ["--input-type=module"], options);
+      const expected = [...code.matchAll(/^console\.log.* \/\/ (.*)/gm)].map((line) => line[1]);
+      assert.deepEqual(printed.trimEnd().split("\n"), expected);
+    });
+  }
+}
+
+test("the calendar page's HTML", inBrowser, async (t) => {
+  const page = await openPage(t);
+  const imports =
+    '<script type="importmap">{ "imports": { "daybits/calendar": "/calendar.js" } }</script>';
+  const replies = {
+    "/": { contentType: "text/html", body: imports + examples("docs/calendar.md", "html")[0] },
+    "/calendar.js": { path: resolve("daybits/calendar/global.js").replace("global", "browser") },
+    "/sign-ins/2026-05": { body: Buffer.of(0xc0) },
+  };
+  await page.route("**", (route) =>
+    route.fulfill(replies[new URL(route.request().url()).pathname] ?? { body: "" }),
+  );
+  await page.goto("http://127.0.0.1/");
+  await page.locator('[part~="streak"]', { hasText: "2" }).waitFor();
+  const posted = page.waitForRequest("**/check-in/2026-05-03");
+  await page.getByRole("button", { name: "Check in" }).click();
+  assert.equal((await posted).method(), "POST");
+  await page.locator('[part~="streak"]', { hasText: "3" }).waitFor();
+});

@@ -1,0 +1,38 @@
+"""What has been released stays: the public names, and everything that users have stored."""
+
+import json
+import pickle
+import runpy
+
+import daybits as db
+import pytest
+from servers import ROOT
+
+API = json.loads((ROOT / "tests/api.json").read_text())
+GOLDEN = ROOT / "tests/golden"
+VALUES = runpy.run_path(ROOT / "tests/record/golden.py")["stored_values"]()
+
+
+@pytest.mark.parametrize("owner", API["shared"])
+def test_public_names(owner):
+    sample = next((value for value in VALUES.values() if type(value).__name__ == owner), None)
+    names = [name for name in dir(sample) if name[0] != "_"] if owner else db.__all__
+    assert sorted(names) == sorted(API["shared"][owner] + API["python"].get(owner, []))
+
+
+@pytest.mark.parametrize("name", [name for name, value in VALUES.items() if hasattr(value, "save")])
+def test_saved_forms(name):
+    saved, value = (GOLDEN / f"{name}.v1.bin").read_bytes(), VALUES[name]
+    assert (type(value).load(saved), value.save()) == (value, saved)
+    with pytest.raises(db.Error, match="upgrade daybits"):
+        type(value).load(saved[:8] + b"\x02" + saved[9:])
+
+
+def test_json():
+    assert db.SignIns.from_json((GOLDEN / "sign-ins.v1.json").read_text()) == VALUES["sign-ins"]
+
+
+def test_pickles():
+    loaded = pickle.loads((GOLDEN / "values.v1.pickle").read_bytes())
+    assert loaded.pop("activity").leaderboard("2026-05-02") == VALUES["table-leaderboard"]
+    assert loaded == {name: value for name, value in VALUES.items() if name != "activity"}
