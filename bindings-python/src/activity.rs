@@ -35,7 +35,7 @@ impl Activity {
         query: impl FnOnce(&Core, O) -> daybits::Result<T> + Send,
     ) -> Result<T> {
         let (among, options) =
-            Options::read(py, given, |given| Ok((given.take::<Bytes>("where")?, read(given)?)))?;
+            Options::read(py, given, |given| Ok((question::users(given, "where")?, read(given)?)))?;
         let activity = among.map_or_else(|| Ok(self.0.clone()), |users| self.0.among(users))?;
         let caught = Caught::default();
         let activity = activity.with_threads(threads()).with_interrupt(caught.signals());

@@ -6,7 +6,7 @@ use daybits::{Date, ErrorKind, Id};
 use numpy::{Element, PyArray1};
 use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyDate, PyDateTime, PyDict, PyString, PyTuple};
+use pyo3::types::{PyBool, PyBytes, PyDate, PyDateTime, PyDict, PyFloat, PyString, PyTuple};
 
 use crate::error::{Failure, Result, refuse, wrong_type};
 
@@ -67,14 +67,22 @@ impl<'py> FromPyObject<'_, 'py> for Day {
     type Error = Failure;
 
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
+        if value.is_instance_of::<PyString>() {
+            return Ok(Self(value.extract::<Parsed<Date>>()?.0));
+        }
+        // pandas has no date type, so its dates are naive timestamps at midnight.
+        if ["Timestamp", "datetime64"].contains(&value.get_type().name()?.to_str()?) {
+            let text = value.str()?.to_string();
+            let date = text.trim_end_matches(['0', ':', '.']).strip_suffix([' ', 'T']);
+            return Ok(Self(date.filter(|_| text != "NaT").unwrap_or(&text).parse()?));
+        }
         if value.is_instance_of::<PyDateTime>() {
             return Err(wrong_type(
                 &value,
                 "a date: an instant needs a time zone to become one, so use daybits.date_of, or .date()",
             ));
         }
-        let is_numpy = || value.get_type().name().is_ok_and(|name| name == "datetime64");
-        if value.is_instance_of::<PyString>() || value.is_instance_of::<PyDate>() || is_numpy() {
+        if value.is_instance_of::<PyDate>() {
             return Ok(Self(value.str()?.to_str()?.parse()?));
         }
         Err(wrong_type(&value, "a date, or text such as \"2026-05-13\""))
@@ -148,10 +156,12 @@ pub fn id<'a>(value: &'a Object) -> Result<Id<'a>> {
             .map_err(|_| refuse(ErrorKind::Invalid, format!("the id {value} is not UTF-8")));
     }
     if value.is_instance_of::<PyBool>() || !value.hasattr("__index__")? {
-        return Err(wrong_type(
-            value,
-            "an int or a str as an id; a float has already lost a large id's digits",
-        ));
+        let why = if value.is_instance_of::<PyFloat>() {
+            "; a float has already lost a large id's digits"
+        } else {
+            ""
+        };
+        return Err(wrong_type(value, &format!("an int or a str as an id{why}")));
     }
     let number = value.extract::<i128>().unwrap_or(i128::MAX);
     if !(i64::MIN.into()..=u64::MAX.into()).contains(&number) {

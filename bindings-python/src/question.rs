@@ -29,8 +29,17 @@ pub fn window(days: Option<Int>, word: Option<&str>, given: &Options) -> Result<
     )?)
 }
 
+/// An option that is a bitmap of users. A list of ids is the likely mistake.
+pub fn users(given: &Options, name: &str) -> Result<Option<Bytes>> {
+    let read = |users: Object| {
+        let expected = format!("a Bitmap as {name}: for ids, give activity.select(ids)");
+        users.extract::<Bytes>().map_err(|_| wrong_type(&users, &expected))
+    };
+    given.take(name)?.map(read).transpose()
+}
+
 pub fn known_before(given: &Options) -> Result<Bytes> {
-    Ok(given.take("known_before")?.unwrap_or_else(|| Vec::new().into()))
+    Ok(users(given, "known_before")?.unwrap_or_else(|| Vec::new().into()))
 }
 
 /// Retention options that own what they refer to.

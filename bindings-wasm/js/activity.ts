@@ -26,26 +26,40 @@ import { lazyTable, savedTable, type Table } from "./table.ts";
 const inner = (activity: Activity) => pointer(activity, core().Activity);
 const own = (made: glue.Activity): Activity => wrap(Activity, made);
 
+/** An option that is a bitmap of users. A list of ids is the likely mistake. */
+function users(bitmap: Value): Uint8Array {
+  const isList = /^(Array|Set|Float64Array|Big.*)$/.test(check.tag(bitmap));
+  return isList
+    ? check.wrongType(bitmap, "a Bitmap: for ids, give activity.select(ids)")
+    : view(bitmap);
+}
+
 /** Runs a query, narrowed by `where`. Any other option that is left is refused. */
-function ask<T>(
-  activity: Activity,
-  { where, ...rest }: Where = {},
-  query: (all: glue.Activity) => T,
-): T {
+function ask<T>(activity: Activity, settings: Where = {}, query: (all: glue.Activity) => T): T {
+  const { where, ...rest } = check.options(settings);
   check.noMore(rest);
   return where == null
     ? query(inner(activity))
-    : briefly(inner(activity).among(view(where)), query);
+    : briefly(inner(activity).among(users(where)), query);
 }
 
 function askRetention<T>(
   activity: Activity,
-  { cohort, mode, period, weekStart, then, knownBefore = null, ...rest }: RetentionOptions = {},
+  settings: RetentionOptions = {},
   query: (all: glue.Activity, question: glue.Question) => T,
 ): T {
+  const {
+    cohort,
+    mode,
+    period,
+    weekStart,
+    then,
+    knownBefore = null,
+    ...rest
+  } = check.options(settings);
   const named = cohort instanceof Activity ? undefined : check.word(cohort);
   const words = [check.word(mode), check.word(period), check.word(weekStart)] as const;
-  return briefly(core().Question.read(named, ...words, view(knownBefore)), (question) => {
+  return briefly(core().Question.read(named, ...words, users(knownBefore)), (question) => {
     if (cohort instanceof Activity) question.use_cohort(inner(cohort));
     if (then != null) question.use_return(inner(then));
     return ask(activity, rest, (all) => query(all, question));
@@ -55,8 +69,9 @@ function askRetention<T>(
 function askWindow(
   activity: Activity,
   query: "active" | "stickiness",
-  { window, period, weekStart, ...rest }: WindowOptions = {},
+  settings: WindowOptions = {},
 ): Uint8Array {
+  const { window, period, weekStart, ...rest } = check.options(settings);
   const days = check.optional(window, (given) => check.int("window", given));
   return ask(activity, rest, (all) => all[query](days, check.word(period), check.word(weekStart)));
 }
@@ -123,8 +138,8 @@ export class Activity extends Handle {
   }
 
   /** The own ids of the users in a bitmap. */
-  uids(users: Value): Uids {
-    return inner(this).uids(view(users));
+  uids(bitmap: Value): Uids {
+    return inner(this).uids(view(bitmap));
   }
 
   /** The offsets of these users, for `where`. An id that the map lacks is left out. */
@@ -174,14 +189,10 @@ export class Activity extends Handle {
   }
 
   /** New, returning, resurrected and dormant users, from the second period on. */
-  lifecycle({
-    period,
-    weekStart,
-    knownBefore = null,
-    ...rest
-  }: LifecycleOptions = {}): Table<rows.LifecycleRow> {
+  lifecycle(settings: LifecycleOptions = {}): Table<rows.LifecycleRow> {
+    const { period, weekStart, knownBefore = null, ...rest } = check.options(settings);
     const words = [check.word(period), check.word(weekStart)] as const;
-    return savedTable(ask(this, rest, (all) => all.lifecycle(...words, view(knownBefore))));
+    return savedTable(ask(this, rest, (all) => all.lifecycle(...words, users(knownBefore))));
   }
 
   /** How many users were active on exactly 1, 2, ... days of the range. */
@@ -192,22 +203,18 @@ export class Activity extends Handle {
   }
 
   /** How many users have a current streak of exactly 1, 2, ... days. */
-  streakHistogram(
-    today: Day,
-    { grace = false, ...rest }: StreakOptions = {},
-  ): Table<rows.StreakLengthRow> {
+  streakHistogram(today: Day, settings: StreakOptions = {}): Table<rows.StreakLengthRow> {
+    const { grace = false, ...rest } = check.options(settings);
     return savedTable(
       ask(this, rest, (all) => all.streak_histogram(check.day(today), check.bit(grace))),
     );
   }
 
   /** A row for each offset. `uid` and `truncated` are built when read, so read them before `dispose()`. */
-  streaks(
-    today: Day,
-    { grace = false, where, ...rest }: StreakOptions = {},
-  ): Table<rows.UserStreakRow> {
+  streaks(today: Day, settings: StreakOptions = {}): Table<rows.UserStreakRow> {
+    const { grace = false, where, ...rest } = check.options(settings);
     const asked = [check.day(today), check.bit(grace)] as const;
-    const options = { ...rest, where: where == null ? null : new Bitmap(where) };
+    const options = { ...rest, where: where == null ? null : new Bitmap(users(where)) };
     const [shape, lengths] = ask(this, options, (all) => all.streaks(...asked));
     return lazyTable(shape, lengths, {
       saved: () => ask(this, options, (all) => all.streaks_saved(...asked)),
@@ -216,10 +223,8 @@ export class Activity extends Handle {
   }
 
   /** The `top` users by streak and then by id. Ties rank 1, 1, 3. */
-  leaderboard(
-    today: Day,
-    { top = 10, by, grace = false, ...rest }: LeaderboardOptions = {},
-  ): Table<rows.LeaderRow> {
+  leaderboard(today: Day, settings: LeaderboardOptions = {}): Table<rows.LeaderRow> {
+    const { top = 10, by, grace = false, ...rest } = check.options(settings);
     const asked = [
       check.day(today),
       check.int("top", top),

@@ -11,7 +11,8 @@ export interface GrowOptions {
   maxOffset?: number;
 }
 
-export function guard({ maxOffset = check.MAX_U32, ...rest }: GrowOptions = {}): number {
+export function guard(settings: GrowOptions = {}): number {
+  const { maxOffset = check.MAX_U32, ...rest } = check.options(settings);
   check.noMore(rest);
   return check.int("maxOffset", maxOffset);
 }

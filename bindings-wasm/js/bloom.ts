@@ -17,8 +17,9 @@ function rate(value: number): number {
 export function bloomSize(
   capacity: number,
   errorRate: number,
-  { rounding, ...rest }: { rounding?: "ceil" | "truncate" | "guava" } = {},
+  settings: { rounding?: "ceil" | "truncate" | "guava" } = {},
 ): BloomSize {
+  const { rounding, ...rest } = check.options(settings);
   check.noMore(rest);
   return core().bloom_size(check.size("capacity", capacity), rate(errorRate), check.word(rounding));
 }
@@ -47,10 +48,8 @@ function item(value: Item): string | Uint8Array {
   return typeof value === "object" ? view(value ?? undefined) : check.digits(value);
 }
 
-function fromBytes(
-  value: Value,
-  { bits, hashes, scheme, ...rest }: BloomSize & { scheme?: Scheme },
-) {
+function fromBytes(value: Value, settings: BloomSize & { scheme?: Scheme }) {
+  const { bits, hashes, scheme, ...rest } = check.options(settings);
   check.noMore(rest);
   return core().BloomFilter.from_bytes(
     view(value),
@@ -62,8 +61,9 @@ function fromBytes(
 
 /** A Bloom filter whose bytes are a Redis bitmap. */
 export class BloomFilter extends Handle {
-  constructor(options: BloomOptions) {
+  constructor(settings: BloomOptions) {
     super();
+    const options = check.options(settings);
     if ("bits" in options) {
       attach(this, fromBytes(null, options));
       return;

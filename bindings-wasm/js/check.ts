@@ -55,11 +55,16 @@ export function size(name: string, value: unknown): number {
 }
 
 export function bit(value: unknown): boolean {
+  if (typeof value === "string") wrongType(value, "a boolean, or 0 or 1");
   return typeof value === "boolean" ? value : int("a bit", value, 0, 1) === 1;
 }
 
 export function text(value: unknown): string {
   return typeof value === "string" ? value : wrongType(value, "a string");
+}
+
+export function weekday(value: unknown): string {
+  return typeof value === "string" ? value : wrongType(value, 'a weekday such as "sun"');
 }
 
 export function word(value: unknown): string | undefined {
@@ -79,7 +84,8 @@ export function digits(value: unknown): string {
   if (typeof value === "number" && !Number.isSafeInteger(value)) {
     refuse("range", `${value} is not an exact integer: give it as a string or a BigInt`);
   }
-  return typeof value === "number" || typeof value === "bigint" ? String(value) : text(value);
+  const isScalar = ["number", "bigint", "string"].includes(typeof value);
+  return isScalar ? String(value) : wrongType(value, "an id or reply: an integer or a string");
 }
 
 export function list<T>(items: Iterable<T>): T[] {
@@ -94,7 +100,14 @@ export function pairs<K, V>(given: Pairs<K, V>): (readonly [K | string, V])[] {
   );
 }
 
+/** A call's options. Destructuring a number or a Bitmap would find none, and so use the defaults. */
+export function options<T extends object>(given: T | undefined): T {
+  const isPlain = tag(given) === "Object" && !("toJSON" in Object(given));
+  return given == null ? ({} as T) : isPlain ? given : wrongType(given, "an object of options");
+}
+
 /** Refuses the options that a call left over, as a misspelt one would be a silent default. */
 export function noMore(rest: object): void {
-  for (const name of Object.keys(rest)) refuse("type", `there is no option "${name}" here`);
+  for (const name of Object.keys(rest))
+    refuse("type", `there is no option "${name}" here; names are in camelCase`);
 }

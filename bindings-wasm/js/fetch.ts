@@ -21,8 +21,9 @@ export async function fetchStreak(
   fetch: (key: string) => Value | number | PromiseLike<Value | number>,
   keys: Keys,
   today: Day,
-  { uid, lookbackDays, ...given }: FetchOptions,
+  settings: FetchOptions,
 ): Promise<Streak> {
+  const { uid, lookbackDays, ...given } = check.options(settings);
   const [pattern, rules] = [keyPattern(keys), streakRules(given)];
   const lookback = check.optional(lookbackDays, (days) => check.int("lookbackDays", days));
   for (let known = SignIns.fromDays([]); ; ) {

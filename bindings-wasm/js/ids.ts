@@ -9,13 +9,14 @@ const inner = (ids: IdMap) => pointer(ids, core().IdMap);
 
 /** Gives users' own ids dense offsets, which are never reassigned. */
 export class IdMap extends Handle {
-  constructor() {
+  constructor(...none: []) {
     super();
+    if (none.length) check.refuse("type", "an IdMap starts empty: use internAll or fromPairs");
     attach(this, core().IdMap.empty());
   }
 
   /** Adopts a mapping of ids to offsets, such as an HGETALL reply. */
-  static fromPairs(pairs: Pairs<Uid, number | string>): IdMap {
+  static fromPairs(pairs: Pairs<Uid, number | string | Uint8Array>): IdMap {
     const entries = check.pairs(pairs);
     const offsets = entries.map(([, offset]) =>
       /^\d+$/.test(`${offset}`) ? Number(offset) : (offset as number),

@@ -12,6 +12,7 @@ export {
   type Scheme,
 } from "./bloom.ts";
 export type { Uids } from "./columns.ts";
+export * from "./common.ts";
 export { type FetchOptions, fetchStreak } from "./fetch.ts";
 export { hashCollisions, hashOffset, IdMap, joinId, splitId } from "./ids.ts";
 export {
@@ -26,5 +27,4 @@ export {
 export type * from "./options.ts";
 export { type RdbFile, readRdb } from "./rdb.ts";
 export type * from "./rows.ts";
-export * from "./shared.ts";
 export { type Column, Table } from "./table.ts";

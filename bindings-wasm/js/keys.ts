@@ -46,7 +46,8 @@ export class KeyPattern {
   readonly segmentSize: number | null;
   readonly layout: Layout;
 
-  constructor(pattern: string, { shift = 0, epoch, segmentSize, ...rest }: KeyOptions = {}) {
+  constructor(pattern: string, settings: KeyOptions = {}) {
+    const { shift = 0, epoch, segmentSize, ...rest } = check.options(settings);
     check.noMore(rest);
     this.pattern = check.text(pattern);
     this.shift = check.int("shift", shift, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
@@ -86,8 +87,9 @@ export class KeyPattern {
   estimateMemory(
     users: number,
     days: number,
-    { ttl = false, whole = false, ...rest }: { ttl?: boolean; whole?: boolean } = {},
+    settings: { ttl?: boolean; whole?: boolean } = {},
   ): MemoryEstimate {
+    const { ttl = false, whole = false, ...rest } = check.options(settings);
     check.noMore(rest);
     return core().estimate_memory(
       this,

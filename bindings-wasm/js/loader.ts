@@ -12,9 +12,19 @@ import type { LoadOptions } from "./options.ts";
 import { Chunks, type RdbFile } from "./rdb.ts";
 
 function load(
-  { start, end, missing, stray, ids, shift = 0, maxOffset, ...rest }: LoadOptions = {},
+  settings: LoadOptions | undefined,
   make: (request: glue.Request) => glue.Activity,
 ): glue.Activity {
+  const {
+    start,
+    end,
+    missing,
+    stray,
+    ids,
+    shift = 0,
+    maxOffset,
+    ...rest
+  } = check.options(settings);
   check.noMore(rest);
   const map = () => check.optional(ids, (given) => pointer(given, core().IdMap));
   const request = core().Request.read(
@@ -93,8 +103,9 @@ export function fromEvents(
 export function fromRdb(
   files: RdbFile | RdbFile[],
   keys: Keys,
-  { db = 0, ...options }: LoadOptions & { db?: number } = {},
+  settings: LoadOptions & { db?: number } = {},
 ): glue.Activity {
+  const { db = 0, ...options } = check.options(settings);
   return loadWith(keys, options, (loader) => {
     for (const file of Array.isArray(files) ? files : [files]) {
       const chunks = new Chunks(file);

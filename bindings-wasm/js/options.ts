@@ -14,7 +14,7 @@ export interface LoadOptions extends DecodeOptions {
   missing?: "error" | "empty";
   /** The map that per-day values were written with, or one that takes the ids that a load finds. */
   ids?: IdMap | null;
-  /** Added to an id to give its offset. Per-day keys take it from their pattern instead. */
+  /** Added to an id to give its offset. Keys take theirs from their `KeyPattern` instead. */
   shift?: number;
   /** Refuses a user past this offset. */
   maxOffset?: number;

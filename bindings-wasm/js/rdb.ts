@@ -12,7 +12,11 @@ export class Chunks {
   #thrown: [unknown] | undefined;
 
   constructor(file: RdbFile) {
-    if (typeof file === "string") check.wrongType(file, "the file's bytes, as from readFileSync");
+    if (typeof file === "string" || Symbol.asyncIterator in Object(file))
+      check.wrongType(
+        file,
+        "bytes, as from readFileSync, or a generator of chunks that is not async",
+      );
     this.#later = "next" in Object(file) ? (file as Iterator<unknown>) : [view(file)].values();
   }
 
@@ -20,7 +24,7 @@ export class Chunks {
     try {
       while (this.#rest.length === 0) {
         const next = this.#later.next();
-        if (next instanceof Promise) check.wrongType(next, "chunks that are not async");
+
         if (next.done) break;
         this.#rest = view(next.value);
       }
@@ -50,8 +54,9 @@ export class Chunks {
 /** Yields the key and value of every string in an RDB file. The checksum is checked last. */
 export function* readRdb(
   file: RdbFile,
-  { db = 0, ...rest }: { db?: number } = {},
+  settings: { db?: number } = {},
 ): Generator<[key: Bytes, value: Bytes], void> {
+  const { db = 0, ...rest } = check.options(settings);
   check.noMore(rest);
   const chunks = new Chunks(file);
   let strings: { free(): void } | undefined;

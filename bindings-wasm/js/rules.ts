@@ -44,16 +44,12 @@ export function shortForm(signIns: SignIns | string): string {
   return typeof days === "string" ? days : check.wrongType(signIns, "SignIns, or their JSON form");
 }
 
-export function streakRules({
-  grace = false,
-  restDays = [],
-  frozen = [],
-  ...rest
-}: StreakRules = {}): StreakRules {
+export function streakRules(settings: StreakRules = {}): StreakRules {
+  const { grace = false, restDays = [], frozen = [], ...rest } = check.options(settings);
   check.noMore(rest);
   return {
     grace: check.bit(grace),
-    restDays: check.list(restDays).map(check.text),
+    restDays: check.list(restDays).map(check.weekday),
     frozen: check.list(frozen).map(check.day),
   };
 }
@@ -67,7 +63,7 @@ export function calendarOptions(options: CalendarOptions = {}): CalendarOptions 
     milestones = [],
     weekStart,
     ...rules
-  } = options;
+  } = check.options(options);
   return {
     ...streakRules(rules),
     makeupDays: check.int("makeupDays", makeupDays),
@@ -77,6 +73,6 @@ export function calendarOptions(options: CalendarOptions = {}): CalendarOptions 
     madeUp: check.optional(madeUp, shortForm),
     rewardEvery: check.optional(rewardEvery, (length) => check.int("rewardEvery", length)),
     milestones: check.list(milestones).map((length) => check.int("a milestone", length)),
-    weekStart: check.word(weekStart),
+    weekStart: check.optional(weekStart, check.weekday),
   };
 }

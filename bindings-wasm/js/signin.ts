@@ -32,8 +32,9 @@ export class SignIns {
   /** From values by month, such as `{ "2026-05": bytes }`. `null` is a month with no sign-in. */
   static fromMonths(
     months: Pairs<string, Value>,
-    { shift = 0, stray, ...rest }: DecodeOptions & { shift?: number } = {},
+    settings: DecodeOptions & { shift?: number } = {},
   ): SignIns {
+    const { shift = 0, stray, ...rest } = check.options(settings);
     check.noMore(rest);
     const [names, values] = columns(months, check.text, view);
     return new SignIns(
@@ -45,8 +46,9 @@ export class SignIns {
   static fromKeys(
     values: Pairs<string | Uint8Array, Value>,
     keys: Keys,
-    { uid, stray, ...rest }: DecodeOptions & { uid?: Uid } = {},
+    settings: DecodeOptions & { uid?: Uid } = {},
   ): SignIns {
+    const { uid, stray, ...rest } = check.options(settings);
     check.noMore(rest);
     const [names, bytes] = columns(values, utf8, view);
     const user = check.optional(uid, check.digits);
@@ -57,13 +59,9 @@ export class SignIns {
   static fromBitfield(
     month: string,
     reply: Reply | readonly (Reply | null)[],
-    {
-      width = 31,
-      shift = 0,
-      stray,
-      ...rest
-    }: DecodeOptions & { width?: number; shift?: number } = {},
+    settings: DecodeOptions & { width?: number; shift?: number } = {},
   ): SignIns {
+    const { width = 31, shift = 0, stray, ...rest } = check.options(settings);
     check.noMore(rest);
     // Clients reply with an array, one item for each operation.
     const field = check.digits(Array.isArray(reply) && reply.length === 1 ? reply[0] : reply);
@@ -175,11 +173,8 @@ export class SignIns {
   }
 
   /** Decides a check-in for `date`, which is today or a make-up. Nothing is changed. */
-  checkIn(
-    date: Day,
-    today: Day,
-    { keys, makeupKeys, uid, ...options }: CheckInOptions = {},
-  ): CheckIn {
+  checkIn(date: Day, today: Day, settings: CheckInOptions = {}): CheckIn {
+    const { keys, makeupKeys, uid, ...options } = check.options(settings);
     const request = [
       this.#days,
       check.day(date),

@@ -78,8 +78,9 @@ export class Table<Row = Record<string, Cell>> {
 
   /** An object for each row. A rate with nobody to divide by is `null`. */
   rows(): Row[] {
+    // The caller may have sorted the columns that it was given.
     const columns = this.columns.map(
-      (name) => [name, this.column(name) as ArrayLike<Uid>] as const,
+      (name) => [name, this.#source.column(name) as ArrayLike<Uid>] as const,
     );
     const row = (at: number) => columns.map(([name, column]) => [name, cell(column, at)]);
     return Array.from({ length: this.length }, (_, at) => Object.fromEntries(row(at)));

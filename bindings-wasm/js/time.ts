@@ -46,12 +46,15 @@ function toDate(instant: Date | string | number): Date {
 export function dateOf(
   instant: Date | string | number,
   timeZone: string,
-  { dayStartsAt = 0, ...rest }: { dayStartsAt?: number } = {},
+  settings: { dayStartsAt?: number } = {},
 ): string {
+  const { dayStartsAt = 0, ...rest } = check.options(settings);
   check.noMore(rest);
   const date = toDate(instant);
   if (Number.isNaN(date.getTime())) check.refuse("invalid", `${instant} is not an instant`);
-  const parts = wallClock(check.text(timeZone).trim()).formatToParts(date);
+  const parts = wallClock(
+    check.text(timeZone ?? check.wrongType(timeZone, "a time zone name")).trim(),
+  ).formatToParts(date);
   const {
     era,
     year = "",

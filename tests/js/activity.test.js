@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { Activity, IdMap, readRdb } from "daybits";
+import { Activity, BloomFilter, IdMap, readRdb } from "daybits";
 
 const sample = (name) => readFileSync(new URL(`../rdb/${name}`, import.meta.url));
 const days = { "2026-05-01": Uint8Array.of(0xc0), "2026-05-02": Uint8Array.of(0x40) };
@@ -69,4 +69,28 @@ test("an activity from an RDB file", () => {
     throw new RangeError("the disk");
   }
   assert.throws(() => Activity.fromRdb(failing(), "d:{yyyyMMdd}"), RangeError);
+});
+
+test("what is no object of options is not read as the defaults", () => {
+  const activity = Activity.fromDays(days);
+  const [date] = Object.keys(days);
+  for (const call of [
+    () => activity.countAny(date, date, activity.select([1])),
+    () => activity.active(7),
+    () => activity.leaderboard(date, 1),
+    () => activity.retention("week"),
+    () => activity.signIns(1).streak(date, true),
+    () => activity.select([1]).setbit(9, 1, 8),
+    () => new BloomFilter(1000, 0.01),
+    () => new IdMap(["a"]),
+  ]) {
+    assert.throws(call, { kind: "type" });
+  }
+  assert.throws(() => activity.active({ where: [1] }), /activity\.select/);
+});
+
+test("sorting a column leaves the rows alone", () => {
+  const table = Activity.fromDays(days).active();
+  table.column("users").sort();
+  assert.equal(table.rows()[0].users, 2);
 });

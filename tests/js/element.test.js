@@ -55,6 +55,24 @@ test("a check-in is pending, can fail, and then pays its reward", inBrowser, asy
   );
 });
 
+test("a make-up first loads the month that its run reaches", inBrowser, async (t) => {
+  const page = await open(t);
+  const setMonth = (month, bytes) =>
+    daybitsCalendar.SignIns.fromMonths({ [month]: new Uint8Array(bytes) });
+  await page.evaluate(
+    `window.month = ${setMonth}; document.querySelector("daybits-calendar").signIns = month("2026-05", [0xfe, 0xf8]); 0`,
+  );
+  await page.click('[data-date="2026-05-08"]');
+  await page.evaluate(() => asked[0].resolve(month("2026-04", [0, 0, 0, 0x1c])));
+  await page.evaluate(() => asked[1].resolve());
+  assert.deepEqual(await asked(page), ["2026-04", "2026-05-08"]);
+  assert.equal(await textOf(page, "earned"), "You earned the 14-day reward!");
+  await page.evaluate(() => {
+    document.querySelector("daybits-calendar").signIns = month("2026-05", []);
+  });
+  assert.equal(await page.getByRole("status").textContent(), "");
+});
+
 test("navigation asks for the months that it lacks, once", inBrowser, async (t) => {
   const page = await open(t);
   await page.getByLabel("Previous").click();

@@ -144,3 +144,31 @@ def test_another_thread_runs_during_a_query_and_ctrl_c_stops_it(threads):
         db.set_threads(None)
     assert not finished, raised
     assert activity.count_any(START, START) == 16_000_000
+
+
+def test_what_pandas_calls_a_date_is_one(activity):
+    days = pd.date_range(START, periods=2)
+    assert activity.count_any(days[0], days.to_numpy()[1]) == ACTIVE[:2].any(axis=0).sum()
+    for instant in (
+        days[0] + pd.Timedelta(hours=10),
+        days[0].tz_localize("UTC"),
+        np.datetime64("NaT"),
+    ):
+        with pytest.raises(db.Error, match="not a date"):
+            activity.count_any(instant, END)
+
+
+def test_likely_mistakes_name_the_way_out(activity):
+    with pytest.raises(TypeError, match=r"activity\.select"):
+        activity.active(where=[1, 2])
+    with pytest.raises(db.Error, match="KeyPattern"):
+        db.Activity.from_keys(monthly_keys(), MONTHLY, START, END, shift=1)
+    with pytest.raises(db.Error, match="only part of"):
+        activity.retention(cohort=activity.between(START, DATES[9]), period="week")
+    with pytest.raises(TypeError, match="lost"):
+        db.Activity.from_frame(pd.DataFrame({"uid": np.float32([2**24]), "date": [START]}))
+    for make in (pd.DataFrame, pl.DataFrame):
+        with pytest.raises(db.Error, match="lack a 'uid'"):
+            db.Activity.from_frame(make({"uid": ["a", ""], "date": [START, START]}))
+    streaks = activity.streaks(END).to_pandas()
+    assert (streaks["current"] - streaks["longest"]).max() == 0

@@ -31,6 +31,7 @@ def unix_days(column: object) -> NDArray[np.int64] | None:
     days = array.astype("datetime64[D]")
     if zone or (days != array).any():
         raise Error(
-            "these are instants, not dates: give them a time zone, and use Activity.from_frame"
+            "these are instants, not dates: if they are local times, take their .dt.date; "
+            "or give the column a time zone, which Activity.from_frame converts from"
         )
     return days.view(np.int64)

@@ -21,8 +21,16 @@ Columns = Mapping[str, NDArray[Any]]
 Zone = str | dt.tzinfo | None
 
 
+def signed(columns: Columns) -> Columns:
+    """As uint16, `current - longest` would wrap around."""
+    return {
+        name: column.astype(np.int32) if column.dtype == np.uint16 else column
+        for name, column in columns.items()
+    }
+
+
 def to_pandas(columns: Columns) -> "pd.DataFrame":
-    frame: pd.DataFrame = require("pandas", "pandas").DataFrame(columns)
+    frame: pd.DataFrame = require("pandas", "pandas").DataFrame(signed(columns))
     return frame
 
 
@@ -32,7 +40,7 @@ def to_polars(columns: Columns) -> "pl.DataFrame":
         polars.Series(name, column.tolist(), polars.String)
         if column.dtype == object
         else polars.Series(name, column, nan_to_null=True)
-        for name, column in columns.items()
+        for name, column in signed(columns).items()
     )
     return frame
 
@@ -57,15 +65,20 @@ def from_frame(
 
 def filled_columns(frame: Any, *names: str) -> list[Any]:
     """The named columns, without the rows that are empty in all of them."""
-    if not hasattr(frame, "shape") or not hasattr(frame, "columns"):
+    libraries = {
+        kind.__module__.partition(".")[0]
+        for kind in type(frame).__mro__
+        if kind.__name__ == "DataFrame"
+    }
+    if not libraries & {"pandas", "polars"}:
         raise TypeError(f"got {type(frame).__name__}, but expected a pandas or polars DataFrame")
     for name in names:
         if name not in frame.columns:
             raise Error(
                 f"there is no column {name!r} among {list(frame.columns)}: give uid= and date="
             )
-    columns, is_pandas = [frame[name] for name in names], hasattr(frame, "isna")
-    nulls = np.array([column.isna() if is_pandas else column.is_null() for column in columns])
+    columns, is_pandas = [frame[name] for name in names], "pandas" in libraries
+    nulls = np.array([is_empty(column, is_pandas) for column in columns])
     filled = ~nulls.all(axis=0)
     for name, lacking in zip(names, nulls & filled, strict=True):
         if lacking.any():
@@ -75,11 +88,18 @@ def filled_columns(frame: Any, *names: str) -> list[Any]:
     return [column[filled] if is_pandas else column.filter(filled) for column in columns]
 
 
+def is_empty(column: Any, is_pandas: bool) -> Any:
+    if is_pandas:
+        return column.isna() | (column.dtype.kind == "O" and column.isin([""]))
+    return column.is_null() | (str(column.dtype) == "String" and column.eq_missing(""))
+
+
 def exact_ids(column: Any) -> NDArray[Any]:
     uids = np.asarray(column)
     # pandas turns a column of integers to floats as soon as one row is empty.
-    if uids.dtype.kind == "f" and ((uids == uids.round()) & (abs(uids) < 2**53)).all():
-        return uids.astype(np.int64)
+    if uids.dtype.kind == "f":
+        is_exact = (uids == uids.round()) & (abs(uids) < 2 / np.finfo(uids.dtype).eps)
+        return uids.astype(np.int64) if is_exact.all() else uids
     return uids
 
 
@@ -107,6 +127,7 @@ def local_dates(column: Any, time_zone: Zone, day_starts_at: int) -> Any:
     if time_zone is None or np.asarray(column).dtype.kind == "M":
         raise Error(
             "this column has no time zone to convert from: say which it is in, "
-            "with tz_localize in pandas or replace_time_zone in polars"
+            "with tz_localize in pandas or replace_time_zone in polars; "
+            "or, if these are local times, take their .dt.date"
         )
     return [date_of(instant, time_zone, day_starts_at=day_starts_at) for instant in column]

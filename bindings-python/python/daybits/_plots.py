@@ -19,6 +19,9 @@ ticker = require("matplotlib.ticker", "plot")
 BLUE, GREEN, AMBER, RED = "#2f81f7", "#2da44e", "#d4a72c", "#e5534b"
 MAX_LABELS = 16
 MAX_LEADERS = 30
+FEW_DATES = 5
+# What a cell needs to hold a percentage.
+CELL_INCHES = 0.35
 
 
 def plot(table: "Table", ax: "Axes | None") -> "Axes":
@@ -33,7 +36,10 @@ def plot(table: "Table", ax: "Axes | None") -> "Axes":
     return ax
 
 
-def date_axis(ax: "Axes") -> None:
+def date_axis(table: "Table", ax: "Axes") -> None:
+    if len(table) <= FEW_DATES:
+        ax.set_xticks(table["date"], table["date"].astype(str))
+        return
     locator = dates.AutoDateLocator(minticks=3)
     ax.xaxis.set_major_locator(locator)
     ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
@@ -60,13 +66,13 @@ def line(ax: "Axes", table: "Table", x: str, y: str) -> None:
 
 def active(table: "Table", ax: "Axes") -> None:
     line(ax, table, "date", "users")
-    date_axis(ax)
+    date_axis(table, ax)
     user_axis(ax)
 
 
 def stickiness(table: "Table", ax: "Axes") -> None:
     line(ax, table, "date", "stickiness")
-    date_axis(ax)
+    date_axis(table, ax)
     ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
 
 
@@ -90,7 +96,7 @@ def retention(table: "Table", ax: "Axes") -> None:
     ax.set_ylabel("cohort")
     ax.spines[:].set_visible(False)
     whole_numbers(ax, "age")
-    if rates.shape[1] > MAX_LABELS:
+    if rates.shape[1] * CELL_INCHES > ax.bbox.width / ax.figure.dpi:
         ax.figure.colorbar(image, ax=ax, format=ticker.PercentFormatter(1))
         return
     ax.set_xticks(range(rates.shape[1]))
@@ -107,7 +113,7 @@ def lifecycle(table: "Table", ax: "Axes") -> None:
         below = below + table[name]
     ax.bar(table["date"], -table["dormant"], width, color=RED, label="dormant")
     ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    date_axis(ax)
+    date_axis(table, ax)
     user_axis(ax)
 
 

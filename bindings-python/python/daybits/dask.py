@@ -144,6 +144,8 @@ class ShardedActivity:
         """`connect` is a URL, or a function that each task calls for its own redis-py client."""
         if isinstance(connect, str):
             connect = functools.partial(require("redis", "redis").from_url, connect)
+        if not callable(connect):
+            raise TypeError("a client cannot travel to workers: give a URL, or a function for one")
         return ShardedActivity(RedisStore(connect), keys, start, end, missing, shard_users)
 
     @staticmethod

@@ -1,6 +1,7 @@
 /** What `<daybits-calendar>` does: it draws, loads the months that it lacks, and checks in. */
 
-import type { Grid } from "../results.ts";
+import { refuse } from "../check.ts";
+import type { CheckIn, Grid } from "../results.ts";
 import type { CalendarOptions } from "../rules.ts";
 import { SignIns } from "../signin.ts";
 import { dateOf, plainDate } from "../time.ts";
@@ -24,6 +25,8 @@ export class Controller {
   readonly #status: Element;
   #focused = "";
   #pending?: string;
+  /** The day that the status congratulates on. */
+  #earned?: string;
   #loading = false;
   #loadFailed = false;
   /** Months that were asked for and are still unknown. Asking again could loop for ever. */
@@ -91,6 +94,7 @@ export class Controller {
 
   #draw(): void {
     const [days, today, view, words] = [this.#days, this.#today, this.#view, this.#words];
+    if (this.#earned && !days.dates().includes(this.#earned)) this.#say("");
     const options = { ...this.#options, today };
     const month = monthGrid(days, { ...options, month: this.settings.month });
     const first = cells(month)[0].date;
@@ -130,12 +134,16 @@ export class Controller {
   /** Sends an event, and gives the answer of the listener that called `respondWith`. */
   #ask<T>(type: string, detail: object): Promise<T> | undefined {
     let answer: Promise<T> | undefined;
+    let isLate = false;
     const respondWith = (given: T) => {
+      if (isLate || typeof given === "function")
+        refuse("type", "give respondWith a promise, before the listener awaits anything");
       answer = Promise.resolve(given);
     };
     this.#host.dispatchEvent(
       new CustomEvent(type, { detail: { ...detail, respondWith }, bubbles: true, composed: true }),
     );
+    isLate = true;
     return answer;
   }
 
@@ -175,17 +183,23 @@ export class Controller {
 
   async #checkIn(date: string): Promise<void> {
     if (this.#pending || this.settings.readonly) return;
-    const [today, words] = [this.#today, this.#words];
-    // The server holds the quota, so marks that this page lacks count as none.
-    const madeUp = merged(this.settings.madeUp, SignIns.fromDates([]));
-    const decision = this.#days.checkIn(date, today, { ...this.#options, madeUp });
-    if (!decision.accepted && decision.reason !== "unknown") return;
-    const answer = this.#ask("checkin", { date, decision });
-    if (!answer) return;
-    const generation = this.#generation;
+    const [today, words, generation] = [this.#today, this.#words, this.#generation];
+    let decision = this.#decide(date);
+    if (!decision.accepted && !decision.needs) return;
     this.#pending = date;
-    this.#say(words.text("pending"));
     try {
+      // A make-up may join a run that reaches a month which the view did not need.
+      for (let asked = ""; decision.needs && decision.needs !== asked; ) {
+        asked = decision.needs;
+        const update = await this.#ask<Update>("needmonths", { months: [asked.slice(0, 7)] });
+        if (generation !== this.#generation) return;
+        if (update) this.#add(update);
+        decision = this.#decide(date);
+      }
+      const answer =
+        (decision.accepted || decision.needs) && this.#ask("checkin", { date, decision });
+      if (!answer) return;
+      this.#say(words.text("pending"));
       const reply = await answer;
       if (reply instanceof Response && !reply.ok) throw reply;
       const day = SignIns.fromDays([[date, 1]]);
@@ -194,15 +208,24 @@ export class Controller {
       const length = decision.rewards.at(-1);
       if (length) this.#say(words.text("earned", { length }), "earned");
       else this.#say(words.text(date < today ? "madeUp" : "signed"));
+      this.#earned = date;
     } catch {
       this.#say(words.text("failed"), "failed");
     } finally {
       this.#pending = undefined;
+      this.redraw();
     }
+  }
+
+  #decide(date: string): CheckIn {
+    // The server holds the quota, so marks that this page lacks count as none.
+    const madeUp = merged(this.settings.madeUp, SignIns.fromDates([]));
+    return this.#days.checkIn(date, this.#today, { ...this.#options, madeUp });
   }
 
   /** Screen readers hear every message; only those with a `kind` are shown. */
   #say(message: string, kind = ""): void {
+    this.#earned = undefined;
     this.#status.textContent = message;
     this.#status.setAttribute("part", `status ${kind}`.trim());
     this.redraw();

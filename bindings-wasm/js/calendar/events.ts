@@ -38,6 +38,12 @@ export interface Settings extends Omit<CalendarOptions, "grace"> {
 
 export interface CalendarElement extends HTMLElement, Settings {}
 
+/** The element's props in React 19, for `JSX.IntrinsicElements`. */
+export interface CalendarProps extends Settings {
+  oncheckin?: (event: CheckInEvent) => void;
+  onneedmonths?: (event: NeedMonthsEvent) => void;
+}
+
 declare global {
   interface HTMLElementTagNameMap {
     "daybits-calendar": CalendarElement;

@@ -2,8 +2,14 @@
 
 import "./element.ts";
 
-export * from "../shared.ts";
-export type { CalendarElement, CheckInEvent, NeedMonthsEvent, Update } from "./events.ts";
+export * from "../common.ts";
+export type {
+  CalendarElement,
+  CalendarProps,
+  CheckInEvent,
+  NeedMonthsEvent,
+  Update,
+} from "./events.ts";
 export {
   type ActivityRow,
   activityRows,

@@ -61,13 +61,15 @@ impl Activity<'_> {
     }
 
     pub(super) fn users_of(&self, gate: impl Gate + Sync, days: &[Shared]) -> Result<Bitmap> {
-        self.scan(1).bitmap(|tile, rows| tile.combine(gate, rows[0], days))
+        let size = days.iter().map(Shared::strlen).max().unwrap_or(0).min(self.size);
+        self.scan_of(size, 1).bitmap(|tile, rows| tile.combine(gate, rows[0], days))
     }
 
     fn count_each(&self, gate: impl Gate + Sync, periods: &[&[Shared]]) -> Result<Vec<u64>> {
         self.scan(1).sum(periods.len(), |tile, rows, counts| {
             for (count, days) in counts.iter_mut().zip(periods) {
                 *count += match days {
+                    _ if days.iter().all(|day| day.strlen() <= tile.start) => 0,
                     [day] => tile.kernel.count(&tile.read(day)),
                     _ => {
                         tile.combine(gate, rows[0], days);

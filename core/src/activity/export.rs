@@ -14,12 +14,18 @@ impl Activity<'_> {
     pub fn to_keys(&self, keys: &KeyPattern) -> Result<Vec<(String, Bitmap)>> {
         let (options, mut values) = (keys.options(), Vec::new());
         if keys.layout() != Layout::Day {
-            keys.period(self.start())?;
+            for date in self.span.days().take_while(|&date| Some(date) < options.epoch) {
+                ensure!(
+                    self.count_any(date, date)? == 0,
+                    Range,
+                    "users were active on {date}, before the keys' epoch"
+                );
+            }
             keys.periods(self.span)
                 .try_for_each(|period| self.write_period(keys, period, &mut values))?;
         } else if options.segment_size.is_none() && options.shift == self.shift() {
             for date in self.span.days() {
-                values.push((keys.key(date, None, 0), self.trimmed_day(date)?));
+                values.push((keys.key(date, None, 0), self.users_any(date, date)?));
             }
         } else {
             self.write_segments(keys, &mut values)?;
@@ -38,13 +44,6 @@ impl Activity<'_> {
             dates.resize(offsets.len(), date);
         }
         Ok((self.space.uids(&offsets)?, dates))
-    }
-
-    /// A day that nothing narrows keeps its exact bytes.
-    fn trimmed_day(&self, date: Date) -> Result<Bitmap> {
-        let mut bytes = self.users_any(date, date)?.into_bytes();
-        bytes.truncate(self.days_of(Span::of(date, 1))?[0].strlen());
-        Ok(Bitmap::new(bytes))
     }
 
     /// Every segment in use gets a key for every day, so that none seems to have expired.

@@ -185,7 +185,7 @@ impl Activity<'_> {
         let returns = options.then.unwrap_or(self);
         for other in [members, returns] {
             self.space.check_aligned(&other.space)?;
-            let is_whole = std::ptr::eq(other, self) || other.among.is_none();
+            let is_whole = other.among.is_none() || other.among == self.among;
             ensure!(
                 is_whole,
                 Invalid,
@@ -202,6 +202,15 @@ impl Activity<'_> {
             members.span,
             self.span
         );
+        let is_split =
+            |period: &&Span| period.overlap(members.span).is_some_and(|part| part != **period);
+        if let Some(period) = periods.iter().find(is_split) {
+            return Err(error!(
+                Range,
+                "the cohorts' days, {}, cover only part of {period}: load them with the same start and end",
+                members.span
+            ));
+        }
         periods.retain(|period| period.first >= members.span.first);
         let cohorts = periods.partition_point(|period| period.last <= members.span.last);
         Ok(Plan {

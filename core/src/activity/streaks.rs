@@ -177,6 +177,9 @@ impl Streaks<'_> {
                     tile.kernel.runs(&frozen(rows), self.grace, current, longest);
                     return Ok(());
                 };
+                if current.is_empty() {
+                    return Ok(());
+                }
                 let offsets = Bitmap::new(tile.clip(among.as_bytes())).offsets()?;
                 for (out, all) in
                     [current, longest].into_iter().zip(lengths_in(tile, rows, days, self.grace))

@@ -42,6 +42,12 @@ impl Scheme {
     }
 }
 
+impl From<&Vec<u8>> for Item {
+    fn from(bytes: &Vec<u8>) -> Self {
+        bytes.as_slice().into()
+    }
+}
+
 impl From<&[u8]> for Item {
     #[inline]
     fn from(bytes: &[u8]) -> Self {

@@ -5,8 +5,9 @@ use crate::words::canonical_integer;
 
 /// A user's own id. Calls take `impl Into<Id>`, so pass an integer or a `&str`.
 ///
-/// As in a Redis key, `1001` and `"1001"` are the same user, and `"01001"` is another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// As in a Redis key, `1001` and `"1001"` get the same offset, and `"01001"` is another user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(untagged))]
 pub enum Id<'a> {
     /// An integer; those of up to 64 bits, signed or not, are accepted.
     Int(i128),
@@ -56,13 +57,19 @@ macro_rules! from_integers {
     ($($integer:ty),+) => {$(
         impl From<$integer> for Id<'_> {
             fn from(id: $integer) -> Self {
-                Self::Int(id.into())
+                Self::Int(id as i128)
+            }
+        }
+
+        impl From<&$integer> for Id<'_> {
+            fn from(id: &$integer) -> Self {
+                Self::from(*id)
             }
         }
     )+};
 }
 
-from_integers!(i32, u32, i64, u64);
+from_integers!(i32, u32, i64, u64, usize);
 
 impl<'a> From<&'a str> for Id<'a> {
     fn from(id: &'a str) -> Self {

@@ -25,6 +25,11 @@ const MAX_GAPS: usize = 1 << 24;
 pub struct IdMap(Arc<Index>);
 
 impl IdMap {
+    /// A map with no id.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Adopts an existing mapping of ids to offsets, which may have gaps.
     pub fn from_pairs<'a>(pairs: impl IntoIterator<Item = (Id<'a>, u32)>) -> Result<Self> {
         let mut pairs = memory::collect(pairs.into_iter())?;

@@ -103,7 +103,7 @@ impl KeyPattern {
             _ => {
                 return Err(error!(
                     Invalid,
-                    "{} fits no layout: use {{uid}} with a year and month, a year, or only an epoch; or a full date with no {{uid}}",
+                    "{} fits no layout: use {{uid}} with a year and month, a year, or a KeyPattern's epoch option; or a full date with no {{uid}}",
                     Quoted(pattern)
                 ));
             }
@@ -112,7 +112,7 @@ impl KeyPattern {
         ensure!(
             segmented == options.segment_size.is_some() && (!segmented || layout == Layout::Day),
             Invalid,
-            "{{segment}} and a segment size go together, and only on per-day keys"
+            "{{segment}} and a KeyPattern's segment size option go together, and only on per-day keys"
         );
         options.segment_size.map(check_segment_size).transpose()?;
         ensure!(

@@ -126,7 +126,7 @@ impl SignIns {
     pub fn add_month(
         &mut self,
         month: Month,
-        value: &impl Source,
+        value: &(impl Source + ?Sized),
         shift: u32,
         stray: Stray,
     ) -> Result<()> {
@@ -144,7 +144,7 @@ impl SignIns {
     pub(super) fn add_period(
         &mut self,
         period: Span,
-        value: &impl Source,
+        value: &(impl Source + ?Sized),
         shift: u32,
         stray: Stray,
     ) -> Result<()> {
@@ -177,7 +177,7 @@ pub fn parse_reply(text: &str) -> Result<u64> {
 /// Refuses a per-user value with a bit set outside the days of its period.
 pub(crate) fn check_stray(
     period: Span,
-    value: &impl Source,
+    value: &(impl Source + ?Sized),
     shift: u32,
     stray: Stray,
 ) -> Result<()> {

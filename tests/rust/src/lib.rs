@@ -76,5 +76,6 @@ impl Drop for Redis {
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/analytics.md")]
+#[doc = include_str!("../../../docs/loading.md")]
 #[doc = include_str!("../../../docs/streaks.md")]
 struct Manual;

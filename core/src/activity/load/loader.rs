@@ -36,6 +36,8 @@ pub struct Loader<'a> {
     values: Values<'a>,
     found: u64,
     is_scan: bool,
+    /// A file's checksum comes last, when its keys are already in.
+    bad_file: Result<()>,
     unwanted: Samples,
     textual: Samples,
 }
@@ -68,13 +70,28 @@ impl Samples {
 impl<'a> Loader<'a> {
     /// A loader that has no key yet.
     pub fn new(keys: &KeyPattern, options: &LoadOptions) -> Result<Self> {
+        ensure!(
+            options.shift == 0,
+            Invalid,
+            "keys take their shift from a KeyPattern: give it there"
+        );
         let values = match keys.layout() {
             Layout::Day => Values::PerDay(PerDay::new(keys, options)?),
             _ => Values::PerUser(PerUser::new(keys, options)?),
         };
         let (keys, bounds, options) = (keys.clone(), options.bounds()?, options.clone());
         let (unwanted, textual) = Default::default();
-        Ok(Self { keys, options, bounds, values, found: 0, is_scan: false, unwanted, textual })
+        Ok(Self {
+            keys,
+            options,
+            bounds,
+            values,
+            found: 0,
+            is_scan: false,
+            bad_file: Ok(()),
+            unwanted,
+            textual,
+        })
     }
 
     /// The keys in a scan's page that are of the pattern and in the range, and so worth reading.
@@ -135,7 +152,12 @@ impl<'a> Loader<'a> {
     }
 
     /// Adds the wanted keys of database `db` in an RDB file. A cluster has a file for each node.
+    /// After an error here, [`finish`](Self::finish) fails too.
     pub fn add_rdb(&mut self, file: impl Read, db: u32) -> Result<()> {
+        self.read_rdb(file, db).inspect_err(|why| self.bad_file = Err(why.clone()))
+    }
+
+    fn read_rdb(&mut self, file: impl Read, db: u32) -> Result<()> {
         let (mut rdb, mut key, mut value) = (Rdb::open(file, db)?, Vec::new(), Vec::new());
         self.is_scan = true;
         while let Some(kind) = rdb.next_key(&mut key)? {
@@ -163,6 +185,7 @@ impl<'a> Loader<'a> {
 
     /// The activity, unless keys are missing.
     pub fn finish(self) -> Result<Activity<'a>> {
+        self.bad_file.clone()?;
         let Self { keys, options, bounds, found, unwanted, textual, .. } = &self;
         ensure!(
             textual.count == 0 || textual.count < *found,

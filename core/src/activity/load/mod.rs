@@ -49,7 +49,7 @@ pub struct LoadOptions {
     /// The map that per-day values were written with, or one that takes the ids found in per-user
     /// keys, segments and events. [`Activity::ids`] gives it back with those added.
     pub ids: Option<IdMap>,
-    /// Added to an id to give its offset. Per-day keys take it from their pattern instead.
+    /// Added to an id to give its offset. Keys take theirs from their pattern instead.
     pub shift: i64,
     /// Refuses a user past this offset.
     pub max_offset: Option<u32>,
@@ -140,10 +140,16 @@ impl<'a> Activity<'a> {
             uids.len(),
             dates.len()
         );
-        let mut bits = Vec::new();
+        let (mut bits, may_be_empty) =
+            (Vec::new(), uids.len() == 0 || options.missing == Missing::Empty);
         for (uid, date) in uids.zip(dates).filter(|event| bounds.contains(event.1)) {
             memory::push(&mut bits, (date, assigner.offset(uid.into())?))?;
         }
+        ensure!(
+            may_be_empty || !bits.is_empty(),
+            Missing,
+            "none of these events is in the range {bounds}"
+        );
         Self::from_bits(options.range(bits.iter().map(|bit| bit.0))?, &bits, assigner.space)
     }
 

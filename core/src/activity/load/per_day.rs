@@ -16,7 +16,6 @@ pub(super) struct PerDay<'a> {
 
 impl<'a> PerDay<'a> {
     pub fn new(keys: &KeyPattern, options: &LoadOptions) -> Result<Self> {
-        ensure!(options.shift == 0, Invalid, "per-day keys take their shift from the key pattern");
         // Segments hold own ids, so a map takes them after the shift is undone.
         let is_mapped_later = keys.options().segment_size.is_some() && options.ids.is_some();
         let shift = if is_mapped_later { 0 } else { keys.options().shift };

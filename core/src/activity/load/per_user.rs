@@ -41,7 +41,7 @@ impl PerUser {
         );
         let (span, shift) = (options.bounds()?, keys.options().shift as u32);
         let periods = keys.periods(span).map(|days| Period::new(days, span, shift)).collect();
-        let assigner = Assigner::new(options.shift, options)?;
+        let assigner = Assigner::new(0, options)?;
         Ok(Self { span, shift, stray: options.stray, assigner, periods, frames: Vec::new() })
     }
 
@@ -56,7 +56,7 @@ impl PerUser {
         if let Some((uid, period)) = self.framed(key)
             && let Some(offset) = self.assigner.plain_offset(uid)
             && let Some(word) = short_word(value)
-            && let Period { strays, strips, .. } = &mut self.periods[period]
+            && let Period { is_present: true, strays, strips, .. } = &mut self.periods[period]
             && let [strip @ Strip { bit: ..32, .. }] = &mut strips[..]
             && word & *strays == 0
         {
@@ -73,7 +73,7 @@ impl PerUser {
         };
         let Some((uid, period)) = found else { return Ok(false) };
         let period = &mut self.periods[period];
-        check_stray(period.days, &value, self.shift, self.stray).map_err(|why| in_key(key, why))?;
+        check_stray(period.days, value, self.shift, self.stray).map_err(|why| in_key(key, why))?;
         let offset = self.assigner.offset(uid)?;
         period.is_present = true;
         for strip in &mut period.strips {

@@ -6,6 +6,8 @@ use crate::{Result, memory};
 
 /// Keys come in no order. Sorted this coarsely, their words are put in place within the cache.
 const BUCKET: usize = 1 << 16;
+/// It takes all higher offsets too, so that one stray id costs little before it is refused.
+const LAST_BUCKET: usize = 2047;
 
 pub(super) struct Strip {
     pub days: Span,
@@ -25,7 +27,7 @@ impl Strip {
         if word == 0 {
             return Ok(());
         }
-        let index = offset as usize / BUCKET;
+        let index = (offset as usize / BUCKET).min(LAST_BUCKET);
         if let Some(lacking) = index.checked_sub(self.buckets.len()) {
             memory::reserve(&mut self.buckets, lacking + 1)?;
             self.buckets.resize(index + 1, Vec::new());
@@ -47,20 +49,22 @@ impl Strip {
         highest.map_or(0, |highest| highest as usize / USERS + 1)
     }
 
-    pub fn into_days(self) -> Result<Vec<Vec<u8>>> {
+    pub fn into_days(mut self) -> Result<Vec<Vec<u8>>> {
         let total = self.blocks();
         let empty = |_| Ok((memory::zeroed(total)?, 0));
         let mut days: Vec<(Vec<[u8; USERS / 8]>, usize)> =
             self.days.days().map(empty).collect::<Result<_>>()?;
         let mut blocks: Vec<Block> = memory::zeroed(total.min(BUCKET / USERS))?;
-        for (index, bucket) in
-            self.buckets.into_iter().enumerate().filter(|(_, bucket)| !bucket.is_empty())
+        self.buckets.iter_mut().skip(LAST_BUCKET).for_each(|bucket| bucket.sort_unstable());
+        let bucket_of = |entry: &(u32, u32)| entry.0 as usize / BUCKET;
+        for bucket in
+            self.buckets.iter().flat_map(|all| all.chunk_by(|a, b| bucket_of(a) == bucket_of(b)))
         {
-            for (offset, word) in bucket {
+            for &(offset, word) in bucket {
                 let user = offset as usize % BUCKET;
                 *transpose::user_word(&mut blocks[user / USERS], user) |= word;
             }
-            for (at, block) in (index * (BUCKET / USERS)..).zip(&mut blocks) {
+            for (at, block) in (bucket_of(&bucket[0]) * (BUCKET / USERS)..).zip(&mut blocks) {
                 transpose::transpose(block);
                 // Pages that are never written take no memory.
                 for ((bytes, used), row) in days.iter_mut().zip(&*block) {

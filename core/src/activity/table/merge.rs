@@ -55,6 +55,12 @@ impl<R> Table<R> {
     }
 
     fn merge_users(&self, other: &Self) -> Result<Self> {
+        let is_text = |table: &Self| matches!(table.uids, Uids::Text(_));
+        ensure!(
+            is_text(self) == is_text(other) || self.is_empty() || other.is_empty(),
+            Mismatch,
+            "one table has integer ids and the other text, which sort differently: load both with one IdMap"
+        );
         let rows =
             [self, other].into_iter().flat_map(|table| table.uids.iter().zip(table.records()));
         let mut rows = memory::collect(rows)?;

@@ -67,8 +67,12 @@ impl<R> Table<R> {
         Self { uids, ..self }
     }
 
-    /// The same table, for code that handles every kind alike.
+    /// The same table, for code that handles every kind alike. `try_into` undoes it.
     pub fn untyped(self) -> Table {
+        self.with_rows()
+    }
+
+    fn with_rows<T>(self) -> Table<T> {
         let Self { metric, title, cells, uids, .. } = self;
         Table { metric, title, cells, uids, row: PhantomData }
     }

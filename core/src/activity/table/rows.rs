@@ -1,6 +1,7 @@
 //! The rows of each kind of [`Table`].
 
-use super::{Table, metric};
+use super::{Metric, Table, metric};
+use crate::error::{Error, Result, ensure};
 use crate::{Date, Id};
 
 /// Declares a row, and how its table reads one from its cells.
@@ -107,6 +108,7 @@ rows! {
 
 /// One user's streaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct UserStreak<'a> {
     /// The user's own id.
@@ -121,11 +123,13 @@ pub struct UserStreak<'a> {
 
 /// One place on a leaderboard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Leader<'a> {
     /// From 1. Ties share a rank.
     pub rank: u64,
     /// Who holds it.
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub user: UserStreak<'a>,
 }
 
@@ -152,4 +156,30 @@ impl Table<Leader<'_>> {
     pub fn rows(&self) -> impl Iterator<Item = Leader<'_>> {
         self.ranks().zip(self.user_streaks()).map(|(rank, user)| Leader { rank, user })
     }
+}
+
+/// Gives a loaded table its rows' type back.
+macro_rules! typed {
+    ($($row:ty: $metric:pat,)+) => {$(
+        impl TryFrom<Table> for Table<$row> {
+            type Error = Error;
+
+            fn try_from(table: Table) -> Result<Self> {
+                ensure!(matches!(table.metric, $metric), Mismatch, "this table is of {}", table.kind());
+                Ok(table.with_rows())
+            }
+        }
+    )+};
+}
+
+typed! {
+    Active: Metric::Active,
+    Stickiness: Metric::Stickiness,
+    Retention: Metric::Retention,
+    Average: Metric::Average,
+    Lifecycle: Metric::Lifecycle,
+    DaysActive: Metric::DaysActive,
+    StreakLength: Metric::StreakLength,
+    UserStreak<'static>: Metric::Streaks,
+    Leader<'static>: Metric::Leaders { .. },
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use daybits::{
-    Activity, Bitmap, Date, Id, IdMap, KeyOptions, KeyPattern, Layout, LoadOptions, Missing,
+    Activity, Bitmap, Date, Id, IdMap, KeyOptions, KeyPattern, Layout, LoadOptions, Loader,
+    Missing, Table, rows,
 };
 use daybits_tests::seeded;
 use proptest::prelude::*;
@@ -70,4 +71,59 @@ proptest! {
         let later = Activity::from_keys(pairs(), &keys, &LoadOptions { start: Some(middle), ..options })?;
         prop_assert_eq!(events_of(&later), Vec::from_iter(events.iter().copied().filter(|event| event.0 >= middle)));
     }
+}
+
+fn february() -> LoadOptions {
+    LoadOptions {
+        start: Date::new(2026, 2, 1).ok(),
+        end: Date::new(2026, 2, 2).ok(),
+        ..LoadOptions::default()
+    }
+}
+
+#[test]
+fn a_refused_key_leaves_a_loader_usable_and_a_bad_file_does_not() -> daybits::Result<()> {
+    let keys = "sign:{uid}:{yyyyMM}".parse()?;
+    for has_bad_file in [false, true] {
+        let mut loader = Loader::new(&keys, &february())?;
+        assert!(loader.add(b"sign:1:202602", Some([0, 0, 0, 1])).is_err());
+        loader.add(b"sign:2:202602", Some([0xc0]))?;
+        assert!(!has_bad_file || loader.add_rdb(&b"REDIS0009\xffchecksum"[..], 0).is_err());
+        assert_eq!(loader.finish().is_err(), has_bad_file);
+    }
+    Ok(())
+}
+
+#[test]
+fn very_high_ids_keep_their_place() -> daybits::Result<()> {
+    let uids = [150_000_000, 3, 140_000_000, 150_000_001];
+    let values = uids.map(|uid| (format!("sign:{uid}:202602"), Some([0x80])));
+    let loaded = Activity::from_keys(values, &"sign:{uid}:{yyyyMM}".parse()?, &february())?;
+    assert_eq!(
+        loaded.users_any(loaded.start(), loaded.end())?.offsets()?,
+        [3, 140_000_000, 150_000_000, 150_000_001]
+    );
+    // An empty day costs nothing, however long the others are.
+    assert_eq!(loaded.to_keys(&"{yyyyMMdd}".parse()?)?[1].1.clone().into_bytes().len(), 0);
+    Ok(())
+}
+
+#[test]
+fn saved_tables_get_their_type_back_and_id_kinds_do_not_mix() -> daybits::Result<()> {
+    let (day, options) =
+        (Date::new(2026, 2, 1)?, LoadOptions { ids: Some(IdMap::new()), ..february() });
+    let board = |uid: Id| {
+        Activity::from_events([uid], [day], &options)?.leaderboard(
+            day,
+            3,
+            Default::default(),
+            false,
+        )
+    };
+    let loaded = Table::load(&board(7.into())?.save()?)?;
+    assert!(Table::<rows::Active>::try_from(loaded.clone()).is_err());
+    let typed = Table::<rows::Leader>::try_from(loaded)?;
+    assert_eq!(serde_json::json!(typed.rows().next())["uid"], 7);
+    assert!(typed.merge(&board("7".into())?).is_err());
+    Ok(())
 }

@@ -68,6 +68,7 @@ impl Model {
             Period::Day => true,
             Period::Week(first) => self.date(day).weekday() == first,
             Period::Month => self.date(day).parts().2 == 1,
+            _ => unreachable!(),
         };
         let edges: Vec<_> = (0..=self.days.len()).filter(starts).collect();
         edges.windows(2).map(|pair| pair[0]..pair[1]).collect()
