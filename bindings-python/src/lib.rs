@@ -9,6 +9,7 @@ mod calendar;
 mod caught;
 mod columns;
 mod convert;
+mod dict;
 mod error;
 mod ids;
 mod keys;

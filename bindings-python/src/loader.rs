@@ -6,12 +6,13 @@ use daybits::{ErrorKind, Layout, LoadOptions};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyBytes, PyDict, PyString};
+use pyo3::types::PyDict;
 
 use crate::activity::Activity;
 use crate::bytes::Bytes;
 use crate::caught::Caught;
 use crate::convert::{Day, Int, Items, Keywords, Object, Options, each_pair, int, key_bytes};
+use crate::dict::visit_plain;
 use crate::error::{Result, refuse};
 use crate::ids::IdMap;
 use crate::keys::Keys;
@@ -90,15 +91,6 @@ fn finished() -> crate::error::Failure {
     refuse(ErrorKind::Invalid, "this loader has finished".into())
 }
 
-/// A key's name, if reading it runs no Python code.
-#[inline]
-fn plain_key<'a>(key: &'a Object) -> Option<&'a [u8]> {
-    match key.cast_exact::<PyBytes>() {
-        Ok(bytes) => Some(bytes.as_bytes()),
-        Err(_) => Some(key.cast_exact::<PyString>().ok()?.to_str().ok()?.as_bytes()),
-    }
-}
-
 #[pymethods]
 impl Loader {
     #[new]
@@ -121,17 +113,10 @@ impl Loader {
 
     pub fn add(&mut self, values: &Object) -> Result<()> {
         let (is_per_day, loader) = (self.is_per_day, self.open()?);
-        let mut others = Vec::new();
         let Some(dict) = values.cast_exact::<PyDict>().ok().filter(|_| !is_per_day) else {
             return each_pair(values, |key, value| add_any(loader, key, value));
         };
-        // No Python code may run in this loop, since it could change the dict.
-        for (key, value) in dict {
-            match (plain_key(&key), value.cast_exact::<PyBytes>()) {
-                (Some(key), Ok(value)) => loader.add_copy(key, value.as_bytes())?,
-                _ => others.push((key.clone(), value.clone())),
-            }
-        }
+        let others = visit_plain(dict, |key, value| loader.add_copy(key, value))?;
         others.iter().try_for_each(|(key, value)| add_any(loader, key, value))
     }
 

@@ -52,6 +52,8 @@ def test_any_kind_of_key_and_value_loads():
         events_of(db.Activity.from_keys(values | {"sign:1:202603": None}, MONTHLY, START, END))
         == EVENTS
     )
+    with pytest.raises(UnicodeEncodeError):
+        db.Activity.from_keys({"sign:\ud800:202605": b"@"}, MONTHLY, START, END)
     with pytest.raises(TypeError, match="decode_responses"):
         db.Activity.from_keys({"sign:1:202605": "@"}, MONTHLY, START, END)
 

@@ -55,11 +55,11 @@ impl Strip {
         let mut days: Vec<(Vec<[u8; USERS / 8]>, usize)> =
             self.days.days().map(empty).collect::<Result<_>>()?;
         let mut blocks: Vec<Block> = memory::zeroed(total.min(BUCKET / USERS))?;
-        self.buckets.iter_mut().skip(LAST_BUCKET).for_each(|bucket| bucket.sort_unstable());
+        let mut highest = self.buckets.get_mut(LAST_BUCKET).map(std::mem::take).unwrap_or_default();
+        highest.sort_unstable();
         let bucket_of = |entry: &(u32, u32)| entry.0 as usize / BUCKET;
-        for bucket in
-            self.buckets.iter().flat_map(|all| all.chunk_by(|a, b| bucket_of(a) == bucket_of(b)))
-        {
+        let lower = self.buckets.iter().map(Vec::as_slice).filter(|bucket| !bucket.is_empty());
+        for bucket in lower.chain(highest.chunk_by(|a, b| bucket_of(a) == bucket_of(b))) {
             for &(offset, word) in bucket {
                 let user = offset as usize % BUCKET;
                 *transpose::user_word(&mut blocks[user / USERS], user) |= word;
