@@ -4,8 +4,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 NODE_BIN := node_modules/.bin
 REDIS := .tools/redis/bin/redis-server
+SEMVER := .tools/semver/bin/cargo-semver-checks
 
-.PHONY: demo test test-rust test-python test-js test-limits lint format bench fuzz compatibility dist test-installs python js playground redis
+.PHONY: demo test test-rust test-python test-js test-limits test-release lint format bench fuzz compatibility dist test-installs python js playground redis
 .NOTPARALLEL:
 
 demo: python playground
@@ -27,6 +28,9 @@ test-js: playground redis
 
 test-limits: python js
 	tests/limits/run
+
+test-release: python js redis $(SEMVER)
+	$(BIN)/python tests/release/run.py $(ONLY)
 
 test-installs: dist
 	tests/installs
@@ -89,6 +93,11 @@ playground: js
 # Without a server, the tests that need one say that they were skipped; with CI set, they fail.
 redis:
 	@test -x $(REDIS) || scripts/conda-install .tools/redis redis-server=8.8.0 || echo "No Redis 8.8: live tests are skipped."
+
+# Built with little optimisation, as it compiles for far longer than it runs.
+$(SEMVER):
+	CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_DEBUG=false \
+	  cargo install -q --locked --root .tools/semver cargo-semver-checks@0.51.0
 
 .venv/installed: requirements-dev.txt
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,140 @@
+"""Runs the last release's own tests, examples and stored files against today's build.
+
+They are unpacked into `target/release-tests`, beside today's packages. Name parts to run only
+those: `run.py python js`.
+"""
+
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
+TREE = TARGET / "release-tests"
+SETTINGS = tomllib.loads(Path(__file__).with_name("release.toml").read_text("utf-8"))
+RELEASE = SETTINGS["commit"]
+
+
+def run(*command, cwd=TREE, **environment):
+    subprocess.run(command, cwd=cwd, env=os.environ | environment, check=True)
+
+
+def left_out(language):
+    return [test["name"] for test in SETTINGS.get(language, [])]
+
+
+def unpack_release():
+    shutil.rmtree(TREE, ignore_errors=True)
+    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(TREE, filter="data")
+
+
+def keep_rustdoc_examples():
+    """Moves the examples in the release's source to its test crate, before that source goes."""
+    comments = [
+        line[1]
+        for path in sorted(TREE.glob("core/src/**/*.rs"))
+        for line in re.finditer(r"^ *//[/!] ?(.*)", path.read_text("utf-8"), re.M)
+    ]
+    examples = re.findall(r"```\n.*?```\n", "\n".join(comments) + "\n", re.S)
+    assert examples, "the release has no rustdoc example"
+    (TREE / "tests/rust/src/rustdoc.md").write_text("\n".join(examples), "utf-8")
+    with (TREE / "tests/rust/src/lib.rs").open("a") as crate:
+        crate.write('#[cfg(doctest)]\n#[doc = include_str!("rustdoc.md")]\nstruct Rustdoc;\n')
+
+
+def swap_in_todays_build():
+    for folder in ["core", "bindings-python", "bindings-wasm"]:
+        shutil.rmtree(TREE / folder)
+    for tools in [".venv", ".tools", "node_modules"]:
+        (TREE / tools).symlink_to(ROOT / tools)
+    # `npm pack` leaves links out, so the package is copied.
+    shutil.copytree(ROOT / "bindings-wasm/dist", TREE / "bindings-wasm/dist")
+    shutil.copy(ROOT / "package.json", TREE)
+    shutil.copy(ROOT / "Cargo.lock", TREE)
+
+    workspace = (TREE / "Cargo.toml").read_text()
+    workspace = re.sub(r"members = .*", 'members = ["examples", "tests/rust"]', workspace)
+    workspace = workspace.replace('path = "core"', f"path = {json.dumps(str(ROOT / 'core'))}")
+    (TREE / "Cargo.toml").write_text(workspace)
+
+
+def drop_corrected_steps():
+    for step in SETTINGS.get("steps", []):
+        path = TREE / "tests/cases" / step["file"]
+        cases = json.loads(path.read_text("utf-8"))
+        [steps] = [case["steps"] for case in cases if case["name"] == step["case"]]
+        [found] = [other for other in steps if step["with"] in json.dumps(other)]
+        steps.remove(found)
+        path.write_text(json.dumps(cases), "utf-8")
+
+
+def listed_names(folder):
+    """Each name in `api.json`, with the list and the class that it is in."""
+    lists = json.loads((folder / "tests/api.json").read_text())
+    lists["calendar"] = {"": lists["calendar"]}
+    return {
+        (group, owner, name)
+        for group, owners in lists.items()
+        for owner, members in owners.items()
+        for name in members
+    }
+
+
+def names():
+    """Today's tests hold each binding to today's list, so the list must not lose a name."""
+    today = listed_names(ROOT)
+    for group, owner, name in listed_names(TREE) - today:
+        if ("shared", owner, name) not in today:
+            sys.exit(f"The released name {owner}.{name} is gone from the {group} names.")
+
+
+def api():
+    checker = ROOT / ".tools/semver/bin/cargo-semver-checks"
+    options = ["--package=daybits", "--all-features", "--release-type=minor"]
+    run(checker, "semver-checks", f"--baseline-rev={RELEASE}", *options, cwd=ROOT)
+
+
+def rust():
+    skips = [f"--skip={name}" for name in left_out("rust")]
+    run("cargo", "test", "--all-features", "--", "--exact", *skips, CARGO_TARGET_DIR=str(TARGET))
+
+
+def python():
+    run(".venv/bin/pytest", "-q", *(f"--deselect={name}" for name in left_out("python")))
+
+
+def js():
+    playground = ["--bundle", "--log-level=warning", "--loader:.html=copy"]
+    sources = TREE.glob("examples/playground/*")
+    run("node_modules/.bin/esbuild", *playground, "--outdir=dist/playground", *sources)
+    # Node 20 can only choose tests, so the pattern fits every name but those left out.
+    others = "|".join(re.sub(r"\W", r"\\\g<0>", name) for name in left_out("js"))
+    options = ["--test", "--test-reporter=spec", f"--test-name-pattern=^(?!({others})$)"]
+    run("node", *options, *sorted(TREE.glob("tests/js/*.test.js")))
+
+
+def limits():
+    run("tests/limits/run", CARGO_TARGET_DIR=str(TARGET))
+
+
+PARTS = {part.__name__: part for part in [names, api, rust, python, js, limits]}
+
+if __name__ == "__main__":
+    unpack_release()
+    keep_rustdoc_examples()
+    swap_in_todays_build()
+    drop_corrected_steps()
+    for name in sys.argv[1:] or PARTS:
+        try:
+            PARTS[name]()
+        except subprocess.CalledProcessError:
+            sys.exit(f"Today's build breaks the release {RELEASE[:7]}: see the {name} part above.")
