@@ -32,7 +32,15 @@ const ENTRIES: Entry[] = [
     global: "daybitsCalendar",
     profile: "wasm-small",
     features: "",
-    optimise: ["-Oz", "--converge"],
+    // Functions that stay apart repeat each other more, and so compress better.
+    optimise: [
+      "--one-caller-inline-max-function-size=10",
+      "--flatten",
+      "--rereloop",
+      "-Oz",
+      "-Oz",
+      "--converge",
+    ],
   },
 ];
 
@@ -67,10 +75,8 @@ async function compile({ name, profile, features, optimise }: Entry): Promise<vo
     "--target=wasm32-unknown-unknown",
     ...flags,
   );
-  const [compiled, out] = [
-    `${target}/wasm32-unknown-unknown/${profile}/daybits_wasm.wasm`,
-    `${home}/generated/${name}`,
-  ];
+  const compiled = `${target}/wasm32-unknown-unknown/${profile}/daybits_wasm.wasm`;
+  const out = `${home}/generated/${name}`;
   if (modified(compiled) < modified(`${out}/core.deflated`)) return;
   run("cargo", "run", "--locked", "-q", "-p", "daybits-bindgen", compiled, out);
   const strip = ["--strip-debug", "--strip-producers", "--strip-target-features"];
@@ -83,7 +89,7 @@ async function compile({ name, profile, features, optimise }: Entry): Promise<vo
     `${out}/core.wasm`,
   );
   const deflated = await zopfli.deflateAsync(readFileSync(`${out}/core.wasm`), {
-    numiterations: 5,
+    numiterations: 15,
   });
   writeFileSync(`${out}/core.deflated`, deflated);
 }
@@ -97,13 +103,15 @@ function resolver(folder: string): Plugin {
         return { contents: code.trim(), loader: "text" };
       });
       bundler.onResolve({ filter: /^#glue$/ }, () => ({ path: `${folder}/core.js` }));
+      bundler.onResolve({ filter: /^#js\// }, ({ path }) => ({ path: `${home}/${path.slice(1)}` }));
       bundler.onResolve({ filter: /^#deflated$/ }, () => ({ path: `${folder}/core.deflated` }));
     },
   };
 }
 
-async function bundle({ name, source, global, features }: Entry): Promise<void> {
-  const [generated, out] = [`${home}/generated/${name}`, `${home}/dist/${name}`];
+async function bundle({ name, source, global }: Entry): Promise<void> {
+  const generated = `${home}/generated/${name}`;
+  const out = `${home}/dist/${name}`;
   const write = (file: string, start: string, options: BuildOptions) =>
     build({
       stdin: { contents: `${start}; export * from "./${source}.ts";`, resolveDir: `${home}/js` },
@@ -112,13 +120,14 @@ async function bundle({ name, source, global, features }: Entry): Promise<void> 
       target: "es2022",
       loader: { ".deflated": "binary" },
       external: ["./core.wasm"],
-      define: { HAS_KEYS: `${features === "full"}` },
+      define: { WASM_BYTES: `${statSync(`${generated}/core.wasm`).size}` },
       plugins: [resolver(generated)],
       ...options,
     });
   mkdirSync(out, { recursive: true });
   copyFileSync(`${generated}/core.wasm`, `${out}/core.wasm`);
-  const [inline, slim] = ['import "./load/inline.ts"', 'export { init } from "./init.ts"'];
+  const inline = 'import "./load/inline.ts"';
+  const slim = 'export { init } from "./init.ts"';
   await write("node.cjs", 'import "./load/node.ts"', { platform: "node" });
   await write("browser.js", inline, { format: "esm", minify: true });
   await write("workerd.js", 'import "./load/workerd.ts"', { format: "esm" });

@@ -4,13 +4,14 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyMemoryView};
 
-use crate::bytes::{Bytes, reduce, to_python};
+use crate::bytes::{Bytes, to_python};
 use crate::columns::Column;
-use crate::convert::{Int, Object, id, int, record};
+use crate::convert::{Int, Object, int, is_text, read_uid, reduce, storable_id, word};
+use crate::data::to_object;
 use crate::error::Result;
 use crate::locked::Locked;
 
-/// A Bloom filter whose bytes are a Redis bitmap.
+#[doc = doc!("BloomFilter")]
 #[pyclass(frozen, module = "daybits")]
 pub struct BloomFilter(Locked<daybits::BloomFilter>);
 
@@ -21,7 +22,10 @@ fn item(value: &Object) -> Result<Item> {
     if value.is_instance_of::<PyByteArray>() || value.is_instance_of::<PyMemoryView>() {
         return Ok(value.extract::<Bytes>()?.as_ref().into());
     }
-    Ok(id(value)?.into())
+    if is_text(value) {
+        return Ok(storable_id(value)?.into());
+    }
+    Ok(read_uid(value)?.id().into())
 }
 
 /// Hashes everything first, so that one bad item changes nothing.
@@ -46,17 +50,20 @@ impl BloomFilter {
 #[pymethods]
 impl BloomFilter {
     #[new]
-    #[pyo3(signature = (capacity=None, error_rate=None, *, bits=None, hashes=None, scheme="guava64"))]
+    #[pyo3(signature = (capacity=None, error_rate=None, *, bits=None, hashes=None, scheme=None))]
+    #[pyo3(
+        text_signature = "(capacity=None, error_rate=None, *, bits=None, hashes=None, scheme='guava64')"
+    )]
     fn new(
         capacity: Option<Int>,
         error_rate: Option<f64>,
         bits: Option<Int>,
         hashes: Option<Int>,
-        scheme: &str,
+        scheme: Option<&str>,
     ) -> Result<Self> {
         match (capacity, error_rate, bits, hashes) {
             (Some(capacity), Some(rate), None, None) => Ok(Self(Locked::new(
-                daybits::BloomFilter::new(int("capacity", capacity)?, rate, scheme.parse()?)?,
+                daybits::BloomFilter::new(int("capacity", capacity)?, rate, word(scheme)?)?,
             ))),
             (None, None, Some(bits), Some(hashes)) => {
                 Self::from_bytes(Vec::new().into(), bits, hashes, scheme)
@@ -66,76 +73,91 @@ impl BloomFilter {
         }
     }
 
+    #[doc = doc!("BloomFilter.from_bytes")]
     #[staticmethod]
-    #[pyo3(signature = (value, *, bits, hashes, scheme="guava64"))]
-    fn from_bytes(value: Bytes, bits: Int, hashes: Int, scheme: &str) -> Result<Self> {
+    #[pyo3(signature = (value, *, bits, hashes, scheme=None))]
+    #[pyo3(text_signature = "(value, *, bits, hashes, scheme='guava64')")]
+    fn from_bytes(value: Bytes, bits: Int, hashes: Int, scheme: Option<&str>) -> Result<Self> {
         Ok(Self(Locked::new(daybits::BloomFilter::from_bytes(
             &value,
             size(bits, hashes)?,
-            scheme.parse()?,
+            word(scheme)?,
         )?)))
     }
 
+    #[doc = doc!("BloomFilter.load")]
     #[staticmethod]
     fn load(saved: Bytes) -> Result<Self> {
         Ok(Self(Locked::new(daybits::BloomFilter::load(saved.as_ref())?)))
     }
 
+    #[doc = doc!("BloomFilter.save")]
     fn save<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyBytes>> {
         let saved = self.0.lock().save()?;
         Ok(to_python(py, &saved)?)
     }
 
+    #[doc = doc!("BloomFilter.bits")]
     #[getter]
     fn bits(&self) -> u64 {
         self.0.lock().size().bits
     }
 
+    #[doc = doc!("BloomFilter.hashes")]
     #[getter]
     fn hashes(&self) -> u32 {
         self.0.lock().size().hashes
     }
 
+    #[doc = doc!("BloomFilter.scheme")]
     #[getter]
     fn scheme(&self) -> &'static str {
         self.0.lock().scheme().name()
     }
 
+    #[doc = doc!("BloomFilter.offsets")]
     fn offsets(&self, item: &Object) -> Result<Vec<u32>> {
         let item = self::item(item)?;
         Ok(self.0.lock().offsets(item))
     }
 
+    #[doc = doc!("BloomFilter.add")]
     fn add(&self, item: &Object) -> Result<bool> {
         let item = self::item(item)?;
         Ok(self.0.lock().add(item))
     }
 
+    #[doc = doc!("BloomFilter.update")]
     fn update(&self, items: Column) -> Result<()> {
         let items = self::items(items)?;
         self.0.lock().update(items);
         Ok(())
     }
 
+    #[doc = doc!("BloomFilter.contains_each")]
     fn contains_each<'py>(
         &self,
         py: Python<'py>,
         items: Column,
     ) -> Result<Bound<'py, PyArray1<bool>>> {
-        let (items, filter) = (self::items(items)?, self.0.lock());
+        let items = self::items(items)?;
+        let filter = self.0.lock();
         let answers: Vec<bool> = items.into_iter().map(|item| filter.contains(item)).collect();
         drop(filter);
         Ok(answers.into_pyarray(py))
     }
 
+    #[doc = doc!("BloomFilter.union")]
     fn union(&self, other: &Self) -> Result<Self> {
         Ok(Self(Locked::new(self.both(other, daybits::BloomFilter::union)?)))
     }
 
+    #[doc = doc!("BloomFilter.estimated_items")]
     fn estimated_items(&self) -> f64 {
         self.0.lock().estimated_items()
     }
 
+    #[doc = doc!("BloomFilter.error_rate")]
     fn error_rate(&self) -> f64 {
         self.0.lock().error_rate()
     }
@@ -170,19 +192,20 @@ fn size(bits: Int, hashes: Int) -> Result<BloomSize> {
     Ok(BloomSize { bits: int("bits", bits)?, hashes: int("hashes", hashes)? })
 }
 
-/// The bits and hashes at which `capacity` items give false positives at `error_rate`.
-#[pyfunction(signature = (capacity, error_rate, *, rounding="ceil"))]
+#[doc = doc!("bloom_size")]
+#[pyfunction(signature = (capacity, error_rate, *, rounding=None))]
+#[pyo3(text_signature = "(capacity, error_rate, *, rounding='ceil')")]
 pub fn bloom_size<'py>(
     py: Python<'py>,
     capacity: Int,
     error_rate: f64,
-    rounding: &str,
+    rounding: Option<&str>,
 ) -> Result<Object<'py>> {
-    let size = daybits::bloom_size(int("capacity", capacity)?, error_rate, rounding.parse()?)?;
-    record(py, "BloomSize", (size.bits, size.hashes))
+    let size = daybits::bloom_size(int("capacity", capacity)?, error_rate, word(rounding)?)?;
+    to_object(py, size)
 }
 
-/// The expected false-positive rate of a filter that holds `items`.
+#[doc = doc!("bloom_error_rate")]
 #[pyfunction]
 pub fn bloom_error_rate(bits: Int, hashes: Int, items: Int) -> Result<f64> {
     Ok(daybits::bloom_error_rate(size(bits, hashes)?, int("items", items)?)?)

@@ -3,14 +3,11 @@
 use std::sync::Arc;
 
 use daybits::Store;
-use pyo3::buffer::PyUntypedBuffer;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyBytes, PyString};
+use pyo3::types::PyBytes;
 
-use crate::bitmap::Bitmap;
-use crate::convert::{Object, delegate};
-use crate::error::{Failure, Result, wrong_type};
+use crate::error::Result;
 
 /// Below this, releasing the GIL costs more than the work.
 const DETACH_FROM: usize = 1 << 18;
@@ -53,37 +50,9 @@ impl From<Vec<u8>> for Bytes {
     }
 }
 
-impl<'py> FromPyObject<'_, 'py> for Bytes {
-    type Error = Failure;
-
-    fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
-        if let Ok(bytes) = value.cast::<PyBytes>() {
-            return Ok(Self::Borrowed(Arc::new(bytes.to_owned().into())));
-        }
-        if value.is_none() {
-            return Ok(Vec::new().into());
-        }
-        if let Ok(bitmap) = value.cast::<Bitmap>() {
-            return Ok(bitmap.get().snapshot().into_bytes());
-        }
-        if value.is_instance_of::<PyString>() {
-            let fix = "bytes: read the key with decode_responses=False, or for pasted text use Bitmap.from_cli, from_hex or from_base64";
-            return Err(wrong_type(&value, fix));
-        }
-        // A numpy array of ids or of booleans is a buffer too, but not of a bitmap's bytes.
-        match PyUntypedBuffer::get(&value) {
-            Ok(buffer)
-                if buffer.item_size() == 1
-                    && buffer.format() != c"?"
-                    && buffer.dimensions() > 0 =>
-            {
-                value.py().get_type::<PyBytes>().call1((value,))?.extract()
-            }
-            _ => Err(wrong_type(
-                &value,
-                "bytes, a Bitmap or None; for offsets, use Bitmap.from_offsets",
-            )),
-        }
+impl From<Bound<'_, PyBytes>> for Bytes {
+    fn from(bytes: Bound<'_, PyBytes>) -> Self {
+        Self::Borrowed(Arc::new(bytes.into()))
     }
 }
 
@@ -98,13 +67,4 @@ pub fn to_python<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyBy
 /// Runs `work`, without the GIL if it covers enough bytes.
 pub fn bulk<T: Send>(py: Python, bytes: usize, work: impl FnOnce() -> T + Send) -> T {
     if bytes < DETACH_FROM { work() } else { py.detach(work) }
-}
-
-/// Pickles a value as a call of the public `maker`.
-pub fn reduce<'py>(
-    py: Python<'py>,
-    maker: &str,
-    saved: impl IntoPyObject<'py>,
-) -> Result<Object<'py>> {
-    delegate(py, "daybits._pickles", "reduce", (maker, saved))
 }

@@ -1,10 +1,13 @@
 //! Many ids or offsets at once, from numpy, pandas, polars or any iterable.
 
+use std::ops::RangeInclusive;
+
 use daybits::{Date, Id, Uids};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
+use pyo3::types::PyInt;
 
-use crate::convert::{Day, Int, Items, Object, delegate, id, int};
+use crate::convert::{Day, Int, Items, Object, delegate, empty_array, int, is_text, storable_id};
 use crate::error::Result;
 
 /// Arrays are borrowed, so they are read only while the GIL is held.
@@ -22,9 +25,21 @@ impl<'py> FromPyObject<'_, 'py> for Column<'py> {
         Ok(match (column.cast::<PyArray1<i64>>(), column.cast::<PyArray1<u64>>()) {
             (Ok(array), _) => Self::Signed(array.try_readonly().map_err(PyErr::from)?),
             (_, Ok(array)) => Self::Unsigned(array.try_readonly().map_err(PyErr::from)?),
-            _ => Self::Objects(column.extract::<Items<Object>>()?.0),
+            _ => Self::Objects(wide_as_text(column.extract::<Items<Object>>()?.0)?),
         })
     }
+}
+
+/// Beside text ids an integer stands for its digits, and so may have any width.
+fn wide_as_text(mut items: Vec<Object>) -> Result<Vec<Object>> {
+    if items.iter().any(is_text) {
+        let is_wide =
+            |item: &Object| item.is_exact_instance_of::<PyInt>() && storable_id(item).is_err();
+        for item in items.iter_mut().filter(|item| is_wide(item)) {
+            *item = item.str()?.into_any();
+        }
+    }
+    Ok(items)
 }
 
 /// Ids that can be read with no call into Python, and so under a lock.
@@ -39,7 +54,9 @@ impl Column<'_> {
         Ok(match self {
             Self::Signed(array) => Ids::Signed(array.as_slice().map_err(PyErr::from)?),
             Self::Unsigned(array) => Ids::Unsigned(array.as_slice().map_err(PyErr::from)?),
-            Self::Objects(items) => Ids::Mixed(items.iter().map(id).collect::<Result<_>>()?),
+            Self::Objects(items) => {
+                Ids::Mixed(items.iter().map(storable_id).collect::<Result<_>>()?)
+            }
         })
     }
 
@@ -58,6 +75,18 @@ impl Column<'_> {
 }
 
 impl<'a> Ids<'a> {
+    /// From the least id to the greatest, for an array of integers.
+    pub fn range(&self) -> Option<RangeInclusive<i128>> {
+        fn of<T: Copy + Ord + Into<i128>>(ids: &[T]) -> Option<RangeInclusive<i128>> {
+            Some(ids.iter().copied().min()?.into()..=ids.iter().copied().max()?.into())
+        }
+        match self {
+            Self::Signed(ids) => of(ids),
+            Self::Unsigned(ids) => of(ids),
+            Self::Mixed(_) => None,
+        }
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Id<'a>> {
         let len = match self {
             Self::Signed(ids) => ids.len(),
@@ -73,9 +102,9 @@ impl<'a> Ids<'a> {
 }
 
 /// A column of dates.
-pub struct Days(pub Vec<Date>);
+pub struct DateColumn(pub Vec<Date>);
 
-impl<'py> FromPyObject<'_, 'py> for Days {
+impl<'py> FromPyObject<'_, 'py> for DateColumn {
     type Error = crate::error::Failure;
 
     fn extract(column: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
@@ -102,4 +131,12 @@ pub fn uid_array(py: Python<'_>, uids: Uids) -> Result<Object<'_>> {
         Uids::Unsigned(ids) => Ok(ids.into_pyarray(py).into_any()),
         Uids::Text(ids) => delegate(py, "numpy", "array", (ids, "object")),
     }
+}
+
+pub fn date_array<'py>(py: Python<'py>, dates: &[Date]) -> Result<Object<'py>> {
+    let days = empty_array::<i64>(py, dates.len())?;
+    for (day, date) in days.readwrite().as_array_mut().iter_mut().zip(dates) {
+        *day = date.unix_days();
+    }
+    Ok(days.call_method1("view", ("datetime64[D]",))?)
 }

@@ -2,11 +2,12 @@
 
 use std::str::FromStr;
 
+use daybits::host::Uid;
 use daybits::{Date, ErrorKind, Id};
 use numpy::{Element, PyArray1};
-use pyo3::exceptions::{PyOverflowError, PyTypeError};
+use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyDate, PyDateTime, PyDict, PyFloat, PyString, PyTuple};
+use pyo3::types::{PyBool, PyBytes, PyDate, PyDateTime, PyDict, PyFloat, PyInt, PyString, PyTuple};
 
 use crate::error::{Failure, Result, refuse, wrong_type};
 
@@ -47,6 +48,11 @@ pub fn bit(Int(value): Int) -> Result<bool> {
         0 | 1 => Ok(value == 1),
         _ => Err(refuse(ErrorKind::Range, format!("a bit is 0 or 1, not {value}"))),
     }
+}
+
+/// An option that is a word. `None` stands for the default.
+pub fn word<T: FromStr<Err = daybits::Error> + Default>(word: Option<&str>) -> Result<T> {
+    Ok(word.map(str::parse).transpose()?.unwrap_or_default())
 }
 
 /// Anything that the core parses from a `str`.
@@ -113,7 +119,7 @@ impl<'py, T: FromPyObjectOwned<'py>> FromPyObject<'_, 'py> for Items<T> {
 }
 
 pub fn iterate<'py>(items: &Object<'py>) -> Result<Bound<'py, pyo3::types::PyIterator>> {
-    if items.is_instance_of::<PyString>() || items.is_instance_of::<PyBytes>() {
+    if is_text(items) {
         return Err(wrong_type(items, "a list or another iterable of items"));
     }
     Ok(items.try_iter()?)
@@ -148,76 +154,44 @@ pub fn key_bytes<'a>(key: &'a Object) -> Result<&'a [u8]> {
     }
 }
 
-pub fn id<'a>(value: &'a Object) -> Result<Id<'a>> {
-    if value.is_instance_of::<PyString>() || value.is_instance_of::<PyBytes>() {
-        let text = str::from_utf8(key_bytes(value)?);
-        return text
-            .map(Id::Text)
-            .map_err(|_| refuse(ErrorKind::Invalid, format!("the id {value} is not UTF-8")));
+/// One id, of any width.
+pub fn read_uid(value: &Object) -> Result<Uid> {
+    if is_text(value) {
+        return Ok(Uid { text: id_text(value)?.into(), is_integer: false });
     }
-    if value.is_instance_of::<PyBool>() || !value.hasattr("__index__")? {
-        let why = if value.is_instance_of::<PyFloat>() {
-            "; a float has already lost a large id's digits"
-        } else {
-            ""
-        };
-        return Err(wrong_type(value, &format!("an int or a str as an id{why}")));
-    }
-    let number = value.extract::<i128>().unwrap_or(i128::MAX);
-    if !(i64::MIN.into()..=u64::MAX.into()).contains(&number) {
-        return Err(refuse(
-            ErrorKind::Range,
-            format!("the id {value} is wider than 64 bits: give it as a str"),
-        ));
-    }
-    Ok(Id::Int(number))
+    check_integer_id(value)?;
+    Ok(Uid { text: value.call_method0("__index__")?.str()?.extract()?, is_integer: true })
 }
 
-/// Keyword options that several methods share. `None` stands for the default.
-pub struct Options<'py>(Bound<'py, PyDict>);
-
-impl<'py> Options<'py> {
-    /// Reads `given` with `read`, and refuses any keyword that it leaves.
-    pub fn read<T>(
-        py: Python<'py>,
-        given: Option<&Bound<'py, PyDict>>,
-        read: impl FnOnce(&Self) -> Result<T>,
-    ) -> Result<T> {
-        let options = Self(given.map_or(Ok(PyDict::new(py)), |given| given.copy())?);
-        let value = read(&options)?;
-        match options.0.keys().iter().next() {
-            Some(name) => {
-                Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'")).into())
-            }
-            None => Ok(value),
-        }
+/// An id for a map or a column, read with no copy.
+pub fn storable_id<'a>(value: &'a Object) -> Result<Id<'a>> {
+    if is_text(value) {
+        return id_text(value).map(Id::Text);
     }
-
-    pub fn take<T: FromPyObjectOwned<'py>>(&self, name: &str) -> Result<Option<T>> {
-        let value = self.0.call_method1("pop", (name, self.0.py().None()))?;
-        Ok(value.extract::<Option<T>>().map_err(Into::<PyErr>::into)?)
-    }
-
-    pub fn int<T: TryFrom<i128>>(&self, name: &str) -> Result<Option<T>> {
-        self.take(name)?.map(|value| int(name, value)).transpose()
-    }
-
-    pub fn word<T: FromStr<Err = daybits::Error> + Default>(&self, name: &str) -> Result<T> {
-        Ok(self.take::<Parsed<T>>(name)?.map(|word| word.0).unwrap_or_default())
-    }
-
-    pub fn list<T: FromPyObjectOwned<'py>>(&self, name: &str) -> Result<impl Iterator<Item = T>> {
-        Ok(self.take::<Items<T>>(name)?.into_iter().flat_map(|items| items.0))
+    check_integer_id(value)?;
+    match value.extract::<i64>() {
+        Ok(number) => Ok(number.into()),
+        Err(_) => Ok(Id::Int(read_uid(value)?.storable_integer()?)),
     }
 }
 
-/// An instance of one of the dataclasses in `daybits._results`.
-pub fn record<'py>(
-    py: Python<'py>,
-    class: &str,
-    fields: impl pyo3::call::PyCallArgs<'py>,
-) -> Result<Object<'py>> {
-    delegate(py, "daybits._results", class, fields)
+pub fn is_text(value: &Object) -> bool {
+    value.is_instance_of::<PyString>() || value.is_instance_of::<PyBytes>()
+}
+
+fn id_text<'a>(value: &'a Object) -> Result<&'a str> {
+    str::from_utf8(key_bytes(value)?)
+        .map_err(|_| refuse(ErrorKind::Invalid, format!("the id {value} is not UTF-8")))
+}
+
+fn check_integer_id(value: &Object) -> Result<()> {
+    if value.is_instance_of::<PyFloat>() {
+        let expected = "an int or a str as an id; a float has already lost a large id's digits";
+        return Err(wrong_type(value, expected));
+    }
+    let is_integer = value.is_exact_instance_of::<PyInt>()
+        || !value.is_instance_of::<PyBool>() && value.hasattr("__index__")?;
+    if is_integer { Ok(()) } else { Err(wrong_type(value, "an int or a str as an id")) }
 }
 
 /// Calls the part of the package that is written in Python.
@@ -230,14 +204,22 @@ pub fn delegate<'py>(
     Ok(py.import(module)?.call_method1(name, arguments)?)
 }
 
-/// [`delegate`], for a method whose arguments Python checks too.
-pub fn forward<'py>(
-    module: &str,
-    name: &str,
-    arguments: &Bound<'py, PyTuple>,
-    keywords: Option<&Keywords<'py>>,
+/// Pickles a value as a call of the public `maker`.
+pub fn reduce<'py>(
+    py: Python<'py>,
+    maker: &str,
+    saved: impl IntoPyObject<'py>,
 ) -> Result<Object<'py>> {
-    Ok(arguments.py().import(module)?.call_method(name, arguments, keywords)?)
+    reduce_with(maker, saved, &PyDict::new(py))
+}
+
+pub fn reduce_with<'py>(
+    maker: &str,
+    saved: impl IntoPyObject<'py>,
+    options: &Keywords<'py>,
+) -> Result<Object<'py>> {
+    let pickles = options.py().import("daybits._pickles")?;
+    Ok(pickles.call_method("reduce", (maker, saved), Some(options))?)
 }
 
 /// An array for the core to fill. numpy asks for huge pages, which makes that several times faster.

@@ -16,8 +16,11 @@ pub fn visit_plain<'py>(
     dict: &Bound<'py, PyDict>,
     mut visit: impl FnMut(&[u8], &[u8]) -> daybits::Result<()> + Send,
 ) -> Result<Vec<(Object<'py>, Object<'py>)>> {
-    let (py, mut others) = (dict.py(), Vec::new());
-    let (mut position, mut key, mut value) = (0, std::ptr::null_mut(), std::ptr::null_mut());
+    let py = dict.py();
+    let mut others = Vec::new();
+    let mut position = 0;
+    let mut key = std::ptr::null_mut();
+    let mut value = std::ptr::null_mut();
     // SAFETY: the GIL is held and no Python code runs in the loop, so the dict keeps its entries
     // alive. Each pointer's type is checked before its immutable contents are read.
     unsafe {

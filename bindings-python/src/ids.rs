@@ -1,29 +1,25 @@
+use daybits::host::SharedIds;
 use daybits::{ErrorKind, Id};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::bytes::{Bytes, reduce, to_python};
+use crate::bytes::{Bytes, to_python};
+use crate::classes::IdMap;
 use crate::columns::{Column, uid_array};
-use crate::convert::{Int, Object, each_pair, empty_array, id, int};
+use crate::convert::{Int, Object, each_pair, empty_array, int, read_uid, reduce, storable_id};
 use crate::error::{Result, refuse};
-use crate::locked::Locked;
 
-/// Gives users' own ids dense offsets, which are never reassigned.
-#[pyclass(frozen, module = "daybits")]
-#[derive(Default)]
-pub struct IdMap(pub Locked<daybits::IdMap>);
-
-impl IdMap {
-    pub fn snapshot(&self) -> daybits::IdMap {
-        self.0.lock().clone()
+impl From<daybits::IdMap> for IdMap {
+    fn from(ids: daybits::IdMap) -> Self {
+        Self(SharedIds::new(ids))
     }
 }
 
 /// An int, or its digits as HGETALL gives them.
 fn offset(value: &Object) -> Result<u32> {
-    let number = id(value)?
+    let number = storable_id(value)?
         .as_int()
         .ok_or_else(|| refuse(ErrorKind::Invalid, format!("{value} is not an offset")))?;
     int("an offset", Int(number))
@@ -36,6 +32,7 @@ impl IdMap {
         Self::default()
     }
 
+    #[doc = doc!("IdMap.from_pairs")]
     #[staticmethod]
     fn from_pairs(pairs: &Object) -> Result<Self> {
         let mut given = Vec::new();
@@ -45,45 +42,55 @@ impl IdMap {
         })?;
         let pairs = given
             .iter()
-            .map(|(uid, offset)| Ok((id(uid)?, *offset)))
+            .map(|(uid, offset)| Ok((storable_id(uid)?, *offset)))
             .collect::<Result<Vec<_>>>()?;
-        Ok(Self(Locked::new(daybits::IdMap::from_pairs(pairs)?)))
+        Ok(daybits::IdMap::from_pairs(pairs)?.into())
     }
 
+    #[doc = doc!("IdMap.load")]
     #[staticmethod]
     fn load(py: Python, saved: Bytes) -> Result<Self> {
-        Ok(Self(Locked::new(py.detach(|| daybits::IdMap::load(saved.as_ref()))?)))
+        Ok(py.detach(|| daybits::IdMap::load(saved.as_ref()))?.into())
     }
 
+    #[doc = doc!("IdMap.save")]
     fn save<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyBytes>> {
-        Ok(to_python(py, &self.snapshot().save()?)?)
+        Ok(to_python(py, &self.0.snapshot().save()?)?)
     }
 
+    #[doc = doc!("IdMap.intern")]
     fn intern(&self, uid: &Object) -> Result<u32> {
-        let uid = id(uid)?;
+        let uid = storable_id(uid)?;
         Ok(self.0.lock().intern(uid)?)
     }
 
+    #[doc = doc!("IdMap.intern_all")]
     fn intern_all<'py>(&self, py: Python<'py>, uids: Column) -> Result<Bound<'py, PyArray1<u32>>> {
         let uids = uids.ids()?;
         let offsets = self.0.lock().intern_all(uids.iter())?;
         Ok(offsets.into_pyarray(py))
     }
 
+    #[doc = doc!("IdMap.offset")]
     fn offset(&self, uid: &Object) -> Result<Option<u32>> {
-        Ok(self.snapshot().offset(id(uid)?))
+        let uid = read_uid(uid)?;
+        Ok(self.0.lock().offset(uid.id()))
     }
 
+    #[doc = doc!("IdMap.offsets")]
     fn offsets<'py>(&self, py: Python<'py>, uids: Column) -> Result<Bound<'py, PyArray1<i64>>> {
         let uids = uids.ids()?;
         let offsets = empty_array(py, uids.iter().len())?;
-        self.snapshot()
+        self.0
+            .snapshot()
             .fill_offsets(uids.iter(), offsets.readwrite().as_slice_mut().map_err(PyErr::from)?);
         Ok(offsets)
     }
 
+    #[doc = doc!("IdMap.uid")]
     fn uid<'py>(&self, py: Python<'py>, offset: Int) -> Result<Option<Object<'py>>> {
-        let (ids, offset) = (self.snapshot(), int("offset", offset)?);
+        let offset = int("offset", offset)?;
+        let ids = self.0.snapshot();
         let uid = ids.uid(offset).map(|uid| match uid {
             Id::Int(number) => number.into_bound_py_any(py),
             Id::Text(text) => text.into_bound_py_any(py),
@@ -91,12 +98,13 @@ impl IdMap {
         Ok(uid.transpose()?)
     }
 
+    #[doc = doc!("IdMap.uids")]
     fn uids<'py>(&self, py: Python<'py>, offsets: Column) -> Result<Object<'py>> {
-        uid_array(py, self.snapshot().uids(&offsets.offsets()?)?)
+        uid_array(py, self.0.snapshot().uids(&offsets.offsets()?)?)
     }
 
     fn __len__(&self) -> usize {
-        self.snapshot().len()
+        self.0.snapshot().len()
     }
 
     fn __contains__(&self, uid: &Object) -> Result<bool> {
@@ -104,7 +112,7 @@ impl IdMap {
     }
 
     fn __eq__(&self, other: &Self) -> bool {
-        self.snapshot() == other.snapshot()
+        self.0.snapshot() == other.0.snapshot()
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
@@ -112,17 +120,17 @@ impl IdMap {
     }
 
     fn __repr__(&self) -> String {
-        format!("{:?}", self.snapshot())
+        format!("{:?}", self.0.snapshot())
     }
 }
 
-/// The segment that holds an id, and its offset there.
+#[doc = doc!("split_id")]
 #[pyfunction]
 pub fn split_id(uid: Int, segment_size: Int) -> Result<(u64, u32)> {
     Ok(daybits::split_id(int("uid", uid)?, int("segment_size", segment_size)?)?)
 }
 
-/// The inverse of `split_id`.
+#[doc = doc!("join_id")]
 #[pyfunction]
 pub fn join_id(segment: Int, offset: Int, segment_size: Int) -> Result<u64> {
     Ok(daybits::join_id(
@@ -132,13 +140,13 @@ pub fn join_id(segment: Int, offset: Int, segment_size: Int) -> Result<u64> {
     )?)
 }
 
-/// Java's `Math.abs(murmur3_128(text).asInt())`.
+#[doc = doc!("hash_offset")]
 #[pyfunction]
 pub fn hash_offset(text: &str) -> Result<u32> {
     Ok(daybits::hash_offset(text)?)
 }
 
-/// How many of `users` are expected to share another's `hash_offset`.
+#[doc = doc!("hash_collisions")]
 #[pyfunction]
 pub fn hash_collisions(users: Int) -> Result<f64> {
     Ok(daybits::hash_collisions(int("users", users)?))

@@ -1,116 +1,99 @@
-use daybits::{KeyOptions, MemoryOptions, Slot};
+use daybits::host::Uid;
+use daybits::{KeyOptions, MemoryOptions};
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{IntoPyDict, PyString};
 
-use crate::convert::{Day, Int, Object, delegate, id, int, key_bytes, record};
-use crate::error::{Failure, Result};
-
-/// A family of keys, such as "sign:{uid}:{yyyyMM}" or "dau:{yyyy-MM-dd}".
-#[pyclass(frozen, eq, module = "daybits")]
-#[derive(PartialEq)]
-pub struct KeyPattern(pub daybits::KeyPattern);
-
-/// A `KeyPattern`, or its text.
-pub struct Keys(pub daybits::KeyPattern);
-
-impl<'py> FromPyObject<'_, 'py> for Keys {
-    type Error = Failure;
-
-    fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
-        match value.cast::<PyString>() {
-            Ok(text) => Ok(Self(text.to_str()?.parse()?)),
-            Err(_) => Ok(Self(value.cast::<KeyPattern>()?.get().0.clone())),
-        }
-    }
-}
+use crate::classes::KeyPattern;
+use crate::convert::{Day, Int, Keywords, Object, int, key_bytes, read_uid, reduce_with};
+use crate::data::to_object;
+use crate::error::Result;
+use crate::value::read_call;
 
 #[pymethods]
 impl KeyPattern {
     #[new]
-    #[pyo3(signature = (pattern, *, shift=Int(0), epoch=None, segment_size=None))]
+    #[pyo3(signature = (pattern, **options))]
     #[pyo3(text_signature = "(pattern, *, shift=0, epoch=None, segment_size=None)")]
-    fn new(
-        pattern: &str,
-        shift: Int,
-        epoch: Option<Day>,
-        segment_size: Option<Int>,
-    ) -> Result<Self> {
-        let options = KeyOptions {
-            shift: int("shift", shift)?,
-            epoch: epoch.map(|day| day.0),
-            segment_size: segment_size.map(|size| int("segment_size", size)).transpose()?,
-        };
+    fn new(pattern: &str, options: Option<&Keywords>) -> Result<Self> {
+        let options = read_call(None, options, |call| call.options())?;
         Ok(Self(daybits::KeyPattern::new(pattern, options)?))
     }
 
+    #[doc = doc!("KeyPattern.pattern")]
     #[getter]
     fn pattern(&self) -> &str {
         self.0.as_str()
     }
 
+    #[doc = doc!("KeyPattern.layout")]
     #[getter]
     fn layout(&self) -> &str {
         self.0.layout().name()
     }
 
+    #[doc = doc!("KeyPattern.shift")]
     #[getter]
     fn shift(&self) -> i64 {
         self.0.options().shift
     }
 
+    #[doc = doc!("KeyPattern.epoch")]
     #[getter]
     fn epoch(&self) -> Option<Day> {
         self.0.options().epoch.map(Day)
     }
 
+    #[doc = doc!("KeyPattern.segment_size")]
     #[getter]
     fn segment_size(&self) -> Option<u64> {
         self.0.options().segment_size
     }
 
+    #[doc = doc!("KeyPattern.locate")]
     fn locate<'py>(&self, date: Day, uid: &Object<'py>) -> Result<Object<'py>> {
-        let Slot { key, offset } = self.0.locate(date.0, id(uid)?)?;
-        record(uid.py(), "Slot", (key, offset))
+        to_object(uid.py(), self.0.locate(date.0, read_uid(uid)?.id())?)
     }
 
-    fn parse<'py>(&self, key: &Object<'py>) -> Result<Option<Object<'py>>> {
-        let parsed = self.0.parse(key_bytes(key)?);
-        let fields = parsed.map(|key| (key.uid, key.segment, Day(key.start), Day(key.end)));
-        fields.map(|fields| record(key.py(), "ParsedKey", fields)).transpose()
+    #[doc = doc!("KeyPattern.parse")]
+    fn parse<'py>(&self, key: &Object<'py>) -> Result<Object<'py>> {
+        to_object(key.py(), self.0.parse(key_bytes(key)?))
     }
 
+    #[doc = doc!("KeyPattern.keys")]
     #[pyo3(signature = (start, end, uid=None))]
     fn keys(&self, start: Day, end: Day, uid: Option<&Object>) -> Result<Vec<String>> {
-        Ok(self.0.keys(start.0, end.0, uid.map(id).transpose()?)?)
+        let uid = uid.map(read_uid).transpose()?;
+        Ok(self.0.keys(start.0, end.0, uid.as_ref().map(Uid::id))?)
     }
 
+    #[doc = doc!("KeyPattern.scan_pattern")]
     fn scan_pattern(&self) -> String {
         self.0.scan_pattern()
     }
 
+    #[doc = doc!("KeyPattern.expires")]
     fn expires(&self, date: Day, retention_days: Int) -> Result<Day> {
         Ok(Day(self.0.expires(date.0, int("retention_days", retention_days)?)?))
     }
 
-    #[pyo3(signature = (users, days, *, ttl=false, whole=false))]
+    #[doc = doc!("KeyPattern.estimate_memory")]
+    #[pyo3(signature = (users, days, **options))]
+    #[pyo3(text_signature = "($self, users, days, *, ttl=False, whole=False)")]
     fn estimate_memory<'py>(
         &self,
         py: Python<'py>,
         users: Int,
         days: Int,
-        ttl: bool,
-        whole: bool,
+        options: Option<&Keywords>,
     ) -> Result<Object<'py>> {
-        let estimate = self.0.estimate_memory(
-            int("users", users)?,
-            int("days", days)?,
-            MemoryOptions { ttl, whole },
-        )?;
-        record(py, "MemoryEstimate", (estimate.keys, estimate.value_bytes, estimate.bytes))
+        let options: MemoryOptions = read_call(None, options, |call| call.options())?;
+        to_object(py, self.0.estimate_memory(int("users", users)?, int("days", days)?, options)?)
     }
 
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> Result<Object<'py>> {
-        delegate(this.py(), "daybits._pickles", "reduce_key_pattern", (this,))
+        let option = |name| this.getattr(name).map(|value| (name, value));
+        let options = [option("shift")?, option("epoch")?, option("segment_size")?];
+        reduce_with("KeyPattern", this.get().pattern(), &options.into_py_dict(this.py())?)
     }
 
     fn __hash__(&self, py: Python) -> PyResult<isize> {
@@ -124,10 +107,7 @@ impl KeyPattern {
             epoch.map(|epoch| format!(", epoch=\"{epoch}\"")),
             segment_size.map(|size| format!(", segment_size={size}")),
         ];
-        format!(
-            "KeyPattern({:?}{})",
-            self.pattern(),
-            String::from_iter(options.into_iter().flatten())
-        )
+        let options = String::from_iter(options.into_iter().flatten());
+        format!("KeyPattern({:?}{options})", self.pattern())
     }
 }

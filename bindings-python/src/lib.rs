@@ -1,42 +1,50 @@
 //! The extension module `daybits._native`. Each export converts, calls the core and converts back.
-//! `_native.pyi` documents the methods.
+
+/// The docstring that `_native.pyi` has for this name.
+macro_rules! doc {
+    ($name:literal) => {
+        include_str!(concat!(env!("OUT_DIR"), "/", $name))
+    };
+}
 
 mod activity;
 mod bitmap;
 mod bloom;
 mod bytes;
-mod calendar;
-mod caught;
+mod classes;
 mod columns;
 mod convert;
+mod data;
 mod dict;
 mod error;
+mod exceptions;
 mod ids;
 mod keys;
 mod loader;
 mod locked;
-mod question;
 mod rdb;
 mod signin;
 mod table;
 mod threads;
+mod value;
 
-#[pyo3::pymodule]
+// `dict.rs` and the Bloom filter's locks rely on the GIL.
+#[pyo3::pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
-    use crate::bitmap::{Bitmap, bitop, bitop_count};
+    use crate::bitmap::{bitop, bitop_count};
     #[pymodule_export]
     use crate::bloom::{BloomFilter, bloom_error_rate, bloom_size};
     #[pymodule_export]
-    use crate::ids::{IdMap, hash_collisions, hash_offset, join_id, split_id};
+    use crate::classes::{Bitmap, Days, IdMap, KeyPattern, Population};
     #[pymodule_export]
-    use crate::keys::KeyPattern;
+    use crate::ids::{hash_collisions, hash_offset, join_id, split_id};
     #[pymodule_export]
-    use crate::signin::{SignIns, date_at_hour, fetch_streak};
+    use crate::loader::{Loader, days_of_hours, load_days, load_events};
     #[pymodule_export]
-    use crate::{activity::Activity, threads::set_threads};
+    use crate::signin::{StreakFetch, ask_sign_ins, date_at_hour};
     #[pymodule_export]
-    use crate::{loader::Loader, rdb::RdbStrings, table::Rows};
+    use crate::{rdb::RdbStrings, table::Rows, threads::set_threads};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

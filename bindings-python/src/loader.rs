@@ -1,84 +1,65 @@
 //! The ways into an `Activity`.
 
-use std::ffi::CString;
-
-use daybits::{ErrorKind, Layout, LoadOptions};
-use pyo3::exceptions::PyUserWarning;
+use daybits::host::{Load, Value, date_of_unix_hour};
+use daybits::{Activity, ErrorKind};
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyDict;
 
-use crate::activity::Activity;
 use crate::bytes::Bytes;
-use crate::caught::Caught;
-use crate::convert::{Day, Int, Items, Keywords, Object, Options, each_pair, int, key_bytes};
+use crate::classes::Population;
+use crate::columns::{Column, DateColumn, date_array};
+use crate::convert::{Day, Int, Items, Keywords, Object, each_pair, int, key_bytes};
 use crate::dict::visit_plain;
-use crate::error::{Result, refuse};
-use crate::ids::IdMap;
-use crate::keys::Keys;
+use crate::error::{Failure, Result, refuse};
+use crate::exceptions::PendingException;
+use crate::value::{Argument, read_call};
 
-/// The options of a load, and the caller's map, which takes the new ids if the load succeeds.
-pub struct Request {
-    pub options: LoadOptions,
-    ids: Option<Py<IdMap>>,
+#[pyfunction(signature = (days, /, **options))]
+pub fn load_days(days: &Object, options: Option<&Keywords>) -> Result<Population> {
+    let load = read_call(None, options, Load::read)?;
+    let mut values = Vec::new();
+    each_pair(days, |date, value| {
+        values.push((date.extract::<Day>()?.0, value.extract::<Option<Bytes>>()?));
+        Ok(())
+    })?;
+    Ok(Population(load.finish(Activity::from_days(values, &load.options)?)?))
 }
 
-impl Request {
-    pub fn read<'py>(
-        py: Python<'py>,
-        range: [Option<Day>; 2],
-        given: Option<&Keywords<'py>>,
-    ) -> Result<Self> {
-        Options::read(py, given, |given| {
-            let ids = given.take::<Py<IdMap>>("ids")?;
-            let [start, end] = range.map(|day| day.map(|day| day.0));
-            let options = LoadOptions {
-                start,
-                end,
-                missing: given.word("missing")?,
-                stray: given.word("stray")?,
-                ids: ids.as_ref().map(|ids| ids.get().snapshot()),
-                shift: given.int("shift")?.unwrap_or(0),
-                max_offset: given.int("max_offset")?,
-            };
-            Ok(Self { options, ids })
-        })
+/// With `may_map`, ids that make poor offsets get a map.
+#[pyfunction(signature = (uids, dates, may_map, /, **options))]
+pub fn load_events(
+    uids: Column,
+    dates: DateColumn,
+    may_map: bool,
+    options: Option<&Keywords>,
+) -> Result<Population> {
+    let mut load = read_call(None, options, Load::read)?;
+    let uids = uids.ids()?;
+    if may_map {
+        load.map_if_needed(uids.iter().len(), uids.range());
     }
+    Ok(Population(load.finish(Activity::from_events(uids.iter(), dates.0, &load.options)?)?))
+}
 
-    pub fn grant(&self, py: Python, activity: daybits::Activity<'static>) -> Result<Activity> {
-        if let [_, ..] = activity.skipped_keys() {
-            let keys = activity.skipped_keys();
-            let message = format!(
-                "left out keys with text for an id, such as {keys:?}: to load them, give ids=IdMap()"
-            );
-            PyErr::warn(
-                py,
-                &py.get_type::<PyUserWarning>(),
-                &CString::new(message).unwrap_or_default(),
-                1,
-            )?;
-        }
-        if let (Some(theirs), Some(before), Some(after)) =
-            (&self.ids, &self.options.ids, activity.ids())
-            && after.len() > before.len()
-        {
-            let mut theirs = theirs.get().0.lock();
-            if theirs.len() != before.len() {
-                let message = "the IdMap gained other ids during this load: load again";
-                return Err(refuse(ErrorKind::Mismatch, message.into()));
-            }
-            *theirs = after.clone();
-        }
-        Ok(Activity(activity))
-    }
+/// The day of each wall-clock time, given as whole hours since the start of 1970.
+#[pyfunction]
+pub fn days_of_hours<'py>(
+    hours: PyReadonlyArray1<'py, i64>,
+    day_starts_at: Int,
+) -> Result<Object<'py>> {
+    let day_starts_at = int("day_starts_at", day_starts_at)?;
+    let times = hours.as_array();
+    let dates = times.iter().map(|&hours| date_of_unix_hour(hours, day_starts_at));
+    date_array(hours.py(), &dates.collect::<daybits::Result<Vec<_>>>()?)
 }
 
 /// Builds an Activity from keys that arrive in batches.
 #[pyclass(module = "daybits._native")]
 pub struct Loader {
     loader: Option<daybits::Loader<'static>>,
-    request: Request,
-    is_per_day: bool,
+    load: Load,
 }
 
 impl Loader {
@@ -87,33 +68,36 @@ impl Loader {
     }
 }
 
-fn finished() -> crate::error::Failure {
+fn finished() -> Failure {
     refuse(ErrorKind::Invalid, "this loader has finished".into())
 }
 
 #[pymethods]
 impl Loader {
     #[new]
-    #[pyo3(signature = (keys, start, end, **options))]
-    pub fn new<'py>(
-        py: Python<'py>,
-        keys: Keys,
-        start: Option<Day>,
-        end: Option<Day>,
-        options: Option<&Keywords<'py>>,
-    ) -> Result<Self> {
-        let request = Request::read(py, [start, end], options)?;
-        let loader = Some(daybits::Loader::new(&keys.0, &request.options)?);
-        Ok(Self { loader, request, is_per_day: keys.0.layout() == Layout::Day })
+    #[pyo3(signature = (keys, /, **options))]
+    fn new(keys: Object, options: Option<&Keywords>) -> Result<Self> {
+        let keys = Argument(keys).key_pattern()?;
+        let load = read_call(None, options, Load::read)?;
+        Ok(Self { loader: Some(daybits::Loader::new(&keys, &load.options)?), load })
+    }
+
+    fn known_keys(&mut self) -> Result<Option<Vec<String>>> {
+        Ok(self.open()?.known_keys()?)
+    }
+
+    fn has_short_values(&mut self) -> Result<bool> {
+        Ok(self.open()?.has_short_values())
     }
 
     fn wanted(&mut self, keys: Items<PyBackedBytes>) -> Result<Vec<PyBackedBytes>> {
         Ok(self.open()?.wanted(keys.0))
     }
 
-    pub fn add(&mut self, values: &Object) -> Result<()> {
-        let (is_per_day, loader) = (self.is_per_day, self.open()?);
-        let Some(dict) = values.cast_exact::<PyDict>().ok().filter(|_| !is_per_day) else {
+    fn add(&mut self, values: &Object) -> Result<()> {
+        let loader = self.open()?;
+        let Some(dict) = values.cast_exact::<PyDict>().ok().filter(|_| !loader.keeps_values())
+        else {
             return each_pair(values, |key, value| add_any(loader, key, value));
         };
         let others = visit_plain(dict, |key, value| loader.add_copy(key, value))?;
@@ -121,17 +105,19 @@ impl Loader {
     }
 
     fn add_rdb(&mut self, py: Python, file: Py<PyAny>, db: Int) -> Result<()> {
-        let (loader, caught, db) = (self.open()?, Caught::default(), int("db", db)?);
-        caught.finish(py.detach(|| loader.add_rdb(caught.reader(file), db)))
+        let db = int("db", db)?;
+        let loader = self.open()?;
+        let pending = PendingException::default();
+        pending.raise_or(py.detach(|| loader.add_rdb(pending.reader(file), db)))
     }
 
     fn found(&mut self) -> Result<u64> {
         Ok(self.open()?.found())
     }
 
-    pub fn finish(&mut self, py: Python) -> Result<Activity> {
+    fn finish(&mut self, py: Python) -> Result<Population> {
         let loader = self.loader.take().ok_or_else(finished)?;
-        self.request.grant(py, py.detach(|| loader.finish())?)
+        Ok(Population(self.load.finish(py.detach(|| loader.finish())?)?))
     }
 }
 

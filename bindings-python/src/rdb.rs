@@ -2,23 +2,23 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::bytes::to_python;
-use crate::caught::Caught;
 use crate::convert::{Int, int};
 use crate::error::Result;
+use crate::exceptions::PendingException;
 
 type Entry = daybits::Result<(Vec<u8>, Vec<u8>)>;
 
 /// The keys and values of an RDB file's strings.
 #[pyclass(module = "daybits._native")]
-pub struct RdbStrings(Caught, Box<dyn Iterator<Item = Entry> + Send + Sync>);
+pub struct RdbStrings(PendingException, Box<dyn Iterator<Item = Entry> + Send + Sync>);
 
 #[pymethods]
 impl RdbStrings {
     #[new]
     fn new(file: Py<PyAny>, db: Int) -> Result<Self> {
-        let caught = Caught::default();
-        let strings = caught.finish(daybits::read_rdb(caught.reader(file), int("db", db)?))?;
-        Ok(Self(caught, Box::new(strings)))
+        let pending = PendingException::default();
+        let strings = pending.raise_or(daybits::read_rdb(pending.reader(file), int("db", db)?))?;
+        Ok(Self(pending, Box::new(strings)))
     }
 
     fn __iter__(this: Py<Self>) -> Py<Self> {
@@ -29,7 +29,9 @@ impl RdbStrings {
         &mut self,
         py: Python<'py>,
     ) -> Result<Option<(Bound<'py, PyBytes>, Bound<'py, PyBytes>)>> {
-        let Some((key, value)) = self.0.finish(self.1.next().transpose())? else { return Ok(None) };
+        let Some((key, value)) = self.0.raise_or(self.1.next().transpose())? else {
+            return Ok(None);
+        };
         Ok(Some((to_python(py, &key)?, to_python(py, &value)?)))
     }
 }

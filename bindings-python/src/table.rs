@@ -2,15 +2,17 @@
 
 use std::borrow::Cow;
 
-use daybits::{Column, Date, Streaks, Table};
+use daybits::{Column, Streaks, Table};
 use numpy::{IntoPyArray, PyArrayMethods};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{IntoPyDict, PyBytes};
 
 use crate::bytes::{Bytes, to_python};
-use crate::columns::uid_array;
-use crate::convert::{Object, delegate, empty_array};
+use crate::columns::{date_array, uid_array};
+use crate::convert::{Object, empty_array};
 use crate::error::Result;
+use crate::exceptions::PendingException;
 
 #[pyclass(frozen, module = "daybits._native")]
 pub struct Rows(Source);
@@ -18,29 +20,34 @@ pub struct Rows(Source);
 enum Source {
     Table(Table),
     /// Too many rows to build the columns that nobody reads.
-    Streaks(Streaks<'static>),
+    Streaks(Box<Streaks<'static>>),
 }
 
-pub fn table<R>(py: Python<'_>, table: Table<R>) -> Result<Object<'_>> {
-    delegate(py, "daybits._table", "Table", (Rows(Source::Table(table.untyped())),))
-}
-
-/// `lengths` are the current and longest streaks, already built.
-pub fn streak_table<'py>(streaks: Streaks<'static>, lengths: Object<'py>) -> Result<Object<'py>> {
-    delegate(lengths.py(), "daybits._table", "Table", (Rows(Source::Streaks(streaks)), lengths))
-}
-
-pub fn date_array<'py>(py: Python<'py>, dates: &[Date]) -> Result<Object<'py>> {
-    let days = empty_array::<i64>(py, dates.len())?;
-    days.readwrite()
-        .as_array_mut()
-        .iter_mut()
-        .zip(dates)
-        .for_each(|(day, date)| *day = date.unix_days());
-    Ok(days.call_method1("view", ("datetime64[D]",))?)
+impl From<Table> for Rows {
+    fn from(table: Table) -> Self {
+        Self(Source::Table(table))
+    }
 }
 
 impl Rows {
+    /// Everyone's streaks, and a dict of the two columns that are built at once.
+    pub fn with_lengths<'py>(py: Python<'py>, streaks: Streaks<'static>) -> Result<Object<'py>> {
+        let current = empty_array(py, streaks.len())?;
+        let longest = empty_array(py, streaks.len())?;
+        let mut current_guard = current.readwrite();
+        let mut longest_guard = longest.readwrite();
+        let current_out = current_guard.as_slice_mut().map_err(PyErr::from)?;
+        let longest_out = longest_guard.as_slice_mut().map_err(PyErr::from)?;
+
+        let pending = PendingException::default();
+        let streaks = streaks.with_interrupt(pending.signal_check());
+        pending.raise_or(py.detach(|| streaks.fill_lengths(current_out, longest_out)))?;
+
+        let rows = Self(Source::Streaks(Box::new(streaks.with_interrupt(|| false))));
+        let lengths = [("current", &current), ("longest", &longest)].into_py_dict(py)?;
+        Ok((rows, lengths).into_bound_py_any(py)?)
+    }
+
     fn whole(&self, py: Python) -> Result<Cow<'_, Table>> {
         Ok(match &self.0 {
             Source::Table(table) => Cow::Borrowed(table),

@@ -12,7 +12,7 @@ static THREADS: AtomicUsize = AtomicUsize::new(0);
 static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
-/// How many threads a long query may use. None, the default, is one for each core.
+#[doc = doc!("set_threads")]
 #[pyfunction]
 pub fn set_threads(threads: Option<Int>) -> Result<()> {
     let threads = threads.map(|threads| int("threads", threads)).transpose()?;

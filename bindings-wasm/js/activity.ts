@@ -1,80 +1,75 @@
+/** Everyone's days. The core answers each query by its name, and reads its options. */
+
 import type * as glue from "#glue";
 import { adopt, Bitmap } from "./bitmap.ts";
-import { type Bytes, outputEntries, type Value, view } from "./bytes.ts";
+import { type Bytes, type Value, view } from "./bytes.ts";
 import type { Day, Pairs, Uid } from "./check.ts";
 import * as check from "./check.ts";
 import { type Uids, uidColumn } from "./columns.ts";
 import { core } from "./core.ts";
-import { briefly, Handle, pointer, wrap } from "./handle.ts";
+import { Handle, pointer, useAndFree, wrap } from "./handle.ts";
 import { IdMap } from "./ids.ts";
-import { type Keys, keyPattern } from "./keys.ts";
+import type { Keys } from "./keys.ts";
 import * as loader from "./loader.ts";
-import type {
-  LeaderboardOptions,
-  LifecycleOptions,
-  LoadOptions,
-  RetentionOptions,
-  StreakOptions,
-  Where,
-  WindowOptions,
-} from "./options.ts";
 import type { RdbFile } from "./rdb.ts";
 import type * as rows from "./rows.ts";
-import { SignIns } from "./signin.ts";
+import { type DecodeOptions, SignIns } from "./signin.ts";
 import { lazyTable, savedTable, type Table } from "./table.ts";
+
+export interface LoadOptions extends DecodeOptions {
+  /** By default, the earliest and latest days that are given. Per-user keys require both. */
+  start?: Day;
+  end?: Day;
+  /** What to do when a key inside the range is absent. */
+  missing?: "error" | "empty";
+  /** The map that per-day values were written with, or one that takes the ids that a load finds. */
+  ids?: IdMap | null;
+  /** Added to an id to give its offset. Keys take theirs from their `KeyPattern` instead. */
+  shift?: number;
+  /** Refuses a user past this offset. */
+  maxOffset?: number;
+}
+
+export interface Where {
+  /** Narrows the result to the offsets of a bitmap, such as `activity.select(uids)`. */
+  where?: Value;
+}
+
+export interface PeriodOptions extends Where {
+  period?: "day" | "week" | "month";
+  weekStart?: string;
+}
+
+export interface WindowOptions extends PeriodOptions {
+  /** This many days, ending on each date. */
+  window?: number;
+}
+
+export interface LifecycleOptions extends PeriodOptions {
+  /** The offsets that were seen before the range. */
+  knownBefore?: Value;
+}
+
+export interface RetentionOptions extends LifecycleOptions {
+  /** Everyone active in a period, those first seen in it, or those in an activity of sign-ups. */
+  cohort?: "active" | "first_seen" | Activity;
+  mode?: "on" | "on_or_after" | "every";
+  /** Another activity as the return event. */
+  then?: Activity | null;
+}
+
+export interface StreakOptions extends Where {
+  /** An inactive today ends no streak. */
+  grace?: boolean;
+}
+
+export interface LeaderboardOptions extends StreakOptions {
+  top?: number;
+  by?: "current" | "longest";
+}
 
 const inner = (activity: Activity) => pointer(activity, core().Activity);
 const own = (made: glue.Activity): Activity => wrap(Activity, made);
-
-/** An option that is a bitmap of users. A list of ids is the likely mistake. */
-function users(bitmap: Value): Uint8Array {
-  const isList = /^(Array|Set|Float64Array|Big.*)$/.test(check.tag(bitmap));
-  return isList
-    ? check.wrongType(bitmap, "a Bitmap: for ids, give activity.select(ids)")
-    : view(bitmap);
-}
-
-/** Runs a query, narrowed by `where`. Any other option that is left is refused. */
-function ask<T>(activity: Activity, settings: Where = {}, query: (all: glue.Activity) => T): T {
-  const { where, ...rest } = check.options(settings);
-  check.noMore(rest);
-  return where == null
-    ? query(inner(activity))
-    : briefly(inner(activity).among(users(where)), query);
-}
-
-function askRetention<T>(
-  activity: Activity,
-  settings: RetentionOptions = {},
-  query: (all: glue.Activity, question: glue.Question) => T,
-): T {
-  const {
-    cohort,
-    mode,
-    period,
-    weekStart,
-    then,
-    knownBefore = null,
-    ...rest
-  } = check.options(settings);
-  const named = cohort instanceof Activity ? undefined : check.word(cohort);
-  const words = [check.word(mode), check.word(period), check.word(weekStart)] as const;
-  return briefly(core().Question.read(named, ...words, users(knownBefore)), (question) => {
-    if (cohort instanceof Activity) question.use_cohort(inner(cohort));
-    if (then != null) question.use_return(inner(then));
-    return ask(activity, rest, (all) => query(all, question));
-  });
-}
-
-function askWindow(
-  activity: Activity,
-  query: "active" | "stickiness",
-  settings: WindowOptions = {},
-): Uint8Array {
-  const { window, period, weekStart, ...rest } = check.options(settings);
-  const days = check.optional(window, (given) => check.int("window", given));
-  return ask(activity, rest, (all) => all[query](days, check.word(period), check.word(weekStart)));
-}
 
 /** Which users were active on each day of one unbroken range. Ranges include both ends. */
 export class Activity extends Handle {
@@ -85,7 +80,7 @@ export class Activity extends Handle {
 
   /** From each day's value, such as `{ "2026-05-01": bytes }`. `null` is a key that Redis lacks. */
   static fromDays(days: Pairs<Day, Value>, options?: LoadOptions): Activity {
-    return own(loader.fromDays(days, options));
+    return own(core().load_days(days, options));
   }
 
   /** From keys and values in any layout. Per-user keys need `start` and `end`. */
@@ -134,7 +129,7 @@ export class Activity extends Handle {
 
   /** The same users over part of the range. */
   between(start: Day, end: Day): Activity {
-    return own(inner(this).between(check.day(start), check.day(end)));
+    return own(inner(this).between(start, end));
   }
 
   /** The own ids of the users in a bitmap. */
@@ -148,100 +143,87 @@ export class Activity extends Handle {
   }
 
   signIns(uid: Uid): SignIns {
-    return SignIns.fromJSON(inner(this).sign_ins(check.digits(uid)));
+    return SignIns.fromJSON(inner(this).sign_ins(uid));
   }
 
   countAny(start: Day, end: Day, options?: Where): number {
-    return ask(this, options, (all) => all.count_any(check.day(start), check.day(end)));
+    return inner(this).ask("count_any", [start, end], options);
   }
 
   countEvery(start: Day, end: Day, options?: Where): number {
-    return ask(this, options, (all) => all.count_every(check.day(start), check.day(end)));
+    return inner(this).ask("count_every", [start, end], options);
   }
 
   usersAny(start: Day, end: Day, options?: Where): Bitmap {
-    return adopt(ask(this, options, (all) => all.users_any(check.day(start), check.day(end))));
+    return adopt(inner(this).ask("users_any", [start, end], options));
   }
 
   usersEvery(start: Day, end: Day, options?: Where): Bitmap {
-    return adopt(ask(this, options, (all) => all.users_every(check.day(start), check.day(end))));
+    return adopt(inner(this).ask("users_every", [start, end], options));
   }
 
   /** Distinct users in each rolling `window` of days, or in each calendar `period`. */
   active(options?: WindowOptions): Table<rows.ActiveRow> {
-    return savedTable(askWindow(this, "active", options));
+    return savedTable(inner(this).ask("active", [], options));
   }
 
   /** DAU over the users of each rolling `window` or calendar `period`. */
   stickiness(options?: WindowOptions): Table<rows.StickinessRow> {
-    return savedTable(askWindow(this, "stickiness", options));
+    return savedTable(inner(this).ask("stickiness", [], options));
   }
 
   /** For each cohort and age, how many users came back. A cell in the future has no row. */
   retention(options?: RetentionOptions): Table<rows.RetentionRow> {
-    return savedTable(askRetention(this, options, (all, question) => all.retention(question)));
+    return savedTable(inner(this).ask("retention", [], options));
   }
 
   /** The offsets retained at `age`, of the cohort that begins on `start`. */
   retentionUsers(start: Day, age: number, options?: RetentionOptions): Bitmap {
-    const cell = [check.day(start), check.int("age", age)] as const;
-    return adopt(askRetention(this, options, (all, asked) => all.retention_users(...cell, asked)));
+    return adopt(inner(this).ask("retention_users", [start, age], options));
   }
 
   /** New, returning, resurrected and dormant users, from the second period on. */
-  lifecycle(settings: LifecycleOptions = {}): Table<rows.LifecycleRow> {
-    const { period, weekStart, knownBefore = null, ...rest } = check.options(settings);
-    const words = [check.word(period), check.word(weekStart)] as const;
-    return savedTable(ask(this, rest, (all) => all.lifecycle(...words, users(knownBefore))));
+  lifecycle(options?: LifecycleOptions): Table<rows.LifecycleRow> {
+    return savedTable(inner(this).ask("lifecycle", [], options));
   }
 
   /** How many users were active on exactly 1, 2, ... days of the range. */
   daysActive(start: Day, end: Day, options?: Where): Table<rows.DaysActiveRow> {
-    return savedTable(
-      ask(this, options, (all) => all.days_active(check.day(start), check.day(end))),
-    );
+    return savedTable(inner(this).ask("days_active", [start, end], options));
   }
 
   /** How many users have a current streak of exactly 1, 2, ... days. */
-  streakHistogram(today: Day, settings: StreakOptions = {}): Table<rows.StreakLengthRow> {
-    const { grace = false, ...rest } = check.options(settings);
-    return savedTable(
-      ask(this, rest, (all) => all.streak_histogram(check.day(today), check.bit(grace))),
-    );
+  streakHistogram(today: Day, options?: StreakOptions): Table<rows.StreakLengthRow> {
+    return savedTable(inner(this).ask("streak_histogram", [today], options));
   }
 
   /** A row for each offset. `uid` and `truncated` are built when read, so read them before `dispose()`. */
-  streaks(today: Day, settings: StreakOptions = {}): Table<rows.UserStreakRow> {
-    const { grace = false, where, ...rest } = check.options(settings);
-    const asked = [check.day(today), check.bit(grace)] as const;
-    const options = { ...rest, where: where == null ? null : new Bitmap(users(where)) };
-    const [shape, lengths] = ask(this, options, (all) => all.streaks(...asked));
+  streaks(today: Day, options?: StreakOptions): Table<rows.UserStreakRow> {
+    // The table holds no wasm memory, and so asks again, with options that cannot change meanwhile.
+    const asked = Object.fromEntries(check.optionPairs(options));
+    const withStreaks = <T>(read: (streaks: glue.Streaks) => T): T =>
+      useAndFree(inner(this).ask("streaks", [today], asked), read);
+    const [shape, lengths] = withStreaks((streaks) => [streaks.shape(), streaks.lengths()]);
+    asked.where &&= new Bitmap(asked.where as Value);
     return lazyTable(shape, lengths, {
-      saved: () => ask(this, options, (all) => all.streaks_saved(...asked)),
-      column: (name) => ask(this, options, (all) => all.streaks_column(...asked, name)),
+      saved: () => withStreaks((streaks) => streaks.saved()),
+      column: (name) => withStreaks((streaks) => streaks.column(name)),
     });
   }
 
   /** The `top` users by streak and then by id. Ties rank 1, 1, 3. */
-  leaderboard(today: Day, settings: LeaderboardOptions = {}): Table<rows.LeaderRow> {
-    const { top = 10, by, grace = false, ...rest } = check.options(settings);
-    const asked = [
-      check.day(today),
-      check.int("top", top),
-      check.word(by),
-      check.bit(grace),
-    ] as const;
-    return savedTable(ask(this, rest, (all) => all.leaderboard(...asked)));
+  leaderboard(today: Day, options?: LeaderboardOptions): Table<rows.LeaderRow> {
+    return savedTable(inner(this).ask("leaderboard", [today], options));
   }
 
   /** The keys and values of any layout, ready for MSET. */
   toKeys(keys: Keys, options?: Where): Record<string, Bytes> {
-    return outputEntries(ask(this, options, (all) => all.to_keys(keyPattern(keys))));
+    return inner(this).ask("to_keys", [keys], options);
   }
 
   /** Who was active when, as two columns. */
   toEvents(options?: Where): { uid: Uids; date: string[] } {
-    return ask(this, options, (all) => all.to_events());
+    return inner(this).ask("to_events", [], options);
   }
 
   /** @internal */

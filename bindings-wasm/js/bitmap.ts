@@ -12,15 +12,14 @@ export interface GrowOptions {
 }
 
 export function guard(settings: GrowOptions = {}): number {
-  const { maxOffset = check.MAX_U32, ...rest } = check.options(settings);
-  check.noMore(rest);
+  const { maxOffset = check.MAX_U32 } = check.options(settings, "maxOffset");
   return check.int("maxOffset", maxOffset);
 }
 
 /** A range index: any signed 64-bit integer. */
 function index(value: number | bigint): bigint {
   if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) return value;
-  return BigInt(check.int("an index", value, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER));
+  return BigInt(check.safeInteger("an index", value));
 }
 
 /** Wraps bytes that nothing else refers to, with no copy. */
@@ -107,7 +106,8 @@ export class Bitmap {
   }
 
   bitcount(start?: number | bigint, end?: number | bigint, unit?: Unit): number {
-    const [from, to] = [check.optional(start, index), check.optional(end, index)];
+    const from = check.optional(start, index);
+    const to = check.optional(end, index);
     return core().bitcount(this.#store.view, from, to, check.word(unit));
   }
 
@@ -117,7 +117,8 @@ export class Bitmap {
     end?: number | bigint,
     unit?: Unit,
   ): number {
-    const [from, to] = [index(start), check.optional(end, index)];
+    const from = index(start);
+    const to = check.optional(end, index);
     return core().bitpos(this.#store.view, check.bit(bit), from, to, check.word(unit));
   }
 
@@ -146,7 +147,8 @@ export class Bitmap {
 
   /** The offsets of set bits, rising from `start`. */
   offsets(start = 0, limit = Number.MAX_SAFE_INTEGER): Uint32Array {
-    const [bytes, first] = [this.#store.view, check.int("start", start)];
+    const bytes = this.#store.view;
+    const first = check.int("start", start);
     const offsets = new Uint32Array(core().page_len(bytes, first, check.size("limit", limit)));
     core().fill_offsets(bytes, first, offsets);
     return offsets;

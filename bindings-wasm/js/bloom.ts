@@ -9,7 +9,7 @@ export interface BloomSize {
   hashes: number;
 }
 
-function rate(value: number): number {
+function rate(value: unknown): number {
   return typeof value === "number" ? value : check.wrongType(value, "a number as the error rate");
 }
 
@@ -19,8 +19,7 @@ export function bloomSize(
   errorRate: number,
   settings: { rounding?: "ceil" | "truncate" | "guava" } = {},
 ): BloomSize {
-  const { rounding, ...rest } = check.options(settings);
-  check.noMore(rest);
+  const { rounding } = check.options(settings, "rounding");
   return core().bloom_size(check.size("capacity", capacity), rate(errorRate), check.word(rounding));
 }
 
@@ -42,15 +41,17 @@ export type BloomOptions = ({ capacity: number; errorRate: number } | BloomSize)
   scheme?: Scheme;
 };
 
+type EveryOption = BloomSize & { capacity: number; errorRate: number; scheme: Scheme };
+const EVERY_OPTION = ["capacity", "errorRate", "bits", "hashes", "scheme"] as const;
+
 const inner = (filter: BloomFilter) => pointer(filter, core().BloomFilter);
 
 function item(value: Item): string | Uint8Array {
   return typeof value === "object" ? view(value ?? undefined) : check.digits(value);
 }
 
-function fromBytes(value: Value, settings: BloomSize & { scheme?: Scheme }) {
-  const { bits, hashes, scheme, ...rest } = check.options(settings);
-  check.noMore(rest);
+function fromBytes(value: Value, settings: Partial<BloomSize> & { scheme?: Scheme }) {
+  const { bits, hashes, scheme } = check.options(settings, "bits", "hashes", "scheme");
   return core().BloomFilter.from_bytes(
     view(value),
     check.size("bits", bits),
@@ -63,13 +64,12 @@ function fromBytes(value: Value, settings: BloomSize & { scheme?: Scheme }) {
 export class BloomFilter extends Handle {
   constructor(settings: BloomOptions) {
     super();
-    const options = check.options(settings);
-    if ("bits" in options) {
+    const options = check.options<Partial<EveryOption>>(settings, ...EVERY_OPTION);
+    if ("bits" in options || "hashes" in options) {
       attach(this, fromBytes(null, options));
       return;
     }
-    const { capacity, errorRate, scheme, ...rest } = options;
-    check.noMore(rest);
+    const { capacity, errorRate, scheme } = options;
     attach(
       this,
       core().BloomFilter.sized(

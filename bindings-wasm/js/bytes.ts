@@ -29,6 +29,12 @@ export function view(value: unknown): Uint8Array {
   return (value as { [VIEW]?: Uint8Array } | undefined)?.[VIEW] ?? wrongType(value, fix);
 }
 
+/** An option that is a bitmap of users. A list of ids is the likely mistake. */
+export function usersView(value: unknown, expected: string): Uint8Array {
+  const isList = /^(Array|Set|Float64Array|Big.*)$/.test(tag(value));
+  return isList ? wrongType(value, expected) : view(value);
+}
+
 /** A key's name, or other text that may come as bytes. */
 export function utf8(value: unknown): Uint8Array {
   return typeof value === "string" ? new TextEncoder().encode(value) : view(value ?? undefined);
@@ -37,10 +43,6 @@ export function utf8(value: unknown): Uint8Array {
 /** Hands over bytes that nothing else refers to. */
 export function output(bytes: Uint8Array): Bytes {
   return (globalThis.Buffer?.from(bytes.buffer, bytes.byteOffset, bytes.length) ?? bytes) as Bytes;
-}
-
-export function outputEntries(entries: [string, Uint8Array][]): Record<string, Bytes> {
-  return Object.fromEntries(entries.map(([name, bytes]) => [name, output(bytes)]));
 }
 
 /** Bytes that the core can grow. Spare capacity keeps a run of appends linear. */

@@ -1,20 +1,6 @@
 /** Checks of JavaScript's own types. wasm would wrap or coerce whatever got past them. */
 
-export type ErrorKind =
-  | "type"
-  | "invalid"
-  | "range"
-  | "limit"
-  | "corrupt"
-  | "stray"
-  | "missing"
-  | "mismatch"
-  | "interrupted";
-
-/** What a refused call throws. Nothing was changed. */
-export interface DaybitsError extends Error {
-  kind: ErrorKind;
-}
+import { type ErrorKind, refusal } from "./error.ts";
 
 /** `"2026-05-13"`, or a `Temporal.PlainDate`. */
 export type Day = string | { readonly [Symbol.toStringTag]: "Temporal.PlainDate" };
@@ -26,7 +12,7 @@ export type Pairs<K, V> = Readonly<Record<string, V>> | Iterable<readonly [K, V]
 export const MAX_U32 = 2 ** 32 - 1;
 
 export function refuse(kind: ErrorKind, message: string): never {
-  throw Object.assign(new (kind === "type" ? TypeError : Error)(message), { kind });
+  throw refusal(kind, message);
 }
 
 /** The built-in class of a value. Unlike `instanceof`, it works across realms. */
@@ -50,6 +36,10 @@ export function int(name: string, value: unknown, min = 0, max = MAX_U32): numbe
   return refuse("range", `${name} is a whole number from ${min} to ${max}, not ${value}`);
 }
 
+export function safeInteger(name: string, value: unknown): number {
+  return int(name, value, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
+}
+
 export function size(name: string, value: unknown): number {
   return int(name, value, 0, Number.MAX_SAFE_INTEGER);
 }
@@ -61,10 +51,6 @@ export function bit(value: unknown): boolean {
 
 export function text(value: unknown): string {
   return typeof value === "string" ? value : wrongType(value, "a string");
-}
-
-export function weekday(value: unknown): string {
-  return typeof value === "string" ? value : wrongType(value, 'a weekday such as "sun"');
 }
 
 export function word(value: unknown): string | undefined {
@@ -100,14 +86,35 @@ export function pairs<K, V>(given: Pairs<K, V>): (readonly [K | string, V])[] {
   );
 }
 
-/** A call's options. Destructuring a number or a Bitmap would find none, and so use the defaults. */
-export function options<T extends object>(given: T | undefined): T {
+/** A call's options, for the core. A number or a Bitmap would have none, and so give the defaults. */
+export function optionPairs(given: object | null | undefined): [string, unknown][] {
   const isPlain = tag(given) === "Object" && !("toJSON" in Object(given));
-  return given == null ? ({} as T) : isPlain ? given : wrongType(given, "an object of options");
+  if (given != null && !isPlain) wrongType(given, "an object of options");
+  const found: [string, unknown][] = [];
+  for (const name in given) found.push([name, Reflect.get(given, name)]);
+  return found;
 }
 
-/** Refuses the options that a call left over, as a misspelt one would be a silent default. */
-export function noMore(rest: object): void {
-  for (const name of Object.keys(rest))
-    refuse("type", `there is no option "${name}" here; names are in camelCase`);
+/** The options that JavaScript reads itself. As in the core, `null` stands for the default. */
+export function options<T extends object>(given: T | undefined, ...valid: (keyof T)[]): Partial<T> {
+  const found = optionPairs(given);
+  for (const [name] of found) {
+    if (!valid.includes(name as keyof T))
+      refuse("type", `there is no option "${name}" here; it takes ${valid.join(", ")}`);
+  }
+  return Object.fromEntries(found.filter(([, value]) => value != null)) as Partial<T>;
+}
+
+/** Takes `SignIns` from either entry of this package, or their JSON form. */
+export function shortForm(signIns: { toJSON(): string } | string): string {
+  const days = typeof signIns === "string" ? signIns : signIns?.toJSON?.();
+  return typeof days === "string" ? days : wrongType(signIns, "SignIns, or their JSON form");
+}
+
+/** How a `KeyPattern` shows its text and options. */
+export const KEY_PARTS = Symbol.for("daybits.keys");
+
+export function keyParts(keys: unknown): [pattern: string, options?: object] {
+  if (typeof keys === "string") return [keys];
+  return Object(keys)[KEY_PARTS] ?? wrongType(keys, "a KeyPattern, or its text");
 }

@@ -2,6 +2,7 @@
 
 import type { Uid } from "./check.ts";
 import * as check from "./check.ts";
+import { core } from "./core.ts";
 
 /** Users' own ids: numbers where all are exact, BigInts where one is past 2^53, or text. */
 export type Uids = Float64Array | BigInt64Array | BigUint64Array | string[];
@@ -13,11 +14,10 @@ export function offsetArray(offsets: Iterable<number | bigint>): Uint32Array {
 
 /** An integer id of up to 64 bits, signed or not. */
 export function integer(uid: number | bigint): bigint {
-  const wide = BigInt(
-    check.digits(typeof uid === "string" ? check.wrongType(uid, "a number or a BigInt") : uid),
-  );
-  if (wide >= -(2n ** 63n) && wide < 2n ** 64n) return wide;
-  return check.refuse("range", `the id ${uid} is wider than 64 bits: give it as a string`);
+  if (typeof uid === "string") check.wrongType(uid, "a number or a BigInt");
+  const number = BigInt(check.digits(uid));
+  if (BigInt.asIntN(64, number) !== number) core().check_storable(number);
+  return number;
 }
 
 export function uidColumn(uids: Iterable<Uid>): Uids {

@@ -1,7 +1,8 @@
 /** The wasm module, once a loader has started it. */
 
-import * as glue from "#glue";
+import startFrom from "#glue";
 import { refuse } from "./check.ts";
+import * as glue from "./load/exports.ts";
 
 let started = false;
 const waiting: (() => void)[] = [];
@@ -26,6 +27,6 @@ export function start(module: BufferSource | WebAssembly.Module): void {
 }
 
 export async function startAsync(source: glue.InitInput): Promise<void> {
-  await glue.default({ module_or_path: source });
+  await startFrom({ module_or_path: source });
   markStarted();
 }

@@ -1,11 +1,9 @@
 import type { Value } from "./bytes.ts";
 import type { Day, Uid } from "./check.ts";
-import * as check from "./check.ts";
 import { core } from "./core.ts";
-import { type Keys, keyPattern, type Slot } from "./keys.ts";
+import type { Keys } from "./keys.ts";
 import type { Streak } from "./results.ts";
-import { type StreakRules, streakRules } from "./rules.ts";
-import { SignIns } from "./signin.ts";
+import type { StreakRules } from "./signin.ts";
 
 export interface FetchOptions extends StreakRules {
   uid: Uid;
@@ -21,27 +19,15 @@ export async function fetchStreak(
   fetch: (key: string) => Value | number | PromiseLike<Value | number>,
   keys: Keys,
   today: Day,
-  settings: FetchOptions,
+  options: FetchOptions,
 ): Promise<Streak> {
-  const { uid, lookbackDays, ...given } = check.options(settings);
-  const [pattern, rules] = [keyPattern(keys), streakRules(given)];
-  const lookback = check.optional(lookbackDays, (days) => check.int("lookbackDays", days));
-  for (let known = SignIns.fromDays([]); ; ) {
-    const next = core().next_fetch(
-      known.toJSON(),
-      pattern,
-      check.digits(uid),
-      check.day(today),
-      rules,
-      lookback,
-    );
-    if (!next) return known.streak(today, rules);
-    const [date, { key }]: [string, Slot] = next;
-    const reply = await fetch(key);
-    known = known.merge(
-      typeof reply === "number" && pattern.layout === "day"
-        ? SignIns.fromDays([[date, reply]])
-        : SignIns.fromKeys([[key, reply as Value]], pattern, { uid }),
-    );
+  const walk = core().StreakFetch.start([keys, today], options);
+  try {
+    for (let key = walk.next_key(); key !== undefined; key = walk.next_key()) {
+      walk.add_reply(await fetch(key));
+    }
+    return walk.streak();
+  } finally {
+    walk.free();
   }
 }

@@ -33,15 +33,24 @@ export function wrap<T extends Handle>(type: { prototype: T }, pointer: { free()
   return attach(Object.create(type.prototype), pointer);
 }
 
-export function pointer<P>(handle: Handle, type: { prototype: P }): P {
+function living(handle: Handle): object | undefined {
   const found = pointers.get(handle);
-  if (found === null) refuse("invalid", "this object was disposed of");
+  return found === null ? refuse("invalid", "this object was disposed of") : found;
+}
+
+export function pointer<P>(handle: Handle, type: { prototype: P }): P {
+  const found = living(handle);
   const fits = found && Object.getPrototypeOf(found) === type.prototype;
   return fits ? (found as P) : wrongType(handle, "another daybits class here");
 }
 
+/** A second pointer to what a handle holds, for the core to keep. Each class has its own `method`. */
+export function twin(handle: Handle, method: string, expected: string): unknown {
+  return Object(living(handle))[method]?.() ?? wrongType(handle, expected);
+}
+
 /** Uses a short-lived object in wasm memory, and frees it at once. */
-export function briefly<P extends { free(): void }, T>(pointer: P, use: (pointer: P) => T): T {
+export function useAndFree<P extends { free(): void }, T>(pointer: P, use: (pointer: P) => T): T {
   try {
     return use(pointer);
   } finally {

@@ -42,9 +42,7 @@ export class IdMap extends Handle {
 
   /** The id's offset, which is the next free one if the id is new. */
   intern(uid: Uid): number {
-    return typeof uid === "string"
-      ? inner(this).intern(uid, false)
-      : inner(this).intern(`${integer(uid)}`, true);
+    return inner(this).intern(uid);
   }
 
   internAll(uids: Iterable<Uid>): Uint32Array {

@@ -1,6 +1,16 @@
 /** Redis bitmaps without Redis: sign-in calendars, streaks, retention and Bloom filters. */
 
-export { Activity } from "./activity.ts";
+export {
+  Activity,
+  type LeaderboardOptions,
+  type LifecycleOptions,
+  type LoadOptions,
+  type PeriodOptions,
+  type RetentionOptions,
+  type StreakOptions,
+  type Where,
+  type WindowOptions,
+} from "./activity.ts";
 export { Bitmap, type BitOp, bitop, bitopCount, type GrowOptions, type Unit } from "./bitmap.ts";
 export {
   BloomFilter,
@@ -24,7 +34,6 @@ export {
   type ParsedKey,
   type Slot,
 } from "./keys.ts";
-export type * from "./options.ts";
 export { type RdbFile, readRdb } from "./rdb.ts";
 export type * from "./rows.ts";
 export { type Column, Table } from "./table.ts";

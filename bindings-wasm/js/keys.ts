@@ -1,6 +1,4 @@
-import { utf8 } from "./bytes.ts";
-import type { Day, Uid } from "./check.ts";
-import * as check from "./check.ts";
+import { type Day, KEY_PARTS, type Uid } from "./check.ts";
 import { core } from "./core.ts";
 
 export type Layout = "user_month" | "user_year" | "user_epoch" | "day";
@@ -46,69 +44,56 @@ export class KeyPattern {
   readonly segmentSize: number | null;
   readonly layout: Layout;
 
-  constructor(pattern: string, settings: KeyOptions = {}) {
-    const { shift = 0, epoch, segmentSize, ...rest } = check.options(settings);
-    check.noMore(rest);
-    this.pattern = check.text(pattern);
-    this.shift = check.int("shift", shift, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
-    this.epoch = check.optional(epoch, check.day) ?? null;
-    this.segmentSize = check.optional(segmentSize, (ids) => check.size("segmentSize", ids)) ?? null;
-    this.layout = core().layout(this);
+  constructor(pattern: string, options?: KeyOptions) {
+    const described = core().describe_pattern(pattern, options);
+    this.pattern = pattern;
+    this.shift = described.shift;
+    this.epoch = described.epoch;
+    this.segmentSize = described.segmentSize;
+    this.layout = described.layout;
     Object.freeze(this);
   }
 
   /** The key and bit of a user's day. */
   locate(date: Day, options: Uid | { uid: Uid }): Slot {
-    return core().locate(this, check.day(date), check.digits(uidOf(options)));
+    return core().ask_pattern("locate", [this, date, uidOf(options)], null);
   }
 
   /** Reads a key's name, or gives `null` if it is not of this pattern. */
   parse(key: string | Uint8Array): ParsedKey | null {
-    return core().parse_key(this, utf8(key));
+    return core().ask_pattern("parse", [this, key], null);
   }
 
   /** The keys that hold the days from `start` to `end`. */
   keys(start: Day, end: Day, options?: Uid | { uid?: Uid }): string[] {
-    const uid = check.optional(uidOf(options), check.digits);
-    return core().list_keys(this, check.day(start), check.day(end), uid);
+    return core().ask_pattern("keys", [this, start, end], { uid: uidOf(options) });
   }
 
   /** A glob for SCAN MATCH. It may match other keys too, so `parse` what it finds. */
   scanPattern(): string {
-    return core().scan_pattern(this);
+    return core().ask_pattern("scan_pattern", [this], null);
   }
 
   /** The day at whose start the key for `date` may expire; the same for every write. */
   expires(date: Day, retentionDays: number): string {
-    return core().expires(this, check.day(date), check.int("retentionDays", retentionDays));
+    return core().ask_pattern("expires", [this, date, retentionDays], null);
   }
 
   /** Redis's memory for this layout. Pass `whole` if values come by SET, not SETBIT. */
   estimateMemory(
     users: number,
     days: number,
-    settings: { ttl?: boolean; whole?: boolean } = {},
+    options?: { ttl?: boolean; whole?: boolean },
   ): MemoryEstimate {
-    const { ttl = false, whole = false, ...rest } = check.options(settings);
-    check.noMore(rest);
-    return core().estimate_memory(
-      this,
-      check.size("users", users),
-      check.int("days", days),
-      check.bit(ttl),
-      check.bit(whole),
-    );
+    return core().ask_pattern("estimate_memory", [this, users, days], options);
+  }
+
+  /** @internal */
+  get [KEY_PARTS](): [string, KeyOptions] {
+    return [this.pattern, { shift: this.shift, epoch: this.epoch, segmentSize: this.segmentSize }];
   }
 }
 
 function uidOf(options?: Uid | { uid?: Uid }): Uid | undefined {
   return typeof options === "object" ? options?.uid : options;
-}
-
-/** Set by the build. The calendar entry leaves key patterns out, as they would add a quarter to it. */
-declare const HAS_KEYS: boolean;
-
-export function keyPattern(keys: Keys): KeyPattern {
-  if (HAS_KEYS) return keys instanceof KeyPattern ? keys : new KeyPattern(keys);
-  else return check.refuse("invalid", 'to use key patterns, import SignIns from "daybits"');
 }

@@ -1,4 +1,4 @@
-/** The ways into an `Activity`. */
+/** The ways into an `Activity`. The core reads their options. */
 
 import type * as glue from "#glue";
 import { type Value, view } from "./bytes.ts";
@@ -6,80 +6,30 @@ import type { Day, Pairs, Uid } from "./check.ts";
 import * as check from "./check.ts";
 import { uidColumn } from "./columns.ts";
 import { core } from "./core.ts";
-import { briefly, pointer } from "./handle.ts";
-import { type Keys, keyPattern } from "./keys.ts";
-import type { LoadOptions } from "./options.ts";
+import type { Keys } from "./keys.ts";
 import { Chunks, type RdbFile } from "./rdb.ts";
 
-function load(
-  settings: LoadOptions | undefined,
-  make: (request: glue.Request) => glue.Activity,
-): glue.Activity {
-  const {
-    start,
-    end,
-    missing,
-    stray,
-    ids,
-    shift = 0,
-    maxOffset,
-    ...rest
-  } = check.options(settings);
-  check.noMore(rest);
-  const map = () => check.optional(ids, (given) => pointer(given, core().IdMap));
-  const request = core().Request.read(
-    check.optional(start, check.day),
-    check.optional(end, check.day),
-    check.word(missing),
-    check.word(stray),
-    check.int("shift", shift, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
-    check.optional(maxOffset, (limit) => check.int("maxOffset", limit)),
-  );
-  return briefly(request, () => {
-    check.optional(map(), (given) => request.use_ids(given));
-    const activity = make(request);
-    check.optional(map(), (given) => request.share_ids(activity, given));
-    return activity;
-  });
-}
-
-function loadWith(
-  keys: Keys,
-  options: LoadOptions | undefined,
-  fill: (loader: glue.Loader) => void,
-): glue.Activity {
-  return load(options, (request) => {
-    const loader = request.loader(keyPattern(keys));
-    try {
-      fill(loader);
-    } catch (thrown) {
-      loader.free();
-      throw thrown;
-    }
-    return loader.finish();
-  });
-}
-
-function bytesOrNull(value: Value): Uint8Array | null {
-  return value === null ? null : view(value);
-}
-
-export function fromDays(days: Pairs<Day, Value>, options?: LoadOptions): glue.Activity {
-  const entries = check.pairs(days);
-  const dates = entries.map(([date]) => check.day(date));
-  const values = entries.map(([, value]) => bytesOrNull(value));
-  return load(options, (request) => request.load_days(dates, values));
+/** Finishing a loader frees it. */
+function fillAndFinish(loader: glue.Loader, fill: () => void): glue.Activity {
+  try {
+    fill();
+  } catch (thrown) {
+    loader.free();
+    throw thrown;
+  }
+  return loader.finish();
 }
 
 export function fromKeys(
   values: Pairs<string | Uint8Array, Value>,
   keys: Keys,
-  options?: LoadOptions,
+  options?: object,
 ): glue.Activity {
-  return loadWith(keys, options, (loader) => {
+  const loader = core().Loader.start(keys, options, false);
+  return fillAndFinish(loader, () => {
     for (const [key, value] of check.pairs(values)) {
-      if (typeof key === "string") loader.add(key, bytesOrNull(value));
-      else loader.add_raw(view(key ?? undefined), bytesOrNull(value));
+      if (typeof key === "string") loader.add(key, value);
+      else loader.add_raw(view(key ?? undefined), value);
     }
   });
 }
@@ -87,7 +37,7 @@ export function fromKeys(
 export function fromEvents(
   uids: Iterable<Uid>,
   dates: Iterable<Day>,
-  options?: LoadOptions,
+  options?: object,
 ): glue.Activity {
   const distinct = new Map<string, number>();
   const indexes = Uint32Array.from(check.list(dates), (given) => {
@@ -95,22 +45,16 @@ export function fromEvents(
     if (!distinct.has(date)) distinct.set(date, distinct.size);
     return distinct.get(date) ?? 0;
   });
-  return load(options, (request) =>
-    request.load_events(uidColumn(uids), [...distinct.keys()], indexes),
-  );
+  return core().load_events(uidColumn(uids), [...distinct.keys()], indexes, options);
 }
 
-export function fromRdb(
-  files: RdbFile | RdbFile[],
-  keys: Keys,
-  settings: LoadOptions & { db?: number } = {},
-): glue.Activity {
-  const { db = 0, ...options } = check.options(settings);
-  return loadWith(keys, options, (loader) => {
+export function fromRdb(files: RdbFile | RdbFile[], keys: Keys, options?: object): glue.Activity {
+  const loader = core().Loader.start(keys, options, true);
+  return fillAndFinish(loader, () => {
     for (const file of Array.isArray(files) ? files : [files]) {
       const chunks = new Chunks(file);
       try {
-        chunks.during(() => loader.add_rdb(chunks, check.int("db", db)));
+        chunks.during(() => loader.add_rdb(chunks));
       } finally {
         chunks.close();
       }

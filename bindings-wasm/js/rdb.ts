@@ -56,8 +56,7 @@ export function* readRdb(
   file: RdbFile,
   settings: { db?: number } = {},
 ): Generator<[key: Bytes, value: Bytes], void> {
-  const { db = 0, ...rest } = check.options(settings);
-  check.noMore(rest);
+  const { db = 0 } = check.options(settings, "db");
   const chunks = new Chunks(file);
   let strings: { free(): void } | undefined;
   try {

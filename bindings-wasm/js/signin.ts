@@ -1,17 +1,43 @@
-import { type Bytes, outputEntries, utf8, type Value, view } from "./bytes.ts";
-import type { Day, Pairs, Uid } from "./check.ts";
-import * as check from "./check.ts";
+/** One user's days. The core answers each call by its name, and reads its options. */
+
+import type { Bytes, Value } from "./bytes.ts";
+import { type Day, type Pairs, refuse, shortForm, type Uid } from "./check.ts";
 import { core } from "./core.ts";
-import { type Keys, keyPattern } from "./keys.ts";
+import type { Keys } from "./keys.ts";
 import type { CheckIn, Grid, Streak } from "./results.ts";
-import {
-  type CalendarOptions,
-  type CheckInOptions,
-  calendarOptions,
-  type StreakRules,
-  shortForm,
-  streakRules,
-} from "./rules.ts";
+
+/** The unsigned days that a streak steps over. */
+export interface StreakRules {
+  /** An unsigned today does not end the streak yet. */
+  grace?: boolean;
+  /** Weekdays that need no sign-in, such as `["sat", "sun"]`. */
+  restDays?: Iterable<string>;
+  /** Dates that need no sign-in. */
+  frozen?: Iterable<Day>;
+}
+
+/** How a product's calendar works. By default there are no make-up days and no rewards. */
+export interface CalendarOptions extends StreakRules {
+  /** How many days back a make-up may go. */
+  makeupDays?: number;
+  /** How many days of one month may be made up. */
+  makeupsPerMonth?: number;
+  /** The user's second bitmap, which marks the days that were made up. */
+  madeUp?: SignIns | string;
+  /** A reward at every multiple of this length. */
+  rewardEvery?: number;
+  /** A reward at each of these lengths. */
+  milestones?: Iterable<number>;
+  /** The first column of a grid; Monday unless told. */
+  weekStart?: string;
+}
+
+/** Without `keys`, a write names its month. */
+export interface CheckInOptions extends CalendarOptions {
+  keys?: Keys;
+  makeupKeys?: Keys;
+  uid?: Uid;
+}
 
 export interface DecodeOptions {
   /** What to do with a set bit that can be no real day, such as 30 February. */
@@ -25,66 +51,50 @@ export class SignIns {
   readonly #days: string;
 
   private constructor(days: string) {
-    this.#days =
-      days ?? check.refuse("type", "make SignIns with fromMonths or another from method");
+    this.#days = days ?? refuse("type", "make SignIns with fromMonths or another from method");
   }
 
   /** From values by month, such as `{ "2026-05": bytes }`. `null` is a month with no sign-in. */
   static fromMonths(
     months: Pairs<string, Value>,
-    settings: DecodeOptions & { shift?: number } = {},
+    options?: DecodeOptions & { shift?: number },
   ): SignIns {
-    const { shift = 0, stray, ...rest } = check.options(settings);
-    check.noMore(rest);
-    const [names, values] = columns(months, check.text, view);
-    return new SignIns(
-      core().from_months(names, values, check.int("shift", shift), check.word(stray)),
-    );
+    return SignIns.#make("from_months", [months], options);
   }
 
   /** From one user's keys and values, in any layout. Per-day keys need the `uid`. Not in `daybits/calendar`. */
   static fromKeys(
     values: Pairs<string | Uint8Array, Value>,
     keys: Keys,
-    settings: DecodeOptions & { uid?: Uid } = {},
+    options?: DecodeOptions & { uid?: Uid },
   ): SignIns {
-    const { uid, stray, ...rest } = check.options(settings);
-    check.noMore(rest);
-    const [names, bytes] = columns(values, utf8, view);
-    const user = check.optional(uid, check.digits);
-    return new SignIns(core().from_keys(names, bytes, keyPattern(keys), user, check.word(stray)));
+    return SignIns.#make("from_keys", [values, keys], options);
   }
 
   /** From the reply to `BITFIELD key GET u<width> 0`. Later days are unknown. */
   static fromBitfield(
     month: string,
     reply: Reply | readonly (Reply | null)[],
-    settings: DecodeOptions & { width?: number; shift?: number } = {},
+    options?: DecodeOptions & { width?: number; shift?: number },
   ): SignIns {
-    const { width = 31, shift = 0, stray, ...rest } = check.options(settings);
-    check.noMore(rest);
     // Clients reply with an array, one item for each operation.
-    const field = check.digits(Array.isArray(reply) && reply.length === 1 ? reply[0] : reply);
-    const [bits, first] = [check.int("width", width), check.int("shift", shift)];
-    return new SignIns(
-      core().from_bitfield(check.text(month), field, bits, first, check.word(stray)),
-    );
+    const field = Array.isArray(reply) && reply.length === 1 ? reply[0] : reply;
+    return SignIns.#make("from_bitfield", [month, field], options);
   }
 
   /** From GETBIT replies on per-day keys. Only these days are known. */
   static fromDays(days: Pairs<Day, number | boolean>): SignIns {
-    return new SignIns(core().from_days(...columns(days, check.day, check.bit)));
+    return SignIns.#make("from_days", [days]);
   }
 
   /** These days are signed, and every other day is known to be unsigned. */
   static fromDates(dates: Iterable<Day>): SignIns {
-    return new SignIns(core().from_dates(check.list(dates).map(check.day)));
+    return SignIns.#make("from_dates", [dates]);
   }
 
   /** Reads what `toJSON` gave, before or after `JSON.parse`. */
   static fromJSON(json: SignIns | string): SignIns {
-    const days = shortForm(json);
-    return new SignIns(core().merge(days, days));
+    return SignIns.#make("copy", [json]);
   }
 
   /** A short string, for sending to a page. */
@@ -98,16 +108,16 @@ export class SignIns {
 
   /** The Redis value of each month that has a sign-in. */
   toMonths(): Record<string, Bytes> {
-    return outputEntries(core().to_months(this.#days));
+    return this.#ask("to_months", []);
   }
 
   /** The keys and values that SETBIT would have left. Not in `daybits/calendar`. */
   toKeys(keys: Keys, uid: Uid): Record<string, Bytes> {
-    return outputEntries(core().to_keys(this.#days, keyPattern(keys), check.digits(uid)));
+    return this.#ask("to_keys", [keys, uid]);
   }
 
   dates(): string[] {
-    return core().dates(this.#days);
+    return this.#ask("dates", []);
   }
 
   /** Whether the day is signed. An unknown day is an error. */
@@ -116,21 +126,21 @@ export class SignIns {
   }
 
   count(start: Day, end: Day): number {
-    return core().count(this.#days, check.day(start), check.day(end));
+    return this.#ask("count", [start, end]);
   }
 
   firstMissed(start: Day, end: Day): string | null {
-    return core().first_missed(this.#days, check.day(start), check.day(end));
+    return this.#ask("first_missed", [start, end]);
   }
 
   /** The last `days` days as a number whose lowest bit is today; a BigInt past 2^53. */
   recent(today: Day, days: number): number | bigint {
-    return core().recent(this.#days, check.day(today), check.int("days", days));
+    return this.#ask("recent", [today, days]);
   }
 
   /** The days that either knows. */
   merge(other: SignIns | string): SignIns {
-    return new SignIns(core().merge(this.#days, shortForm(other)));
+    return SignIns.#make("merge", [this.#days, other]);
   }
 
   equals(other: SignIns): boolean {
@@ -139,65 +149,44 @@ export class SignIns {
 
   /** The walk back from `today` to the first day that was missed. */
   streak(today: Day, rules?: StreakRules): Streak {
-    return core().streak(this.#days, check.day(today), streakRules(rules));
+    return this.#ask("streak", [today], rules);
   }
 
   /** The longest run up to `today`; the latest of equal ones. */
   longestStreak(today: Day, rules?: StreakRules): Streak {
-    return core().longest_streak(this.#days, check.day(today), streakRules(rules));
+    return this.#ask("longest_streak", [today], rules);
   }
 
   /** Every run up to `today`, earliest first. */
   runs(today: Day, rules?: StreakRules): Streak[] {
-    return core().runs(this.#days, check.day(today), streakRules(rules));
+    return this.#ask("runs", [today], rules);
   }
 
   /** A month's calendar as plain data. */
   monthGrid(month: string, today: Day, options?: CalendarOptions): Grid {
-    return core().month_grid(
-      this.#days,
-      check.text(month),
-      check.day(today),
-      calendarOptions(options),
-    );
+    return this.#ask("month_grid", [month, today], options);
   }
 
   /** A year's calendar as plain data. */
   yearGrid(year: number, today: Day, options?: CalendarOptions): Grid {
-    return core().year_grid(
-      this.#days,
-      check.int("year", year, 1, 9999),
-      check.day(today),
-      calendarOptions(options),
-    );
+    return this.#ask("year_grid", [year, today], options);
   }
 
   /** Decides a check-in for `date`, which is today or a make-up. Nothing is changed. */
-  checkIn(date: Day, today: Day, settings: CheckInOptions = {}): CheckIn {
-    const { keys, makeupKeys, uid, ...options } = check.options(settings);
-    const request = [
-      this.#days,
-      check.day(date),
-      check.day(today),
-      calendarOptions(options),
-    ] as const;
-    if ((keys ?? makeupKeys ?? uid) == null) return core().check_in(...request);
-    if (keys == null || uid == null) check.refuse("type", "keys and uid go together");
-    const [signs, marks] = [keyPattern(keys), check.optional(makeupKeys, keyPattern)];
-    return core().check_in_to_keys(...request, signs, marks, check.digits(uid));
+  checkIn(date: Day, today: Day, options?: CheckInOptions): CheckIn {
+    return this.#ask("check_in", [date, today], options);
   }
 
   /** @internal */
   [Symbol.for("nodejs.util.inspect.custom")](): string {
     return `<SignIns ${this.#days}>`;
   }
-}
 
-function columns<K, V, A, B>(
-  given: Pairs<K, V>,
-  key: (key: unknown) => A,
-  value: (value: unknown) => B,
-): [A[], B[]] {
-  const entries = check.pairs(given);
-  return [entries.map((entry) => key(entry[0])), entries.map((entry) => value(entry[1]))];
+  static #make(name: string, values: unknown[], options?: object): SignIns {
+    return new SignIns(core().ask_sign_ins(name, values, options));
+  }
+
+  #ask<T>(name: string, values: unknown[], options?: object): T {
+    return core().ask_sign_ins(name, [this.#days, ...values], options);
+  }
 }

@@ -22,7 +22,7 @@ function wallClock(timeZone: string): Intl.DateTimeFormat {
 
 /** Checks a date, and spells it as `2026-05-13`. */
 export function plainDate(date: check.Day): string {
-  return core().date_at_hour(check.day(date), 0, 0);
+  return core().date_at_hour(date, 0, 0);
 }
 
 function toDate(instant: Date | string | number): Date {
@@ -48,8 +48,7 @@ export function dateOf(
   timeZone: string,
   settings: { dayStartsAt?: number } = {},
 ): string {
-  const { dayStartsAt = 0, ...rest } = check.options(settings);
-  check.noMore(rest);
+  const { dayStartsAt = 0 } = check.options(settings, "dayStartsAt");
   const date = toDate(instant);
   if (Number.isNaN(date.getTime())) check.refuse("invalid", `${instant} is not an instant`);
   const parts = wallClock(

@@ -80,7 +80,8 @@ pub fn page_len(view: Uint8Array, start: u32, limit: f64) -> Result<usize> {
 
 #[wasm_bindgen]
 pub fn fill_offsets(view: Uint8Array, mut start: u32, out: Uint32Array) {
-    let (bitmap, len) = (reader(view), out.length());
+    let bitmap = reader(view);
+    let len = out.length();
     let mut page = vec![0; len.min(PAGE) as usize];
     for at in (0..len).step_by(PAGE as usize) {
         let page = &mut page[..PAGE.min(len - at) as usize];

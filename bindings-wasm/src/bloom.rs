@@ -1,15 +1,15 @@
-use crate::bytes::{HostBytes, to_host};
-use crate::store::from_host;
 use daybits::{BloomSize, Item};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use crate::convert::{Result, array, exact, object, parse_or_default};
+use crate::bytes::{HostBytes, to_host};
+use crate::convert::{Result, array, parse_or_default, to_value};
+use crate::store::from_host;
 
 #[wasm_bindgen]
 pub fn bloom_size(capacity: f64, error_rate: f64, rounding: &JsValue) -> Result<JsValue> {
     let size = daybits::bloom_size(capacity as u64, error_rate, parse_or_default(rounding)?)?;
-    Ok(object(&[("bits", exact(size.bits.into())), ("hashes", size.hashes.into())]))
+    Ok(to_value(size))
 }
 
 #[wasm_bindgen]

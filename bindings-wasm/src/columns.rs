@@ -1,6 +1,6 @@
 //! Ids and offsets in bulk. `js/columns.ts` makes each column of one type first.
 
-use daybits::{Error, ErrorKind, Id, Uids};
+use daybits::{Error, ErrorKind, Uids};
 use js_sys::{Array, BigInt64Array, BigUint64Array, Float64Array, Uint32Array};
 use wasm_bindgen::prelude::*;
 
@@ -59,9 +59,4 @@ pub fn uid_array(uids: Uids) -> JsValue {
         Uids::Unsigned(ids) => BigUint64Array::from(&ids[..]).into(),
         Uids::Text(ids) => array(ids),
     }
-}
-
-/// One id, from its text and whether it was given as a number.
-pub fn id(text: &str, is_number: bool) -> Id<'_> {
-    Id::Text(text).as_int().filter(|_| is_number).map_or(Id::Text(text), Id::Int)
 }

@@ -1,50 +1,91 @@
-//! Errors and small values, on their way to JavaScript.
+//! Errors and plain results, on their way to JavaScript.
 
-use std::{fmt::Display, str::FromStr};
-
-use js_sys::{Array, Object, Reflect};
+use daybits::host::Data;
+use js_sys::{Array, Object};
 use wasm_bindgen::prelude::*;
 
-pub type Result<T> = std::result::Result<T, Failure>;
+#[wasm_bindgen(raw_module = "#js/error.ts")]
+extern "C" {
+    fn refusal(kind: JsValue, message: JsValue) -> JsValue;
+}
 
-/// Becomes a thrown `Error` with a `kind`.
-pub struct Failure(daybits::Error);
+#[wasm_bindgen(raw_module = "#js/bytes.ts")]
+extern "C" {
+    fn output(bytes: JsValue) -> JsValue;
+}
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// What to throw. It lets `?` take errors from both the core and JavaScript.
+pub struct Failure(JsValue);
+
+impl Failure {
+    pub fn new(kind: &str, message: &str) -> Self {
+        Self(refusal(kind.into(), message.into()))
+    }
+}
 
 impl From<daybits::Error> for Failure {
     fn from(error: daybits::Error) -> Self {
-        Self(error)
+        Self::new(error.kind().name(), error.message())
+    }
+}
+
+impl From<JsValue> for Failure {
+    fn from(thrown: JsValue) -> Self {
+        Self(thrown)
     }
 }
 
 impl From<Failure> for JsValue {
-    fn from(Failure(error): Failure) -> Self {
-        let thrown = js_sys::Error::new(error.message()).into();
-        set(&thrown, "kind", &error.kind().name().into());
+    fn from(Failure(thrown): Failure) -> Self {
         thrown
     }
 }
 
-fn set(target: &JsValue, name: &str, value: &JsValue) {
-    // Setting a property of a fresh object cannot throw.
-    let _ = Reflect::set(target, &name.into(), value);
+/// Dates and sign-ins become their text, and a record an object with names in camel case.
+pub fn to_value(data: impl Into<Data>) -> JsValue {
+    convert(&data.into())
 }
 
-pub fn object(fields: &[(&str, JsValue)]) -> JsValue {
-    let object = Object::new().into();
-    fields.iter().for_each(|(name, value)| set(&object, name, value));
-    object
+fn convert(data: &Data) -> JsValue {
+    match data {
+        Data::Null => JsValue::NULL,
+        Data::Flag(flag) => (*flag).into(),
+        Data::Integer(number) => exact((*number).into()),
+        Data::Text(text) => text.into(),
+        Data::Date(date) => date.to_string().into(),
+        Data::Bytes(bytes) => output(crate::bytes::to_host(bytes)),
+        Data::SignIns(days) => days.to_string().into(),
+        Data::List(items) => array(items.iter().map(convert)),
+        Data::Map(entries) => object(entries.iter().map(|(name, value)| (name, convert(value)))),
+        Data::Record(kind, values) => {
+            object(kind.fields.iter().map(|name| camel_case(name)).zip(values.iter().map(convert)))
+        }
+    }
+}
+
+pub fn camel_case(name: &str) -> String {
+    let mut spelt = String::new();
+    let mut starts_word = false;
+    for letter in name.bytes() {
+        if letter != b'_' {
+            spelt.push(char::from(if starts_word { letter.to_ascii_uppercase() } else { letter }));
+        }
+        starts_word = letter == b'_';
+    }
+    spelt
+}
+
+/// Even a name such as `__proto__` becomes a plain property.
+pub fn object(fields: impl IntoIterator<Item = (impl AsRef<str>, JsValue)>) -> JsValue {
+    let entries = fields.into_iter().map(|(name, value)| array([name.as_ref().into(), value]));
+    // Pairs that were just made cannot make it throw.
+    Object::from_entries(&array(entries)).map_or(JsValue::NULL, Into::into)
 }
 
 pub fn array(items: impl IntoIterator<Item = impl Into<JsValue>>) -> JsValue {
     Array::from_iter(items.into_iter().map(Into::into)).into()
-}
-
-pub fn text(value: impl Display) -> JsValue {
-    value.to_string().as_str().into()
-}
-
-pub fn text_or_null(value: Option<impl Display>) -> JsValue {
-    value.map_or(JsValue::NULL, text)
 }
 
 /// A number where that is exact, and otherwise a BigInt.
@@ -56,12 +97,11 @@ pub fn exact(value: i128) -> JsValue {
     }
 }
 
-/// Taking strings as values, and not as `&str`, makes the glue of each export far smaller.
-#[inline(never)]
-pub fn parse<T: FromStr<Err = daybits::Error>>(text: &JsValue) -> Result<T> {
-    Ok(text.as_string().unwrap_or_default().parse()?)
-}
-
-pub fn parse_or_default<T: FromStr<Err = daybits::Error> + Default>(word: &JsValue) -> Result<T> {
-    if word.is_undefined() { Ok(T::default()) } else { parse(word) }
+/// An option that is a word, and has been checked to be a string or undefined.
+#[cfg(feature = "full")]
+pub fn parse_or_default<T>(word: &JsValue) -> Result<T>
+where
+    T: std::str::FromStr<Err = daybits::Error> + Default,
+{
+    Ok(word.as_string().map(|word| word.parse()).transpose()?.unwrap_or_default())
 }

@@ -1,15 +1,14 @@
 use daybits::Id;
+use daybits::host::{SharedIds, Value};
 use js_sys::{Int32Array, Uint8Array, Uint32Array};
 use wasm_bindgen::prelude::*;
 
 use crate::bytes::to_host;
-use crate::columns::{id, read_offsets, read_uids, uid_array, zeroed};
+use crate::columns::{read_offsets, read_uids, uid_array, zeroed};
 use crate::convert::{Result, array, exact};
+use crate::handles::IdMap;
 use crate::store::from_host;
-
-#[wasm_bindgen]
-#[derive(Default)]
-pub struct IdMap(pub(crate) daybits::IdMap);
+use crate::value::Argument;
 
 #[wasm_bindgen]
 impl IdMap {
@@ -18,37 +17,40 @@ impl IdMap {
     }
 
     pub fn from_pairs(uids: &JsValue, offsets: &Uint32Array) -> Result<Self> {
-        Ok(Self(daybits::IdMap::from_pairs(read_uids(uids)?.iter().zip(read_offsets(offsets)?))?))
+        let ids = daybits::IdMap::from_pairs(read_uids(uids)?.iter().zip(read_offsets(offsets)?))?;
+        Ok(Self(SharedIds::new(ids)))
     }
 
     pub fn load(saved: &Uint8Array) -> Result<Self> {
-        Ok(Self(daybits::IdMap::load(&from_host(saved)?)?))
+        Ok(Self(SharedIds::new(daybits::IdMap::load(&from_host(saved)?)?)))
     }
 
     pub fn save(&self) -> Result<JsValue> {
-        Ok(to_host(&self.0.save()?))
+        Ok(to_host(&self.0.lock().save()?))
     }
 
     pub fn size(&self) -> usize {
-        self.0.len()
+        self.0.lock().len()
     }
 
-    pub fn intern(&mut self, uid: &str, is_number: bool) -> Result<u32> {
-        Ok(self.0.intern(id(uid, is_number))?)
+    pub fn intern(&self, uid: JsValue) -> Result<u32> {
+        let uid = Argument(uid).uid()?;
+        Ok(self.0.lock().intern(uid.storable()?)?)
     }
 
-    pub fn intern_all(&mut self, uids: &JsValue) -> Result<Uint32Array> {
-        Ok(self.0.intern_all(read_uids(uids)?.iter())?.as_slice().into())
+    pub fn intern_all(&self, uids: &JsValue) -> Result<Uint32Array> {
+        Ok(self.0.lock().intern_all(read_uids(uids)?.iter())?.as_slice().into())
     }
 
     pub fn offset(&self, uid: &str) -> Option<u32> {
-        self.0.offset(uid)
+        self.0.lock().offset(uid)
     }
 
     /// wasm's memory cannot hold 2³¹ ids, so offsets fit.
     pub fn offsets(&self, uids: &JsValue, out: &Int32Array) -> Result<()> {
-        let (uids, mut offsets) = (read_uids(uids)?, zeroed(out.length())?);
-        self.0.fill_offsets(uids.iter(), &mut offsets);
+        let uids = read_uids(uids)?;
+        let mut offsets = zeroed(out.length())?;
+        self.0.lock().fill_offsets(uids.iter(), &mut offsets);
         let mut narrow = zeroed(out.length())?;
         narrow.iter_mut().zip(offsets).for_each(|(slot, offset)| *slot = offset as i32);
         out.copy_from(&narrow);
@@ -56,7 +58,7 @@ impl IdMap {
     }
 
     pub fn uid(&self, offset: u32) -> JsValue {
-        match self.0.uid(offset) {
+        match self.0.lock().uid(offset) {
             Some(Id::Int(number)) => exact(number),
             Some(Id::Text(text)) => text.into(),
             None => JsValue::NULL,
@@ -64,8 +66,14 @@ impl IdMap {
     }
 
     pub fn uids(&self, offsets: &Uint32Array) -> Result<JsValue> {
-        Ok(uid_array(self.0.uids(&read_offsets(offsets)?)?))
+        Ok(uid_array(self.0.lock().uids(&read_offsets(offsets)?)?))
     }
+}
+
+/// Refuses an integer id that no map or column can hold.
+#[wasm_bindgen]
+pub fn check_storable(uid: JsValue) -> Result<()> {
+    Ok(Argument(uid).uid()?.storable().map(drop)?)
 }
 
 #[wasm_bindgen]

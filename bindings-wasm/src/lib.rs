@@ -8,10 +8,11 @@ mod bitmap;
 #[cfg(feature = "full")]
 mod bloom;
 mod bytes;
-mod calendar;
 #[cfg(feature = "full")]
 mod columns;
 mod convert;
+#[cfg(feature = "full")]
+mod handles;
 #[cfg(feature = "full")]
 mod ids;
 #[cfg(feature = "full")]
@@ -25,6 +26,7 @@ mod signin;
 mod store;
 #[cfg(feature = "full")]
 mod table;
+mod value;
 
 /// A quarter of the size of the default allocator.
 #[cfg(target_family = "wasm")]

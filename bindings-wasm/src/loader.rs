@@ -1,107 +1,87 @@
 //! The ways into an `Activity`.
 
-use daybits::{Date, Error, ErrorKind, LoadOptions};
+use daybits::Date;
+use daybits::host::{Load, Value};
 use js_sys::{Array, Uint8Array, Uint32Array};
 use wasm_bindgen::prelude::*;
 
-use crate::activity::Activity;
 use crate::columns::{read_offsets, read_uids};
-use crate::convert::{Result, parse, parse_or_default};
-use crate::ids::IdMap;
-use crate::keys::Keys;
+use crate::convert::Result;
+use crate::handles::Activity;
 use crate::rdb::Chunks;
 use crate::store::from_host;
+use crate::value::{Argument, read_call};
 
-/// The options of one load.
-#[wasm_bindgen]
-pub struct Request(LoadOptions);
-
-fn optional_date(date: &JsValue) -> Result<Option<Date>> {
-    (!date.is_undefined()).then(|| parse(date)).transpose()
+fn read_load(options: &JsValue) -> Result<Load> {
+    read_call(&Array::new(), options, Load::read)
 }
 
-fn optional_bytes(value: JsValue) -> daybits::Result<Option<Vec<u8>>> {
-    (!value.is_null()).then(|| from_host(value.unchecked_ref())).transpose()
-}
-
-#[wasm_bindgen]
-impl Request {
-    pub fn read(
-        start: &JsValue,
-        end: &JsValue,
-        missing: &JsValue,
-        stray: &JsValue,
-        shift: f64,
-        max_offset: Option<u32>,
-    ) -> Result<Self> {
-        Ok(Self(LoadOptions {
-            start: optional_date(start)?,
-            end: optional_date(end)?,
-            missing: parse_or_default(missing)?,
-            stray: parse_or_default(stray)?,
-            ids: None,
-            shift: shift as i64,
-            max_offset,
-        }))
+/// Null is a key that Redis lacks.
+fn optional_bytes(value: &Argument) -> Result<Option<Vec<u8>>> {
+    if value.0.is_null() {
+        return Ok(None);
     }
-
-    pub fn use_ids(&mut self, ids: &IdMap) {
-        self.0.ids = Some(ids.0.clone());
-    }
-
-    /// Gives the caller's map the ids that the load added.
-    pub fn share_ids(&self, activity: &Activity, ids: &mut IdMap) -> Result<()> {
-        if self.0.ids.as_ref() != Some(&ids.0) {
-            let message = "the IdMap gained other ids during this load: load again";
-            return Err(Error::new(ErrorKind::Mismatch, message.into()).into());
-        }
-        activity.0.ids().inspect(|&grown| ids.0 = grown.clone());
-        Ok(())
-    }
-
-    pub fn load_days(&self, dates: &Array, values: &Array) -> Result<Activity> {
-        let days = dates
-            .iter()
-            .zip(values.iter())
-            .map(|(date, value)| Ok((parse(&date)?, optional_bytes(value)?)));
-        Ok(Activity(daybits::Activity::from_days(days.collect::<Result<Vec<_>>>()?, &self.0)?))
-    }
-
-    /// Each event's date is an index into `dates`, so that each is parsed once.
-    pub fn load_events(
-        &self,
-        uids: &JsValue,
-        dates: &Array,
-        indexes: &Uint32Array,
-    ) -> Result<Activity> {
-        let dates = dates.iter().map(|date| parse(&date)).collect::<Result<Vec<Date>>>()?;
-        let dates = read_offsets(indexes)?.into_iter().map(|index| dates[index as usize]);
-        Ok(Activity(daybits::Activity::from_events(read_uids(uids)?.iter(), dates, &self.0)?))
-    }
-
-    pub fn loader(&self, keys: &Keys) -> Result<Loader> {
-        Ok(Loader(daybits::Loader::new(&keys.compile()?, &self.0)?))
-    }
+    Ok(Some(from_host(&value.bytes()?.view)?))
 }
 
 #[wasm_bindgen]
-pub struct Loader(daybits::Loader<'static>);
+pub fn load_days(days: JsValue, options: &JsValue) -> Result<Activity> {
+    let load = read_load(options)?;
+    let mut values = Vec::new();
+    for (date, value) in Argument(days).pairs()? {
+        values.push((date.date()?, optional_bytes(&value)?));
+    }
+    Ok(Activity(load.finish(daybits::Activity::from_days(values, &load.options)?)?))
+}
+
+/// Each event's date is an index into `dates`, so that each is parsed once.
+#[wasm_bindgen]
+pub fn load_events(
+    uids: &JsValue,
+    dates: &Array,
+    indexes: &Uint32Array,
+    options: &JsValue,
+) -> Result<Activity> {
+    let load = read_load(options)?;
+    let dates = dates.iter().map(|date| Argument(date).date()).collect::<Result<Vec<Date>>>()?;
+    let dates = read_offsets(indexes)?.into_iter().map(|index| dates[index as usize]);
+    let activity = daybits::Activity::from_events(read_uids(uids)?.iter(), dates, &load.options)?;
+    Ok(Activity(load.finish(activity)?))
+}
+
+#[wasm_bindgen]
+pub struct Loader {
+    loader: daybits::Loader<'static>,
+    load: Load,
+    db: u32,
+}
 
 #[wasm_bindgen]
 impl Loader {
+    /// Only a loader of RDB files takes the option `db`.
+    pub fn start(keys: JsValue, options: &JsValue, reads_files: bool) -> Result<Self> {
+        let keys = Argument(keys).key_pattern()?;
+        read_call(&Array::new(), options, |call| {
+            let load = Load::read(call)?;
+            let db = if reads_files { call.option_or("db", 0)? } else { 0 };
+            call.refuse_rest()?;
+            Ok(Self { loader: daybits::Loader::new(&keys, &load.options)?, load, db })
+        })
+    }
+
     pub fn add(&mut self, key: &str, value: JsValue) -> Result<()> {
-        Ok(self.0.add(key.as_bytes(), optional_bytes(value)?)?)
+        Ok(self.loader.add(key.as_bytes(), optional_bytes(&Argument(value))?)?)
     }
 
     pub fn add_raw(&mut self, key: &Uint8Array, value: JsValue) -> Result<()> {
-        Ok(self.0.add(&from_host(key)?, optional_bytes(value)?)?)
+        Ok(self.loader.add(&from_host(key)?, optional_bytes(&Argument(value))?)?)
     }
 
-    pub fn add_rdb(&mut self, file: Chunks, db: u32) -> Result<()> {
-        Ok(self.0.add_rdb(file, db)?)
+    pub fn add_rdb(&mut self, file: Chunks) -> Result<()> {
+        Ok(self.loader.add_rdb(file, self.db)?)
     }
 
     pub fn finish(self) -> Result<Activity> {
-        Ok(Activity(self.0.finish()?))
+        Ok(Activity(self.load.finish(self.loader.finish()?)?))
     }
 }

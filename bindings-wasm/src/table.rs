@@ -6,11 +6,11 @@ use wasm_bindgen::prelude::*;
 
 use crate::bytes::to_host;
 use crate::columns::{numbers, uid_array};
-use crate::convert::{Result, array, object, text};
+use crate::convert::{Result, array, object, to_value};
 use crate::store::from_host;
 
-pub fn saved<R>(table: daybits::Result<Table<R>>) -> Result<JsValue> {
-    Ok(to_host(&table?.save()?))
+pub fn saved<R>(table: &Table<R>) -> Result<JsValue> {
+    Ok(to_host(&table.save()?))
 }
 
 fn load(saved: &Uint8Array) -> daybits::Result<Table> {
@@ -18,7 +18,7 @@ fn load(saved: &Uint8Array) -> daybits::Result<Table> {
 }
 
 pub fn shape<R>(table: &Table<R>, len: usize) -> JsValue {
-    object(&[
+    object([
         ("kind", table.kind().into()),
         ("title", table.title().into()),
         ("columns", array(table.columns())),
@@ -29,7 +29,7 @@ pub fn shape<R>(table: &Table<R>, len: usize) -> JsValue {
 /// Neighbours with one date share one string.
 pub fn date_array(dates: &[Date]) -> JsValue {
     let runs = dates.chunk_by(Date::eq);
-    Array::from_iter(runs.flat_map(|run| std::iter::repeat_n(text(run[0]), run.len()))).into()
+    Array::from_iter(runs.flat_map(|run| std::iter::repeat_n(to_value(run[0]), run.len()))).into()
 }
 
 pub fn column_array(column: Column) -> JsValue {
@@ -56,10 +56,10 @@ pub fn table_column(table: &Uint8Array, name: &str) -> Result<JsValue> {
 
 #[wasm_bindgen]
 pub fn table_merge(table: &Uint8Array, other: &Uint8Array) -> Result<JsValue> {
-    saved(load(table)?.merge(&load(other)?))
+    saved(&load(table)?.merge(&load(other)?)?)
 }
 
 #[wasm_bindgen]
 pub fn table_average(table: &Uint8Array) -> Result<JsValue> {
-    saved(load(table)?.average())
+    saved(&load(table)?.average()?)
 }

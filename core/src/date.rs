@@ -49,6 +49,9 @@ impl Date {
     const UNIX_EPOCH: Self = Self(719_162);
 
     /// The date with these parts, if the calendar has it.
+    ///
+    /// # Errors
+    /// `Range` if it does not.
     pub fn new(year: i32, month: u8, day: u8) -> Result<Self> {
         Self::checked(year, month, day).ok_or_else(|| {
             error!(Range, "{year:04}-{month:02}-{day:02} is not a day in the years 1 to 9999")
@@ -61,6 +64,9 @@ impl Date {
     }
 
     /// The date this many days after 1970-01-01.
+    ///
+    /// # Errors
+    /// `Range` outside the years 1 to 9999.
     pub fn from_unix_days(days: i64) -> Result<Self> {
         Self::UNIX_EPOCH.add_days(days)
     }
@@ -79,6 +85,9 @@ impl Date {
     /// assert_eq!(Date::new(2025, 7, 1)?.at_hour(1, 4)?, Date::new(2025, 6, 30)?);
     /// # Ok::<(), daybits::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// `Range` for an hour past 23.
     pub fn at_hour(self, hour: u8, day_starts_at: u8) -> Result<Self> {
         let latest = hour.max(day_starts_at);
         ensure!(latest < 24, Range, "an hour runs from 0 to 23, not {latest}");
@@ -86,6 +95,9 @@ impl Date {
     }
 
     /// A later date, or an earlier one for a negative count.
+    ///
+    /// # Errors
+    /// `Range` outside the years 1 to 9999.
     pub fn add_days(self, days: i64) -> Result<Self> {
         self.offset(days)
             .ok_or_else(|| error!(Range, "{days} days from {self} is outside the years 1 to 9999"))
@@ -134,6 +146,9 @@ impl Date {
 
 impl Month {
     /// The month with these parts; January is 1.
+    ///
+    /// # Errors
+    /// `Range` if the calendar has no such month.
     pub fn new(year: i32, month: u8) -> Result<Self> {
         Date::new(year, month, 1).map(Self)
     }

@@ -21,6 +21,7 @@
 //! | `serde` | `Serialize` and `Deserialize`; decoding validates as the constructors do |
 
 #![deny(missing_docs)]
+#![warn(clippy::missing_errors_doc)]
 
 mod activity;
 mod bitmap;
@@ -28,6 +29,8 @@ mod bloom;
 mod calendar;
 mod date;
 mod error;
+#[doc(hidden)]
+pub mod host;
 mod ids;
 mod kernel;
 mod keys;
@@ -44,7 +47,7 @@ pub use activity::{
     RetentionOptions, Streaks, Table, Window, rows,
 };
 pub use bitmap::{
-    BitOp, Bitmap, FieldOp, FieldType, Overflow, Source, Store, Unit, bitop, bitop_count,
+    BitOp, Bitmap, FieldOp, FieldType, Offsets, Overflow, Source, Store, Unit, bitop, bitop_count,
     bitop_into,
 };
 pub use bloom::{BloomFilter, BloomSize, Item, Rounding, Scheme, bloom_error_rate, bloom_size};

@@ -15,26 +15,28 @@ const MAGIC: &[u8; 7] = b"daybits";
 pub(crate) struct Format {
     pub name: &'static str,
     pub kind: u8,
-    pub version: u8,
+    /// The version that is written. Every one from 1 up to it is read.
+    pub newest: u8,
 }
 
 impl Format {
     pub fn writer(self) -> Writer {
-        Writer([MAGIC, &[self.kind, self.version][..]].concat())
+        Writer([MAGIC, &[self.kind, self.newest][..]].concat())
     }
 
     pub fn reader(self, saved: &[u8]) -> Result<Reader<'_>> {
-        let Self { name, kind, version } = self;
+        let Self { name, kind, newest } = self;
         let is_ours = saved.starts_with(MAGIC) && saved.get(MAGIC.len()) == Some(&kind);
         ensure!(is_ours, Corrupt, "these bytes are not a saved {name}");
         let (body, checksum) = saved.split_last_chunk().ok_or_else(|| self.damaged())?;
-        let mut reader = Reader { format: self, rest: body };
-        let [.., found] = reader.array::<9>()?;
+        let mut reader = Reader { format: self, version: 0, rest: body };
+        let [.., version] = reader.array::<9>()?;
         ensure!(
-            found == version,
+            (1..=newest).contains(&version),
             Corrupt,
-            "this {name} was saved as version {found}, not {version}: upgrade daybits"
+            "this {name} was saved as version {version}, and {newest} is the newest known: upgrade daybits"
         );
+        reader.version = version;
         reader.check(CRC64.checksum(body) == u64::from_le_bytes(*checksum))?;
         Ok(reader)
     }
@@ -78,6 +80,7 @@ impl Writer {
 
 pub(crate) struct Reader<'a> {
     format: Format,
+    pub version: u8,
     rest: &'a [u8],
 }
 
@@ -105,13 +108,8 @@ impl<'a> Reader<'a> {
 
     pub fn numbers(&mut self) -> Result<impl ExactSizeIterator<Item = u64> + use<'a>> {
         let count: u64 = self.number()?;
-        Ok(self
-            .bytes(count.saturating_mul(8))?
-            .as_chunks()
-            .0
-            .iter()
-            .copied()
-            .map(u64::from_le_bytes))
+        let (words, _) = self.bytes(count.saturating_mul(8))?.as_chunks();
+        Ok(words.iter().copied().map(u64::from_le_bytes))
     }
 
     pub fn sized(&mut self) -> Result<&'a [u8]> {

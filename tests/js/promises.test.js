@@ -20,7 +20,7 @@ function members(value) {
 }
 
 test("the public names", () => {
-  assert.deepEqual(listed(Object.keys(db)), api.shared[""]);
+  assert.deepEqual(listed(Object.keys(db)), [...api.shared[""], ...api.js[""]].sort());
   assert.deepEqual(listed(Object.keys(calendar)), api.calendar);
   const samples = {
     KeyPattern: new db.KeyPattern("{yyyyMMdd}"),

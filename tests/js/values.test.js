@@ -3,7 +3,18 @@
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import { test } from "node:test";
-import { Bitmap, BloomFilter, bitop, bitopCount, dateOf, IdMap, SignIns } from "daybits";
+import {
+  Bitmap,
+  BloomFilter,
+  bitop,
+  bitopCount,
+  DaybitsError,
+  dateOf,
+  IdMap,
+  KeyPattern,
+  SignIns,
+} from "daybits";
+import * as calendar from "daybits/calendar";
 
 test("ESM and CommonJS share one set of classes", () => {
   assert.equal(createRequire(import.meta.url)("daybits").Bitmap, Bitmap);
@@ -77,7 +88,7 @@ test("a long synchronous loop holds memory flat", () => {
       for (let call = 0; call < 25; call++) {
         const days = SignIns.fromKeys({ "s:1:202605": day.subarray(0, 3) }, "s:{uid}:{yyyyMM}");
         assert.equal(days.streak("2026-05-04").length, 1);
-        assert.throws(() => days.count("2026-04-30", "2026-05-01"));
+        assert.throws(() => days.count("2026-04-30", "2026-05-01"), { kind: "missing" });
       }
     }
     return process.memoryUsage().rss;
@@ -104,4 +115,37 @@ test("handles can be disposed of, once or twice", () => {
   seen[Symbol.dispose]();
   seen.dispose();
   assert.throws(() => seen.has("a"), /disposed/);
+});
+
+test("every refusal is a DaybitsError, from either entry", () => {
+  for (const { SignIns } of [
+    { SignIns: calendar.SignIns },
+    createRequire(import.meta.url)("daybits"),
+  ]) {
+    assert.throws(() => SignIns.fromDates(["13 May"]), DaybitsError);
+    assert.throws(() => SignIns.fromDates(13), DaybitsError);
+    assert.throws(() => SignIns.fromDates(13), TypeError);
+  }
+  class Mine extends DaybitsError {}
+  assert.ok(new Mine("no") instanceof DaybitsError);
+  assert.ok(!(new DaybitsError("no") instanceof Mine || new Error("no") instanceof DaybitsError));
+});
+
+test("a mistyped option's error lists the valid ones", () => {
+  const days = SignIns.fromDates([]);
+  assert.throws(() => days.streak("2026-05-01", { restDay: [] }), /takes grace, restDays, frozen/);
+  assert.throws(() => new Bitmap().setbit(0, 1, { max: 1 }), /takes maxOffset/);
+});
+
+test("an id past 64 bits is its digits until it must be stored as an integer", () => {
+  const [wide, digits] = [2n ** 70n, "1180591620717411303424"];
+  assert.equal(new KeyPattern("s:{uid}:{yyyy}").locate("2026-05-01", wide).key, `s:${digits}:2026`);
+  const ids = new IdMap();
+  assert.deepEqual([...ids.internAll(["a", wide])], [0, 1]);
+  assert.deepEqual([ids.offset(wide), ids.uid(1)], [1, digits]);
+  const seen = new BloomFilter({ capacity: 10, errorRate: 0.01 });
+  assert.deepEqual(seen.offsets(wide), seen.offsets(digits));
+  const refusal = { kind: "range", message: /wider than 64 bits/ };
+  assert.throws(() => new IdMap().intern(wide), refusal);
+  assert.throws(() => new IdMap().internAll([1, wide]), refusal);
 });

@@ -85,4 +85,5 @@ def test_case(case):
             continue
         with pytest.raises(db.Error, match=re.escape(step.get("says", " "))) as raised:
             call(subject, step)
-        assert step["error"] in (True, raised.value.kind)
+        kinds = ["invalid", "range", "limit"] if step["error"] is True else [step["error"]]
+        assert raised.value.kind in kinds

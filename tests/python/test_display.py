@@ -7,7 +7,7 @@ import matplotlib.figure
 import nbclient
 import nbformat
 import pytest
-from sample import DAILY, END, START, daily_keys
+from sample import ACTIVE, DAILY, END, START, daily_keys
 from servers import ROOT
 
 HOSTILE = "<img src=x> $\\frac{$"
@@ -66,3 +66,12 @@ def test_the_example_notebook_runs():
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert sum("image/png" in output.get("data", {}) for output in outputs) == 4
     assert not [output for output in outputs if output.get("name") == "stderr"]
+
+
+def test_a_plot_draws_the_tables_own_numbers():
+    activity = db.Activity.from_keys(daily_keys(), DAILY)
+    [line] = activity.active().plot(matplotlib.figure.Figure().subplots()).lines
+    assert list(line.get_ydata()) == ACTIVE.sum(axis=1).tolist()
+    bars = activity.days_active(START, END).plot(matplotlib.figure.Figure().subplots()).patches
+    days = ACTIVE.sum(axis=0)
+    assert [bar.get_height() for bar in bars] == [(days == n + 1).sum() for n in range(len(ACTIVE))]

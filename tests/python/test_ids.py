@@ -114,3 +114,17 @@ def test_estimates_are_within_a_quarter_of_a_real_server(client, keys, users, da
     assert keys.estimate_memory(users, days, ttl=ttl, whole=whole).bytes == pytest.approx(
         used, 0.25
     )
+
+
+def test_an_id_past_64_bits_is_its_digits_until_it_must_be_stored_as_an_integer():
+    wide, digits = 2**70, "1180591620717411303424"
+    assert db.KeyPattern("s:{uid}:{yyyy}").locate("2026-05-01", wide).key == f"s:{digits}:2026"
+    ids = db.IdMap()
+    assert ids.intern_all(["a", wide]).tolist() == [0, 1]
+    assert (ids.offset(wide), ids.uid(1)) == (1, digits)
+    seen = db.BloomFilter(10, 0.01)
+    assert seen.offsets(wide) == seen.offsets(digits)
+    for store in (db.IdMap().intern, lambda uid: db.IdMap().intern_all([1, uid])):
+        with pytest.raises(db.Error, match="wider than 64 bits") as raised:
+            store(wide)
+        assert raised.value.kind == "range"

@@ -39,11 +39,15 @@ def test_text_and_id_arrays_are_not_bytes(use):
 @pytest.mark.parametrize("offset", [-1, 1.5, float("nan"), 2**32, 2**200])
 def test_bad_offsets_are_not_wrapped(offset):
     bitmap = db.Bitmap()
-    for use in (bitmap.getbit, lambda at: bitmap.setbit(at, 1)):
-        with pytest.raises(TypeError if isinstance(offset, float) else db.Error):
+    uses = [
+        bitmap.getbit,
+        lambda at: bitmap.setbit(at, 1),
+        lambda at: db.Bitmap.from_offsets(np.array([at])),
+    ]
+    for use in uses:
+        with pytest.raises(TypeError if isinstance(offset, float) else db.Error) as raised:
             use(offset)
-    with pytest.raises((TypeError, db.Error)):
-        db.Bitmap.from_offsets(np.array([offset]))
+        assert isinstance(offset, float) or raised.value.kind == "range"
     assert not bitmap
 
 

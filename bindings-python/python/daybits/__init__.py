@@ -1,19 +1,17 @@
 """Redis bitmaps without Redis: sign-in calendars, streaks, retention and Bloom filters."""
 
+from ._activity import Activity
 from ._error import Error
 from ._native import VERSION as __version__
 from ._native import (
-    Activity,
     Bitmap,
     BloomFilter,
     IdMap,
     KeyPattern,
-    SignIns,
     bitop,
     bitop_count,
     bloom_error_rate,
     bloom_size,
-    fetch_streak,
     hash_collisions,
     hash_offset,
     join_id,
@@ -33,6 +31,7 @@ from ._results import (
     Streak,
     Write,
 )
+from ._sign_ins import SignIns, fetch_streak
 from ._table import Table
 from ._time import date_of
 

@@ -2,16 +2,15 @@
 
 import datetime as dt
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._error import Error
 from ._extras import require
-from ._native import Activity, IdMap, date_at_hour
+from ._native import date_at_hour, days_of_hours
 from ._time import date_of, zone_named
-from ._types import Day, LoadOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,22 +44,12 @@ def to_polars(columns: Columns) -> "pl.DataFrame":
     return frame
 
 
-def from_frame(
-    frame: "pd.DataFrame | pl.DataFrame",
-    start: Day | None = None,
-    end: Day | None = None,
-    *,
-    uid: str = "uid",
-    date: str = "date",
-    time_zone: Zone = None,
-    day_starts_at: int = 0,
-    **options: Unpack[LoadOptions],
-) -> Activity:
+def events_of(
+    frame: "pd.DataFrame | pl.DataFrame", uid: str, date: str, time_zone: Zone, day_starts_at: int
+) -> tuple[Any, Any]:
+    """A frame's column of ids, and its column of local dates."""
     id_column, date_column = filled_columns(frame, uid, date)
-    uids, dates = exact_ids(id_column), local_dates(date_column, time_zone, day_starts_at)
-    if options.get("ids") is None and not options.get("shift") and needs_map(uids):
-        options["ids"] = IdMap()
-    return Activity.from_events(uids, dates, start, end, **options)
+    return exact_ids(id_column), local_dates(date_column, time_zone, day_starts_at)
 
 
 def filled_columns(frame: Any, *names: str) -> list[Any]:
@@ -77,7 +66,8 @@ def filled_columns(frame: Any, *names: str) -> list[Any]:
             raise Error(
                 f"there is no column {name!r} among {list(frame.columns)}: give uid= and date="
             )
-    columns, is_pandas = [frame[name] for name in names], "pandas" in libraries
+    columns = [frame[name] for name in names]
+    is_pandas = "pandas" in libraries
     nulls = np.array([is_empty(column, is_pandas) for column in columns])
     filled = ~nulls.all(axis=0)
     for name, lacking in zip(names, nulls & filled, strict=True):
@@ -103,13 +93,6 @@ def exact_ids(column: Any) -> NDArray[Any]:
     return uids
 
 
-def needs_map(uids: NDArray[Any]) -> bool:
-    """Whether these ids are text, or too large or sparse to be offsets."""
-    if uids.dtype.kind not in "iu" or len(uids) == 0:
-        return len(uids) > 0
-    return bool(uids.min() < 0 or uids.max() >= min(2**32, max(2**24, 64 * len(uids))))
-
-
 def local_dates(column: Any, time_zone: Zone, day_starts_at: int) -> Any:
     date_at_hour(dt.date.max, 0, day_starts_at)
     own_zone = getattr(column.dtype, "tz", None) or getattr(column.dtype, "time_zone", None)
@@ -121,7 +104,8 @@ def local_dates(column: Any, time_zone: Zone, day_starts_at: int) -> Any:
             wall_clock = column.dt.convert_time_zone(str(zone_named(zone))).dt.replace_time_zone(
                 None
             )
-        return (np.asarray(wall_clock) - np.timedelta64(day_starts_at, "h")).astype("datetime64[D]")
+        hours = np.asarray(wall_clock).astype("datetime64[h]").view(np.int64)
+        return days_of_hours(hours, day_starts_at)
     if time_zone is None and day_starts_at == 0:
         return column
     if time_zone is None or np.asarray(column).dtype.kind == "M":

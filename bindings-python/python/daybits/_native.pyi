@@ -1,43 +1,27 @@
 import datetime as dt
-from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Literal, NoReturn, Self, TypeVar, Unpack, final
+from collections.abc import Iterable
+from typing import Any, ClassVar, Literal, NoReturn, Self, final
 
 import numpy as np
-import pandas as pd
-import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from . import _results as results
-from ._table import Table
 from ._types import (
+    AnyDay,
+    AnyKey,
+    AnyUid,
     BitOp,
-    CalendarOptions,
-    CheckInOptions,
     Day,
-    File,
-    Keys,
     Layout,
-    LeaderboardOptions,
-    LifecycleOptions,
-    LoadOptions,
     Pairs,
-    Period,
     Readable,
-    RetentionOptions,
     Scheme,
-    Stray,
-    StreakOptions,
-    StreakRules,
     Uid,
     Unit,
     Value,
-    Where,
-    WindowOptions,
 )
 
-_Key = TypeVar("_Key", bound=str | bytes)
-_Uid = TypeVar("_Uid", bound=Uid)
-_Day = TypeVar("_Day", bound=Day)
+# The build gives these docstrings to the extension module too.
 
 VERSION: str
 
@@ -53,9 +37,11 @@ class Bitmap:
     ) -> Bitmap:
         """The value that SETBIT at each offset would leave, ready for one SET."""
     @staticmethod
-    def from_hex(text: str) -> Bitmap: ...
+    def from_hex(text: str) -> Bitmap:
+        """Reads hex in either case, such as `E01C`, `e0 1c` or `0xe0, 0x1c`."""
     @staticmethod
-    def from_base64(text: str) -> Bitmap: ...
+    def from_base64(text: str) -> Bitmap:
+        """Reads base64, standard or URL-safe, with or without padding."""
     @staticmethod
     def from_cli(text: str) -> Bitmap:
         """Reads a value as redis-cli prints it in a terminal."""
@@ -63,27 +49,36 @@ class Bitmap:
     def from_cli_raw(piped: Value) -> Bitmap:
         """Reads the output of `redis-cli GET key > file`, which ends in an added newline."""
     @staticmethod
-    def from_dump(payload: Value) -> Bitmap: ...
-    def to_hex(self) -> str: ...
-    def to_base64(self) -> str: ...
-    def to_cli(self) -> str: ...
+    def from_dump(payload: Value) -> Bitmap:
+        """Reads the reply to DUMP, which must be of a string key."""
+    def to_hex(self) -> str:
+        """The bytes in lower-case hex."""
+    def to_base64(self) -> str:
+        """The bytes in standard, padded base64."""
+    def to_cli(self) -> str:
+        """The bytes as redis-cli shows them, quotes included."""
     def to_dump(self) -> bytes:
         """A payload for RESTORE."""
-    def getbit(self, offset: int) -> int: ...
+    def getbit(self, offset: int) -> int:
+        """GETBIT. Bits past the end are clear."""
     def setbit(self, offset: int, bit: int, *, max_offset: int | None = None) -> int:
         """SETBIT: returns the old bit."""
     def bitcount(
         self, start: int | None = None, end: int | None = None, unit: Unit = "byte"
-    ) -> int: ...
-    def bitpos(
-        self, bit: int, start: int = 0, end: int | None = None, unit: Unit = "byte"
-    ) -> int: ...
+    ) -> int:
+        """BITCOUNT, of the whole value or of a range that includes both ends."""
+    def bitpos(self, bit: int, start: int = 0, end: int | None = None, unit: Unit = "byte") -> int:
+        """BITPOS: the offset of the first such bit, or -1."""
     def bitfield(self, command: str, *, max_offset: int | None = None) -> list[int | None]:
         """BITFIELD, given the words after the key, such as "GET u31 0"."""
-    def getrange(self, start: int, end: int) -> bytes: ...
-    def setrange(self, start: int, value: Value, *, max_offset: int | None = None) -> int: ...
-    def append(self, value: Value, *, max_offset: int | None = None) -> int: ...
-    def strlen(self) -> int: ...
+    def getrange(self, start: int, end: int) -> bytes:
+        """GETRANGE: the bytes from `start` to `end`, both included."""
+    def setrange(self, start: int, value: Value, *, max_offset: int | None = None) -> int:
+        """SETRANGE: overwrites from byte `start`, and returns the new length."""
+    def append(self, value: Value, *, max_offset: int | None = None) -> int:
+        """APPEND: returns the new length."""
+    def strlen(self) -> int:
+        """STRLEN: the length in bytes."""
     def offsets(self, start: int = 0, limit: int | None = None) -> NDArray[np.uint32]:
         """The offsets of set bits, rising from `start`."""
     def highest_offsets(self, count: int = 10) -> list[int]:
@@ -127,15 +122,20 @@ class KeyPattern:
         segment_size: int | None = None,
     ) -> Self: ...
     @property
-    def pattern(self) -> str: ...
+    def pattern(self) -> str:
+        """The pattern's text."""
     @property
-    def layout(self) -> Layout: ...
+    def layout(self) -> Layout:
+        """What one key holds."""
     @property
-    def shift(self) -> int: ...
+    def shift(self) -> int:
+        """Added to the natural offset: 1 where the first day is bit 1."""
     @property
-    def epoch(self) -> dt.date | None: ...
+    def epoch(self) -> dt.date | None:
+        """The day of bit 0, for a pattern with {uid} and no date."""
     @property
-    def segment_size(self) -> int | None: ...
+    def segment_size(self) -> int | None:
+        """How many ids share a key, for a pattern with {segment}."""
     def locate(self, date: Day, uid: Uid) -> results.Slot:
         """The key and bit of a user's day."""
     def parse(self, key: str | bytes) -> results.ParsedKey | None:
@@ -153,90 +153,6 @@ class KeyPattern:
         """Redis's memory for this layout. Pass `whole` if values come by SET, not SETBIT."""
     def __hash__(self) -> int: ...
 
-@final
-class SignIns:
-    """The days on which one user signed in, and the days that are known at all."""
-
-    __hash__: ClassVar[None]  # type: ignore[assignment]
-    @staticmethod
-    def from_months(
-        months: Pairs[str, Value], *, shift: int = 0, stray: Stray = "error"
-    ) -> SignIns:
-        """From values by month, such as {"2026-05": raw}. None is a month with no sign-in."""
-    @staticmethod
-    def from_keys(
-        values: Pairs[_Key, Value], keys: Keys, *, uid: Uid | None = None, stray: Stray = "error"
-    ) -> SignIns:
-        """From one user's keys and values, in any layout. Per-day keys need the `uid`."""
-    @staticmethod
-    def from_bitfield(
-        month: str,
-        reply: int | str | list[int],
-        *,
-        width: int = 31,
-        shift: int = 0,
-        stray: Stray = "error",
-    ) -> SignIns:
-        """From the reply to `BITFIELD key GET u<width> 0`. Later days are unknown."""
-    @staticmethod
-    def from_days(days: Pairs[_Day, int]) -> SignIns:
-        """From GETBIT replies on per-day keys. Only these days are known."""
-    @staticmethod
-    def from_dates(dates: Iterable[Day]) -> SignIns:
-        """These days are signed, and every other day is known to be unsigned."""
-    @staticmethod
-    def from_redis(
-        client: Any, keys: Keys, start: Day, end: Day, *, uid: Uid, stray: Stray = "error"
-    ) -> SignIns:
-        """One user's keys from `start` to `end`, in any layout, through a redis-py client."""
-    @staticmethod
-    def from_json(text: str) -> SignIns: ...
-    def to_json(self) -> str:
-        """A short JSON string, for sending to a page."""
-    def to_months(self) -> dict[str, bytes]:
-        """The Redis value of each month that has a sign-in."""
-    def to_keys(self, keys: Keys, uid: Uid) -> dict[str, bytes]:
-        """The keys and values that SETBIT would have left."""
-    def dates(self) -> list[dt.date]: ...
-    def count(self, start: Day, end: Day) -> int: ...
-    def first_missed(self, start: Day, end: Day) -> dt.date | None: ...
-    def recent(self, today: Day, days: int) -> int:
-        """The last `days` days as a number whose lowest bit is today."""
-    def merge(self, other: SignIns) -> SignIns:
-        """The days that either knows."""
-    def streak(self, today: Day, **rules: Unpack[StreakRules]) -> results.Streak:
-        """The walk back from `today` to the first day that was missed."""
-    def longest_streak(self, today: Day, **rules: Unpack[StreakRules]) -> results.Streak:
-        """The longest run up to `today`; the latest of equal ones."""
-    def runs(self, today: Day, **rules: Unpack[StreakRules]) -> list[results.Streak]:
-        """Every run up to `today`, earliest first."""
-    def month_grid(
-        self, month: str, today: Day, **options: Unpack[CalendarOptions]
-    ) -> results.Grid:
-        """A month's calendar as plain data."""
-    def year_grid(self, year: int, today: Day, **options: Unpack[CalendarOptions]) -> results.Grid:
-        """A year's calendar as plain data."""
-    def check_in(self, date: Day, today: Day, **options: Unpack[CheckInOptions]) -> results.CheckIn:
-        """Decides a check-in for `date`, which is today or a make-up. Nothing is changed."""
-    def __contains__(self, date: Day, /) -> bool: ...
-    def __or__(self, other: SignIns, /) -> SignIns: ...
-    def __eq__(self, other: object, /) -> bool: ...
-
-def fetch_streak(
-    fetch: Callable[[str], Value | int],
-    keys: Keys,
-    today: Day,
-    *,
-    uid: Uid,
-    lookback_days: int | None = None,
-    **rules: Unpack[StreakRules],
-) -> results.Streak:
-    """The current streak, calling `fetch(key)` for each key that it reaches.
-
-    `fetch` returns the value; for per-day keys, the GETBIT reply will do.
-    """
-
-def date_at_hour(date: Day, hour: int, day_starts_at: int) -> dt.date: ...
 def bloom_size(
     capacity: int, error_rate: float, *, rounding: Literal["ceil", "truncate", "guava"] = "ceil"
 ) -> results.BloomSize:
@@ -265,23 +181,31 @@ class BloomFilter:
     ) -> BloomFilter:
         """From a Redis value, which may be shorter than the filter."""
     @staticmethod
-    def load(saved: Value) -> BloomFilter: ...
+    def load(saved: Value) -> BloomFilter:
+        """Reads what `save` gave."""
     def save(self) -> bytes:
         """A versioned, checksummed form with the size and scheme. `bytes(f)` is the Redis value."""
     @property
-    def bits(self) -> int: ...
+    def bits(self) -> int:
+        """How many bits it has."""
     @property
-    def hashes(self) -> int: ...
+    def hashes(self) -> int:
+        """How many bits each item sets."""
     @property
-    def scheme(self) -> Scheme: ...
+    def scheme(self) -> Scheme:
+        """Which of Guava's two ways of hashing it follows."""
     def offsets(self, item: Uid) -> list[int]:
         """The item's bits, for a pipeline of SETBIT or GETBIT."""
     def add(self, item: Uid) -> bool:
         """Adds an item, and returns whether it was certainly new."""
-    def update(self, items: ArrayLike | Iterable[Uid]) -> None: ...
-    def contains_each(self, items: ArrayLike | Iterable[Uid]) -> NDArray[np.bool_]: ...
-    def union(self, other: BloomFilter) -> BloomFilter: ...
-    def estimated_items(self) -> float: ...
+    def update(self, items: ArrayLike | Iterable[Uid]) -> None:
+        """Adds every item, or none if one is refused."""
+    def contains_each(self, items: ArrayLike | Iterable[Uid]) -> NDArray[np.bool_]:
+        """For each item, False if it was never added, and True if it probably was."""
+    def union(self, other: BloomFilter) -> BloomFilter:
+        """A filter of the items of both, which must have one size and scheme."""
+    def estimated_items(self) -> float:
+        """About how many distinct items it holds."""
     def error_rate(self) -> float:
         """The chance that it now says yes to an item that was never added."""
     def __contains__(self, item: Uid, /) -> bool: ...
@@ -296,20 +220,25 @@ class IdMap:
     __hash__: ClassVar[None]  # type: ignore[assignment]
     def __new__(cls) -> Self: ...
     @staticmethod
-    def from_pairs(pairs: Pairs[_Uid, Any]) -> IdMap:
+    def from_pairs(pairs: Pairs[AnyUid, Any]) -> IdMap:
         """Adopts a mapping of ids to offsets, such as an HGETALL reply or a Series."""
     @staticmethod
-    def load(saved: Value) -> IdMap: ...
+    def load(saved: Value) -> IdMap:
+        """Reads what `save` gave."""
     def save(self) -> bytes:
         """A versioned, checksummed form."""
     def intern(self, uid: Uid) -> int:
         """The id's offset, which is the next free one if the id is new."""
-    def intern_all(self, uids: ArrayLike | Iterable[Uid]) -> NDArray[np.uint32]: ...
-    def offset(self, uid: Uid) -> int | None: ...
+    def intern_all(self, uids: ArrayLike | Iterable[Uid]) -> NDArray[np.uint32]:
+        """Interns every id, or none if one is refused, and returns their offsets."""
+    def offset(self, uid: Uid) -> int | None:
+        """The id's offset, if it has one."""
     def offsets(self, uids: ArrayLike | Iterable[Uid]) -> NDArray[np.int64]:
         """Each id's offset, or -1 for an id that has none."""
-    def uid(self, offset: int) -> int | str | None: ...
-    def uids(self, offsets: ArrayLike | Iterable[int]) -> NDArray[Any]: ...
+    def uid(self, offset: int) -> int | str | None:
+        """The id at an offset, if there is one."""
+    def uids(self, offsets: ArrayLike | Iterable[int]) -> NDArray[Any]:
+        """The ids at these offsets, all of which must have one."""
     def __len__(self) -> int: ...
     def __contains__(self, uid: Uid, /) -> bool: ...
     def __eq__(self, other: object, /) -> bool: ...
@@ -329,72 +258,30 @@ def hash_offset(text: str) -> int:
 def hash_collisions(users: int) -> float:
     """How many of `users` are expected to share another's `hash_offset`."""
 
-@final
-class Activity:
-    """Which users were active on each day of one unbroken range. Ranges include both ends."""
+def set_threads(threads: int | None) -> None:
+    """How many threads a long query may use. None, the default, is one for each core."""
 
-    @staticmethod
-    def from_days(
-        days: Pairs[_Day, Value],
-        start: Day | None = None,
-        end: Day | None = None,
-        **options: Unpack[LoadOptions],
-    ) -> Activity:
-        """From each day's value, such as {"2026-05-01": raw}. None is a key that Redis lacks."""
-    @staticmethod
-    def from_keys(
-        values: Pairs[_Key, Value],
-        keys: Keys,
-        start: Day | None = None,
-        end: Day | None = None,
-        **options: Unpack[LoadOptions],
-    ) -> Activity:
-        """From keys and values in any layout. Per-user keys need `start` and `end`."""
-    @staticmethod
-    def from_events(
-        uids: ArrayLike | Iterable[Uid],
-        dates: ArrayLike | Iterable[Day],
-        start: Day | None = None,
-        end: Day | None = None,
-        **options: Unpack[LoadOptions],
-    ) -> Activity:
-        """From two columns: who was active, and on what date. A day with no event is empty."""
-    @staticmethod
-    def from_frame(
-        frame: pd.DataFrame | pl.DataFrame,
-        start: Day | None = None,
-        end: Day | None = None,
-        *,
-        uid: str = "uid",
-        date: str = "date",
-        time_zone: str | dt.tzinfo | None = None,
-        day_starts_at: int = 0,
-        **options: Unpack[LoadOptions],
-    ) -> Activity:
-        """From ids and dates or zoned timestamps. Text, large or sparse ids get an IdMap."""
-    @staticmethod
-    def from_redis(
-        client: Any,
-        keys: Keys,
-        start: Day | None = None,
-        end: Day | None = None,
-        *,
-        progress: bool = True,
-        **options: Unpack[LoadOptions],
-    ) -> Activity:
-        """From a live server or cluster, through your redis-py client, with read commands only."""
-    @staticmethod
-    def from_rdb(
-        files: File | Iterable[File],
-        keys: Keys,
-        start: Day | None = None,
-        end: Day | None = None,
-        *,
-        db: int = 0,
-        progress: bool = True,
-        **options: Unpack[LoadOptions],
-    ) -> Activity:
-        """From an RDB file, or a cluster's several. Keys past their TTL are kept."""
+# The rest serves the package's own Python modules.
+
+@final
+class Days:
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+    def __new__(cls, text: str) -> Self: ...
+    def __eq__(self, other: object, /) -> bool: ...
+
+def ask_sign_ins(name: str, /, *arguments: object, **options: object) -> Any: ...
+def date_at_hour(date: Day, hour: int, day_starts_at: int) -> dt.date: ...
+def days_of_hours(hours: NDArray[np.int64], day_starts_at: int) -> NDArray[np.datetime64]: ...
+
+@final
+class StreakFetch:
+    def __new__(cls, *arguments: object, **options: object) -> Self: ...
+    def next_key(self) -> str | None: ...
+    def add_reply(self, reply: Value | int) -> None: ...
+    def streak(self) -> results.Streak: ...
+
+@final
+class Population:
     @property
     def start(self) -> dt.date: ...
     @property
@@ -403,71 +290,27 @@ class Activity:
     def shift(self) -> int: ...
     @property
     def ids(self) -> IdMap | None: ...
-    def between(self, start: Day, end: Day) -> Activity:
-        """The same users over part of the range."""
-    def uids(self, users: Value) -> NDArray[Any]:
-        """The own ids of the users in a Bitmap."""
-    def select(self, uids: ArrayLike | Iterable[Uid]) -> Bitmap:
-        """The offsets of these users, for `where`. An id that the IdMap lacks is left out."""
-    def sign_ins(self, uid: Uid) -> SignIns: ...
-    def count_any(self, start: Day, end: Day, **options: Unpack[Where]) -> int: ...
-    def count_every(self, start: Day, end: Day, **options: Unpack[Where]) -> int: ...
-    def users_any(self, start: Day, end: Day, **options: Unpack[Where]) -> Bitmap: ...
-    def users_every(self, start: Day, end: Day, **options: Unpack[Where]) -> Bitmap: ...
-    def active(
-        self,
-        window: int | None = None,
-        *,
-        period: Period | None = None,
-        **options: Unpack[WindowOptions],
-    ) -> Table:
-        """date, users: in the `window` days that end on each date, or in each `period`."""
-    def stickiness(
-        self,
-        window: int | None = None,
-        *,
-        period: Period | None = None,
-        **options: Unpack[WindowOptions],
-    ) -> Table:
-        """date, dau, users, stickiness. For a `period`, dau is the mean."""
-    def retention(self, **options: Unpack[RetentionOptions]) -> Table:
-        """cohort, age, size, retained, rate."""
-    def retention_users(self, start: Day, age: int, **options: Unpack[RetentionOptions]) -> Bitmap:
-        """The offsets retained at `age`, of the cohort that begins on `start`."""
-    def lifecycle(self, period: Period = "day", **options: Unpack[LifecycleOptions]) -> Table:
-        """date, new, returning, resurrected, dormant: from the second period on."""
-    def days_active(self, start: Day, end: Day, **options: Unpack[Where]) -> Table:
-        """days, users: how many were active on exactly so many days."""
-    def streak_histogram(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
-        """length, users, truncated: how many have a current streak of exactly that length."""
-    def streaks(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
-        """uid, current, longest, truncated: a row for each offset, active or not."""
-    def leaderboard(
-        self, today: Day, top: int = 10, **options: Unpack[LeaderboardOptions]
-    ) -> Table:
-        """rank, uid, current, longest, truncated. Ties rank 1, 1, 3."""
-    def to_keys(self, keys: Keys, **options: Unpack[Where]) -> dict[str, bytes]:
-        """The keys and values of any layout, ready for MSET."""
-    def to_events(self, **options: Unpack[Where]) -> dict[str, NDArray[Any]]:
-        """Who was active when, as the columns `uid` and `date`."""
-    def to_pandas(self, **options: Unpack[Where]) -> pd.DataFrame: ...
-    def to_polars(self, **options: Unpack[Where]) -> pl.DataFrame: ...
+    @property
+    def skipped_keys(self) -> list[str]: ...
+    def between(self, start: Day, end: Day) -> Population: ...
+    def uids(self, users: Value) -> NDArray[Any]: ...
+    def select(self, uids: ArrayLike | Iterable[Uid]) -> Bitmap: ...
+    def sign_ins(self, uid: Uid) -> Days: ...
+    def ask(self, name: str, /, *arguments: object, **options: object) -> Any: ...
 
-def set_threads(threads: int | None) -> None:
-    """How many threads a long query may use. None, the default, is one for each core."""
-
-# The rest serves the package's own Python modules.
+def load_days(days: Pairs[AnyDay, Value], /, **options: object) -> Population: ...
+def load_events(uids: object, dates: object, may_map: bool, /, **options: object) -> Population: ...
 
 @final
 class Loader:
-    def __new__(
-        cls, keys: Keys, start: Day | None, end: Day | None, **options: Unpack[LoadOptions]
-    ) -> Self: ...
+    def __new__(cls, keys: KeyPattern | str, /, **options: object) -> Self: ...
+    def known_keys(self) -> list[str] | None: ...
+    def has_short_values(self) -> bool: ...
     def wanted(self, keys: Iterable[bytes]) -> list[bytes]: ...
-    def add(self, values: Pairs[_Key, Value]) -> None: ...
+    def add(self, values: Pairs[AnyKey, Value]) -> None: ...
     def add_rdb(self, file: Readable, db: int) -> None: ...
     def found(self) -> int: ...
-    def finish(self) -> Activity: ...
+    def finish(self) -> Population: ...
 
 @final
 class RdbStrings:

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ._extras import require
+from ._types import Tabular
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from ._table import Table
 
 dates = require("matplotlib.dates", "plot")
 ticker = require("matplotlib.ticker", "plot")
@@ -24,7 +23,7 @@ FEW_DATES = 5
 CELL_INCHES = 0.35
 
 
-def plot(table: "Table", ax: "Axes | None") -> "Axes":
+def plot(table: Tabular, ax: "Axes | None") -> "Axes":
     if ax is None:
         _, ax = require("matplotlib.pyplot", "plot").subplots(
             figsize=(8, 4.5), layout="constrained"
@@ -36,7 +35,7 @@ def plot(table: "Table", ax: "Axes | None") -> "Axes":
     return ax
 
 
-def date_axis(table: "Table", ax: "Axes") -> None:
+def date_axis(table: Tabular, ax: "Axes") -> None:
     if len(table) <= FEW_DATES:
         ax.set_xticks(table["date"], table["date"].astype(str))
         return
@@ -56,7 +55,7 @@ def user_axis(ax: "Axes") -> None:
     ax.yaxis.set_major_formatter("{x:,.0f}")
 
 
-def line(ax: "Axes", table: "Table", x: str, y: str) -> None:
+def line(ax: "Axes", table: Tabular, x: str, y: str) -> None:
     ax.plot(table[x], table[y], marker="o" if len(table) <= MAX_LABELS else "", label=table.title)
     # Later lines on the same axes still rescale them.
     ax.update_datalim([(ax.dataLim.x0, 0)])
@@ -64,25 +63,25 @@ def line(ax: "Axes", table: "Table", x: str, y: str) -> None:
     ax.autoscale_view()
 
 
-def active(table: "Table", ax: "Axes") -> None:
+def active(table: Tabular, ax: "Axes") -> None:
     line(ax, table, "date", "users")
     date_axis(table, ax)
     user_axis(ax)
 
 
-def stickiness(table: "Table", ax: "Axes") -> None:
+def stickiness(table: Tabular, ax: "Axes") -> None:
     line(ax, table, "date", "stickiness")
     date_axis(table, ax)
     ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
 
 
-def average(table: "Table", ax: "Axes") -> None:
+def average(table: Tabular, ax: "Axes") -> None:
     line(ax, table, "age", "rate")
     whole_numbers(ax, "age")
     ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
 
 
-def retention(table: "Table", ax: "Axes") -> None:
+def retention(table: Tabular, ax: "Axes") -> None:
     cohorts, rows = np.unique(table["cohort"], return_inverse=True)
     rates = np.full((len(cohorts), table["age"].max() + 1), np.nan)
     rates[rows, table["age"]] = table["rate"]
@@ -105,9 +104,10 @@ def retention(table: "Table", ax: "Axes") -> None:
         ax.text(age, row, f"{rates[row, age]:.0%}", ha="center", va="center", color=colour, size=9)
 
 
-def lifecycle(table: "Table", ax: "Axes") -> None:
+def lifecycle(table: Tabular, ax: "Axes") -> None:
     gaps = np.diff(table["date"]).astype(int)
-    width, below = 0.85 * (gaps.min() if len(gaps) else 1), np.zeros(len(table))
+    width = 0.85 * (gaps.min() if len(gaps) else 1)
+    below = np.zeros(len(table))
     for name, colour in [("returning", BLUE), ("resurrected", AMBER), ("new", GREEN)]:
         ax.bar(table["date"], table[name], width, bottom=below, color=colour, label=name)
         below = below + table[name]
@@ -117,13 +117,13 @@ def lifecycle(table: "Table", ax: "Axes") -> None:
     user_axis(ax)
 
 
-def days_active(table: "Table", ax: "Axes") -> None:
+def days_active(table: Tabular, ax: "Axes") -> None:
     ax.bar(table["days"], table["users"], color=BLUE)
     whole_numbers(ax, "days active")
     user_axis(ax)
 
 
-def streak_histogram(table: "Table", ax: "Axes") -> None:
+def streak_histogram(table: Tabular, ax: "Axes") -> None:
     cut = table["truncated"]
     ax.bar(table["length"][~cut], table["users"][~cut], color=BLUE, label="exactly")
     ax.bar(table["length"][cut], table["users"][cut], color=AMBER, label="at least")
@@ -132,7 +132,7 @@ def streak_histogram(table: "Table", ax: "Axes") -> None:
     user_axis(ax)
 
 
-def streaks(table: "Table", ax: "Axes") -> None:
+def streaks(table: Tabular, ax: "Axes") -> None:
     for name, colour, side in [("current", BLUE, -0.2), ("longest", AMBER, 0.2)]:
         users = np.bincount(table[name])[1:]
         ax.bar(np.arange(1, len(users) + 1) + side, users, 0.4, color=colour, label=name)
@@ -141,7 +141,7 @@ def streaks(table: "Table", ax: "Axes") -> None:
     user_axis(ax)
 
 
-def leaderboard(table: "Table", ax: "Axes") -> None:
+def leaderboard(table: Tabular, ax: "Axes") -> None:
     rows = table._head(MAX_LEADERS)
     for name, colour, side in [("current", BLUE, -0.2), ("longest", AMBER, 0.2)]:
         ax.barh(
@@ -156,7 +156,7 @@ def leaderboard(table: "Table", ax: "Axes") -> None:
     whole_numbers(ax, "streak, in days")
 
 
-PLOTS: dict[str, Callable[["Table", "Axes"], None]] = {
+PLOTS: dict[str, Callable[[Tabular, "Axes"], None]] = {
     draw.__name__: draw
     for draw in (
         active,

@@ -5,12 +5,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Unpack
 
 from ._error import Error
-from ._native import Activity, Loader, RdbStrings
+from ._native import Loader, Population, RdbStrings
 from ._progress import progress_bar
-from ._types import Day, File, Keys, LoadOptions, Readable
+from ._types import File, Readable
 
 
 def opened(file: File) -> AbstractContextManager[Readable]:
@@ -26,7 +25,7 @@ def opened(file: File) -> AbstractContextManager[Readable]:
 def read_rdb(file: File, db: int = 0) -> Iterator[tuple[bytes, bytes]]:
     """Yields the key and value of every string in an RDB file. The checksum is checked last."""
     with opened(file) as stream:
-        yield from RdbStrings(stream, db)
+        yield from RdbStrings(stream, db or 0)
 
 
 @dataclass
@@ -40,17 +39,7 @@ class Counted:
         return chunk
 
 
-def from_rdb(
-    files: File | Iterable[File],
-    keys: Keys,
-    start: Day | None = None,
-    end: Day | None = None,
-    *,
-    db: int = 0,
-    progress: bool = True,
-    **options: Unpack[LoadOptions],
-) -> Activity:
-    loader = Loader(keys, start, end, **options)
+def load(loader: Loader, files: File | Iterable[File], db: int, progress: bool) -> Population:
     sources = [files] if isinstance(files, str | bytes | os.PathLike | Readable) else list(files)
     if not sources:
         raise Error("there is no file to load", "missing")

@@ -3,12 +3,13 @@
 import itertools
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import Any, Unpack
+from typing import Any, cast
 
 from ._connections import Node, Server, connected
-from ._native import Activity, KeyPattern, Loader, SignIns
+from ._native import Days, KeyPattern, Loader, Population, ask_sign_ins
+from ._options import Keys
 from ._progress import progress_bar
-from ._types import Day, Keys, LoadOptions, Stray, Uid
+from ._types import Day, Stray, Uid
 
 BATCH_KEYS = 1000
 BATCH_BYTES = 8 << 20
@@ -63,25 +64,15 @@ def show_other_keys(server: Server, loader: Loader) -> None:
         loader.wanted(list(itertools.islice(itertools.chain.from_iterable(node.scan("*")), 5)))
 
 
-def activity_from_redis(
-    client: Any,
-    keys: Keys,
-    start: Day | None = None,
-    end: Day | None = None,
-    *,
-    progress: bool = True,
-    **options: Unpack[LoadOptions],
-) -> Activity:
-    pattern, loader = pattern_of(keys), Loader(keys, start, end, **options)
-    is_small = pattern.layout in ("user_month", "user_year") and options.get("stray") != "ignore"
-    read, names, vanished = read_small if is_small else read_sized, None, 0
-    if pattern.layout == "day" and pattern.segment_size is None and start and end:
-        names = [name.encode() for name in pattern.keys(start, end)]
+def load(loader: Loader, client: Any, keys: Keys, progress: bool) -> Population:
+    read = read_small if loader.has_short_values() else read_sized
+    names = [name.encode() for name in loader.known_keys() or []]
+    vanished = 0
     with (
         connected(client) as server,
-        progress_bar(progress, " keys", (names and len(names)) or None) as step,
+        progress_bar(progress, " keys", len(names) or None) as step,
     ):
-        glob = pattern.scan_pattern()
+        glob = pattern_of(keys).scan_pattern()
         scanned = ((node, loader.wanted(page)) for node in server.nodes for page in node.scan(glob))
         for node, wanted in server.by_node(names).items() if names else scanned:
             step(0)
@@ -93,29 +84,32 @@ def activity_from_redis(
             show_other_keys(server, loader)
     activity = loader.finish()
     if vanished:
-        warnings.warn(f"{vanished} keys expired or were deleted during the load", stacklevel=2)
+        warnings.warn(f"{vanished} keys expired or were deleted during the load", stacklevel=3)
     return activity
 
 
 def sign_ins_from_redis(
-    client: Any, keys: Keys, start: Day, end: Day, *, uid: Uid, stray: Stray = "error"
-) -> SignIns:
+    client: Any, keys: Keys, start: Day, end: Day, uid: Uid, stray: Stray
+) -> Days:
     pattern = pattern_of(keys)
     names = [name.encode() for name in pattern.keys(start, end, uid)]
-    values: Batch = {}
-    bits: dict[bytes, int] = {}
     with connected(client) as server:
+        if pattern.layout == "day":
+            bits = read_bits(server, names, pattern.locate(start, uid).offset)
+            days = {day.start: bit for key, bit in bits.items() if (day := pattern.parse(key))}
+            return cast(Days, ask_sign_ins("from_days", days))
+        values: Batch = {}
         for node, wanted in server.by_node(names).items():
-            if pattern.layout != "day":
-                values.update(pair for batch in read_sized(node, wanted) for pair in batch.items())
-                continue
-            offset = pattern.locate(start, uid).offset
-            for batch in in_batches(wanted):
-                node.exist(batch)
-                replies = node.ask([("GETBIT", key, offset) for key in batch])
-                bits.update(zip(batch, replies, strict=True))
-    if pattern.layout != "day":
-        return SignIns.from_keys(values, pattern, uid=uid, stray=stray)
-    return SignIns.from_days(
-        {day.start: bit for key, bit in bits.items() if (day := pattern.parse(key))}
-    )
+            for batch in read_sized(node, wanted):
+                values |= batch
+        return cast(Days, ask_sign_ins("from_keys", values, pattern, uid=uid, stray=stray))
+
+
+def read_bits(server: Server, keys: Sequence[bytes], offset: int) -> dict[bytes, int]:
+    bits: dict[bytes, int] = {}
+    for node, wanted in server.by_node(keys).items():
+        for batch in in_batches(wanted):
+            node.exist(batch)
+            replies = node.ask([("GETBIT", key, offset) for key in batch])
+            bits.update(zip(batch, replies, strict=True))
+    return bits

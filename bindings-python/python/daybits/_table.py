@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._display import table_html, table_text
+from ._frames import to_pandas, to_polars
 from ._native import Rows
 from ._pickles import Reduced, reduce
+from ._plots import plot
 from ._types import Value
 
 if TYPE_CHECKING:
@@ -17,22 +20,22 @@ if TYPE_CHECKING:
 
 
 class Table:
-    """Named numpy columns of one length. `table["users"]` is a column; iterating gives names."""
+    """Named numpy columns of one length. `table["users"]` is a column; iterating gives names.
+
+    `kind` is the name of the call that made it, such as "retention"; `title` is its question in
+    words; and `columns` has the names in order.
+    """
 
     __module__ = "daybits"
 
-    kind: str
-    """The name of the call that made it, such as "retention"."""
-    title: str
-    """The question that it answers, in words."""
-    columns: list[str]
-
     def __init__(self, rows: Rows, built: dict[str, NDArray[Any]] | None = None) -> None:
-        self._rows, self._built = rows, built or {}
+        self._rows = rows
+        self._built = built or {}
         self.kind, self.title, self.columns, self._len = rows.shape()
 
     @staticmethod
     def load(saved: Value) -> "Table":
+        """Reads what `save` gave, in this release or an earlier one."""
         return Table(Rows.load(saved))
 
     def save(self) -> bytes:
@@ -54,19 +57,15 @@ class Table:
         return Table(self._rows.average())
 
     def to_pandas(self) -> "pd.DataFrame":
-        from ._frames import to_pandas
-
+        """The same columns as a pandas frame."""
         return to_pandas({name: self[name] for name in self})
 
     def to_polars(self) -> "pl.DataFrame":
-        from ._frames import to_polars
-
+        """The same columns as a polars frame."""
         return to_polars({name: self[name] for name in self})
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draws the table on matplotlib axes, or on new ones, and returns them."""
-        from ._plots import plot
-
         return plot(self, ax)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
@@ -90,13 +89,9 @@ class Table:
         return reduce("Table.load", self.save())
 
     def __repr__(self) -> str:
-        from ._display import table_text
-
         return table_text(self)
 
     def _repr_html_(self) -> str:
-        from ._display import table_html
-
         return table_html(self)
 
     def _head(self, count: int) -> list[dict[str, Any]]:

@@ -33,4 +33,4 @@ def date_of(
         local = instant.astimezone(zone_named(time_zone))
     except OverflowError:
         raise Error(f"{instant} is outside the years 1 to 9999 in {time_zone}", "range") from None
-    return date_at_hour(local.date(), local.hour, day_starts_at)
+    return date_at_hour(local.date(), local.hour, day_starts_at or 0)

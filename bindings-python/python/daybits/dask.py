@@ -10,15 +10,25 @@ import datetime as dt
 import functools
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol, TypeVar
+from typing import Annotated, Any, Literal, Protocol, TypeVar, Unpack
 
+from ._activity import (
+    Activity,
+    LeaderboardOptions,
+    LifecycleOptions,
+    ReturnOptions,
+    StreakOptions,
+    Where,
+    WindowOptions,
+)
 from ._connections import connected
 from ._error import Error
 from ._extras import require
-from ._native import Activity, Bitmap, KeyPattern
+from ._native import Bitmap, KeyPattern
+from ._options import Keys, lists_options
 from ._redis import in_batches, pattern_of, read_range, sizes
 from ._table import Table
-from ._types import Day, Keys, Missing
+from ._types import Day, Missing, Period
 
 __all__ = ["ShardedActivity"]
 
@@ -27,6 +37,14 @@ dask = require("dask", "dask")
 T = TypeVar("T")
 # A year of such a shard is 383 MB.
 SHARD_USERS = 1 << 23
+
+
+class ShardedRetentionOptions(ReturnOptions, total=False):
+    cohort: Annotated[
+        "Literal['active', 'first_seen'] | ShardedActivity | None",
+        '"active", the default; "first_seen"; or another ShardedActivity.',
+    ]
+    then: Annotated["ShardedActivity | None", "Another ShardedActivity as the return event."]
 
 
 class Store(Protocol):
@@ -85,7 +103,8 @@ class Shard:
     stop: int
 
     def load(self) -> Activity:
-        whole, keys = self.whole, self.whole._keys
+        whole = self.whole
+        keys = whole._keys
         names = keys.keys(whole.start, whole.end)
         values: dict[str, bytes | None] = dict.fromkeys(names, b"")
         present = [name for name in names if (whole._sizes[name] or 0) > self.first]
@@ -119,14 +138,16 @@ class ShardedActivity:
     def __init__(
         self, store: Store, keys: Keys, start: Day, end: Day, missing: Missing, shard_users: int
     ) -> None:
-        self._store, self._keys = store, pattern_of(keys)
+        self._store = store
+        self._keys = pattern_of(keys)
         if self._keys.layout != "day" or self._keys.segment_size is not None:
             raise Error(
                 "shards are byte ranges of whole per-day keys: convert with Activity.to_keys"
             )
         if shard_users < 8 or shard_users % 8:
             raise Error(f"shard_users is a positive multiple of 8, not {shard_users}", "range")
-        self._shard_bytes, self._sizes = shard_users // 8, store.sizes(self._keys.keys(start, end))
+        self._shard_bytes = shard_users // 8
+        self._sizes = store.sizes(self._keys.keys(start, end))
         blanks = {key: None if size is None else b"" for key, size in self._sizes.items()}
         self._blank = Activity.from_keys(blanks, keys, start, end, missing=missing)
         self.start, self.end = self._blank.start, self._blank.end
@@ -164,37 +185,69 @@ class ShardedActivity:
         )
 
     def between(self, start: Day, end: Day) -> "ShardedActivity":
+        """The same users over part of the range."""
         part = copy.copy(self)
         part._blank = self._blank.between(start, end)
         part.start, part.end = part._blank.start, part._blank.end
         return part
 
-    def count_any(self, start: Day, end: Day, **options: Any) -> int:
+    @lists_options
+    def count_any(self, start: Day, end: Day, **options: Unpack[Where]) -> int:
+        """`Activity.count_any`, over all shards."""
         return self.between(start, end)._compute(int.__add__, "count_any", start, end, **options)
 
-    def count_every(self, start: Day, end: Day, **options: Any) -> int:
+    @lists_options
+    def count_every(self, start: Day, end: Day, **options: Unpack[Where]) -> int:
+        """`Activity.count_every`, over all shards."""
         return self.between(start, end)._compute(int.__add__, "count_every", start, end, **options)
 
-    def days_active(self, start: Day, end: Day, **options: Any) -> Table:
+    @lists_options
+    def days_active(self, start: Day, end: Day, **options: Unpack[Where]) -> Table:
+        """`Activity.days_active`, over all shards."""
         return self.between(start, end)._compute(Table.merge, "days_active", start, end, **options)
 
-    def active(self, window: int | None = None, **options: Any) -> Table:
-        return self._compute(Table.merge, "active", window, **options)
+    @lists_options
+    def active(
+        self,
+        window: int | None = None,
+        *,
+        period: Period | None = None,
+        **options: Unpack[WindowOptions],
+    ) -> Table:
+        """`Activity.active`, over all shards."""
+        return self._compute(Table.merge, "active", window, period=period, **options)
 
-    def stickiness(self, window: int | None = None, **options: Any) -> Table:
-        return self._compute(Table.merge, "stickiness", window, **options)
+    @lists_options
+    def stickiness(
+        self,
+        window: int | None = None,
+        *,
+        period: Period | None = None,
+        **options: Unpack[WindowOptions],
+    ) -> Table:
+        """`Activity.stickiness`, over all shards."""
+        return self._compute(Table.merge, "stickiness", window, period=period, **options)
 
-    def retention(self, **options: Any) -> Table:
-        """`cohort` and `then` may each be another ShardedActivity."""
+    @lists_options
+    def retention(self, **options: Unpack[ShardedRetentionOptions]) -> Table:
+        """`Activity.retention`, over all shards."""
         return self._compute(Table.merge, "retention", **options)
 
-    def lifecycle(self, period: str = "day", **options: Any) -> Table:
+    @lists_options
+    def lifecycle(self, period: str = "day", **options: Unpack[LifecycleOptions]) -> Table:
+        """`Activity.lifecycle`, over all shards."""
         return self._compute(Table.merge, "lifecycle", period, **options)
 
-    def streak_histogram(self, today: Day, **options: Any) -> Table:
+    @lists_options
+    def streak_histogram(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
+        """`Activity.streak_histogram`, over all shards."""
         return self._compute(Table.merge, "streak_histogram", today, **options)
 
-    def leaderboard(self, today: Day, top: int = 10, **options: Any) -> Table:
+    @lists_options
+    def leaderboard(
+        self, today: Day, top: int = 10, **options: Unpack[LeaderboardOptions]
+    ) -> Table:
+        """`Activity.leaderboard`, over all shards."""
         return self._compute(Table.merge, "leaderboard", today, top, **options)
 
     def _compute(

@@ -2,8 +2,7 @@
 
 import { refuse } from "../check.ts";
 import type { CheckIn, Grid } from "../results.ts";
-import type { CalendarOptions } from "../rules.ts";
-import { SignIns } from "../signin.ts";
+import { type CalendarOptions, SignIns } from "../signin.ts";
 import { dateOf, plainDate } from "../time.ts";
 import type { Settings, Update } from "./events.ts";
 import { cells, monthGrid, yearGrid } from "./grids.ts";
@@ -93,7 +92,10 @@ export class Controller {
   }
 
   #draw(): void {
-    const [days, today, view, words] = [this.#days, this.#today, this.#view, this.#words];
+    const days = this.#days;
+    const today = this.#today;
+    const view = this.#view;
+    const words = this.#words;
     if (this.#earned && !days.dates().includes(this.#earned)) this.#say("");
     const options = { ...this.#options, today };
     const month = monthGrid(days, { ...options, month: this.settings.month });
@@ -183,7 +185,9 @@ export class Controller {
 
   async #checkIn(date: string): Promise<void> {
     if (this.#pending || this.settings.readonly) return;
-    const [today, words, generation] = [this.#today, this.#words, this.#generation];
+    const today = this.#today;
+    const words = this.#words;
+    const generation = this.#generation;
     let decision = this.#decide(date);
     if (!decision.accepted && !decision.needs) return;
     this.#pending = date;

@@ -1,8 +1,7 @@
 /** What an app sees of `<daybits-calendar>`. */
 
 import type { CheckIn } from "../results.ts";
-import type { CalendarOptions } from "../rules.ts";
-import type { SignIns } from "../signin.ts";
+import type { CalendarOptions, SignIns } from "../signin.ts";
 import type { Labels } from "./labels.ts";
 
 /** Days for the element to add to those that it has. */

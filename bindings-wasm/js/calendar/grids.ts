@@ -2,8 +2,7 @@
 
 import type { Day } from "../check.ts";
 import type { Cell, Grid } from "../results.ts";
-import type { CalendarOptions } from "../rules.ts";
-import { SignIns } from "../signin.ts";
+import { type CalendarOptions, SignIns } from "../signin.ts";
 import { plainDate } from "../time.ts";
 
 export interface MonthOptions extends CalendarOptions {
@@ -21,10 +20,10 @@ export interface YearOptions extends CalendarOptions {
 /** A month's calendar as plain data. */
 export function monthGrid(
   signIns: SignIns | string,
-  { today, month, grace = true, ...options }: MonthOptions,
+  { today, month, grace, ...options }: MonthOptions,
 ): Grid {
   return SignIns.fromJSON(signIns).monthGrid(month ?? plainDate(today).slice(0, 7), today, {
-    grace,
+    grace: grace ?? true,
     ...options,
   });
 }
@@ -32,10 +31,10 @@ export function monthGrid(
 /** A year's calendar as plain data. */
 export function yearGrid(
   signIns: SignIns | string,
-  { today, year, grace = true, ...options }: YearOptions,
+  { today, year, grace, ...options }: YearOptions,
 ): Grid {
   return SignIns.fromJSON(signIns).yearGrid(year ?? Number(plainDate(today).slice(0, 4)), today, {
-    grace,
+    grace: grace ?? true,
     ...options,
   });
 }

@@ -1,6 +1,6 @@
 /** The words and dates of a view, in one language. */
 
-import { noMore } from "../check.ts";
+import { options } from "../check.ts";
 
 const ENGLISH = {
   signed: "Checked in",
@@ -75,8 +75,8 @@ export class Wording {
     readonly locale = "en",
     labels: Partial<Labels> = {},
   ) {
-    noMore(Object.fromEntries(Object.entries(labels).filter(([name]) => !(name in ENGLISH))));
-    this.#labels = { ...(/^zh\b/i.test(locale) ? CHINESE : ENGLISH), ...labels };
+    const own = options(labels, ...(Object.keys(ENGLISH) as (keyof Labels)[]));
+    this.#labels = { ...(/^zh\b/i.test(locale) ? CHINESE : ENGLISH), ...own };
   }
 
   text(name: keyof Labels, numbers: Record<string, number> = {}): string {

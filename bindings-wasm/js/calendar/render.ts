@@ -23,10 +23,10 @@ function render(
   signIns: SignIns | string,
   options: MonthOptions & YearOptions & ViewOptions,
 ): string {
-  const { locale, labels, theme, styles = true, ...rest } = options;
+  const { locale, labels, theme, styles, ...rest } = options;
   const grid = (view === "month" ? monthGrid : yearGrid)(signIns, rest);
   return (
-    (styles ? `<style>${css}</style>` : "") +
+    ((styles ?? true) ? `<style>${css}</style>` : "") +
     calendarHtml(grid, view, new Wording(locale, labels), theme)
   );
 }

@@ -14,3 +14,7 @@ declare module "*.css" {
   const css: string;
   export default css;
 }
+
+declare module "tiny-inflate" {
+  export default function inflate<T extends Uint8Array>(deflated: Uint8Array, out: T): T;
+}

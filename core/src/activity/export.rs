@@ -3,17 +3,21 @@
 use std::collections::BTreeMap;
 
 use super::transpose::{self, Block, USERS};
-use super::{Activity, Shared};
+use super::{Activity, SharedBitmap};
 use crate::date::Span;
 use crate::error::{Result, ensure};
-use crate::{Bitmap, Date, KeyPattern, Layout, Uids, memory};
+use crate::{Bitmap, Date, KeyPattern, Uids, memory};
 
 impl Activity<'_> {
     /// The keys and values of any layout, ready for SET. Per-user keys have the days outside the
     /// range clear. Whole per-day keys of an activity with an `IdMap` hold its offsets.
+    ///
+    /// # Errors
+    /// `Range` if an id or a day has no place in those keys.
     pub fn to_keys(&self, keys: &KeyPattern) -> Result<Vec<(String, Bitmap)>> {
-        let (options, mut values) = (keys.options(), Vec::new());
-        if keys.layout() != Layout::Day {
+        let options = keys.options();
+        let mut values = Vec::new();
+        if !keys.layout().bit_is_user() {
             for date in self.span.days().take_while(|&date| Some(date) < options.epoch) {
                 ensure!(
                     self.count_any(date, date)? == 0,
@@ -23,7 +27,7 @@ impl Activity<'_> {
             }
             keys.periods(self.span)
                 .try_for_each(|period| self.write_period(keys, period, &mut values))?;
-        } else if options.segment_size.is_none() && options.shift == self.shift() {
+        } else if keys.has_one_key_a_day() && options.shift == self.shift() {
             for date in self.span.days() {
                 values.push((keys.key(date, None, 0), self.users_any(date, date)?));
             }
@@ -34,8 +38,12 @@ impl Activity<'_> {
     }
 
     /// Who was active when, as two columns, by date and then by offset.
+    ///
+    /// # Errors
+    /// Only as [any query](Activity#errors) can fail.
     pub fn to_events(&self) -> Result<(Uids, Vec<Date>)> {
-        let (mut offsets, mut dates) = (Vec::new(), Vec::new());
+        let mut offsets = Vec::new();
+        let mut dates = Vec::new();
         for date in self.span.days() {
             let active = self.users_any(date, date)?.offsets()?;
             memory::reserve(&mut offsets, active.len())?;
@@ -48,9 +56,8 @@ impl Activity<'_> {
 
     /// Every segment in use gets a key for every day, so that none seems to have expired.
     fn write_segments(&self, keys: &KeyPattern, values: &mut Vec<(String, Bitmap)>) -> Result<()> {
-        let is_whole = keys.options().segment_size.is_none();
         ensure!(
-            !is_whole || self.ids().is_none(),
+            !keys.has_one_key_a_day() || self.ids().is_none(),
             Invalid,
             "offsets come from a shift or an IdMap, not both"
         );
@@ -82,11 +89,11 @@ impl Activity<'_> {
         values: &mut Vec<(String, Bitmap)>,
     ) -> Result<()> {
         let Some(span) = period.overlap(self.span) else { return Ok(()) };
-        let (days, active) =
-            (self.days_of(span)?, self.users_any(span.first, span.last)?.offsets()?);
+        let days = self.days_of(span)?;
+        let active = self.users_any(span.first, span.last)?.offsets()?;
         // Empty days in front put each word at a byte of the value.
         let first_bit = (span.first.days_since(period.first) + keys.options().shift) as usize;
-        let days: Vec<Option<&Shared>> =
+        let days: Vec<Option<&SharedBitmap>> =
             std::iter::repeat_n(None, first_bit % 8).chain(days.iter().map(Some)).collect();
         let mut blocks = vec![Block::default(); days.len().div_ceil(32)];
         for neighbours in active.chunk_by(|a, b| *a as usize / USERS == *b as usize / USERS) {

@@ -1,47 +1,29 @@
 //! Everyone's days.
 
-mod active;
 mod export;
-mod leaderboard;
-mod lifecycle;
 mod load;
+mod metrics;
 mod period;
-mod retention;
 mod scan;
-mod space;
-mod streaks;
 mod table;
+mod tile;
 mod transpose;
+mod users_in_range;
 
 use std::{fmt, sync::Arc};
 
-pub use leaderboard::RankBy;
 pub use load::{LoadOptions, Loader, Missing};
+pub(crate) use metrics::read_query as read_metric;
+pub use metrics::{Cohort, RankBy, RetentionMode, RetentionOptions, Streaks, rows};
 pub use period::{Period, Window};
-pub use retention::{Cohort, RetentionMode, RetentionOptions};
-pub use streaks::Streaks;
-pub use table::{Column, Table, rows};
+pub use table::{Column, Table};
 
-use self::{scan::Control, space::Space};
+use self::scan::Control;
+use crate::bitmap::{SharedBitmap, share};
 use crate::date::Span;
 use crate::error::{Result, ensure};
+use crate::ids::IdSpace;
 use crate::{BitOp, Bitmap, Date, Id, IdMap, SignIns, Uids, bitop, memory};
-
-/// A bitmap's bytes, wherever the caller keeps them.
-type Shared<'a> = Bitmap<Bytes<'a>>;
-
-#[derive(Clone)]
-struct Bytes<'a>(Arc<dyn AsRef<[u8]> + Send + Sync + 'a>);
-
-impl AsRef<[u8]> for Bytes<'_> {
-    fn as_ref(&self) -> &[u8] {
-        (*self.0).as_ref()
-    }
-}
-
-fn share<'a>(bytes: impl AsRef<[u8]> + Send + Sync + 'a) -> Shared<'a> {
-    Bitmap::new(Bytes(Arc::new(bytes)))
-}
 
 /// Which users were active on each day of one unbroken range.
 ///
@@ -57,14 +39,18 @@ fn share<'a>(bytes: impl AsRef<[u8]> + Send + Sync + 'a) -> Shared<'a> {
 /// assert_eq!(activity.users_every(monday, tuesday)?.offsets()?, [1]);
 /// # Ok::<(), daybits::Error>(())
 /// ```
+///
+/// # Errors
+/// Any query fails with `Limit` if memory runs out, and with `Interrupted` once the check given to
+/// [`with_interrupt`](Self::with_interrupt) says so. Each method lists its other reasons.
 #[derive(Clone)]
 pub struct Activity<'a> {
     span: Span,
-    days: Vec<Shared<'a>>,
-    space: Space,
+    days: Vec<SharedBitmap<'a>>,
+    space: IdSpace,
     /// The length of the longest day that was loaded.
     size: usize,
-    among: Option<Shared<'a>>,
+    among: Option<SharedBitmap<'a>>,
     control: Control,
     skipped: Vec<String>,
 }
@@ -96,12 +82,18 @@ impl<'a> Activity<'a> {
     }
 
     /// The same users over part of the range.
+    ///
+    /// # Errors
+    /// `Range` unless all of those days were loaded.
     pub fn between(&self, start: Date, end: Date) -> Result<Self> {
         let span = Span::new(start, end)?;
         Ok(Self { span, days: self.days_of(span)?.to_vec(), ..self.clone() })
     }
 
     /// Narrows every result to these offsets. Python and JavaScript spell it `where`.
+    ///
+    /// # Errors
+    /// `Limit` if a bit past offset 2³² − 1 is set.
     pub fn among(&self, users: impl AsRef<[u8]> + Send + Sync + 'a) -> Result<Self> {
         let among = match &self.among {
             Some(earlier) => share(bitop(BitOp::And, &[earlier.as_bytes(), users.as_ref()])?),
@@ -127,11 +119,17 @@ impl<'a> Activity<'a> {
     }
 
     /// The own ids of the users in a bitmap, in the order of their offsets.
+    ///
+    /// # Errors
+    /// `Missing` for an offset that the map has no id for.
     pub fn uids(&self, users: impl AsRef<[u8]>) -> Result<Uids> {
         self.space.uids(&Bitmap::new(users).offsets()?)
     }
 
     /// The offsets of these users. An id that the map lacks was never active, and is left out.
+    ///
+    /// # Errors
+    /// `Range` for an id that gives no offset, where there is no map.
     pub fn select<'i>(&self, uids: impl IntoIterator<Item: Into<Id<'i>>>) -> Result<Bitmap> {
         let mut offsets = Vec::new();
         for uid in uids {
@@ -143,6 +141,9 @@ impl<'a> Activity<'a> {
     }
 
     /// One user's days. Those outside the range are unknown.
+    ///
+    /// # Errors
+    /// `Range` for an id that gives no offset, where there is no map.
     pub fn sign_ins<'i>(&self, uid: impl Into<Id<'i>>) -> Result<SignIns> {
         let is_among = |&at: &u32| self.among.as_ref().is_none_or(|among| among.getbit(at));
         let offset = self.space.find(uid.into())?.filter(is_among);
@@ -150,7 +151,7 @@ impl<'a> Activity<'a> {
         Ok(SignIns::from_days(self.span.days().zip(signed)))
     }
 
-    fn days_of(&self, span: Span) -> Result<&[Shared<'a>]> {
+    fn days_of(&self, span: Span) -> Result<&[SharedBitmap<'a>]> {
         ensure!(
             self.span.overlap(span) == Some(span),
             Range,
@@ -160,7 +161,7 @@ impl<'a> Activity<'a> {
         Ok(&self.days[span.first.days_since(self.span.first) as usize..][..span.len()])
     }
 
-    fn days_up_to(&self, today: Date) -> Result<&[Shared<'a>]> {
+    fn days_up_to(&self, today: Date) -> Result<&[SharedBitmap<'a>]> {
         self.days_of(Span::of(today, 1))?;
         self.days_of(Span { first: self.span.first, last: today })
     }

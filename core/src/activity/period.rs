@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::{Activity, Shared};
+use super::{Activity, SharedBitmap};
 use crate::date::Span;
 use crate::error::{Result, error};
+use crate::host::{Call, Value};
 use crate::{Date, Weekday, words};
 
 /// A calendar period. One that is not wholly in an activity's range gives no row.
@@ -32,9 +33,19 @@ pub enum Window {
 
 impl Period {
     /// Reads `day`, `week` or `month`.
+    ///
+    /// # Errors
+    /// `Invalid` for any other word.
     pub fn named(word: &str, week_start: Weekday) -> Result<Self> {
         let index = words::position("period", word, &["day", "week", "month"])?;
         Ok([Self::Day, Self::Week(week_start), Self::Month][index])
+    }
+
+    /// From a host's options `period` and `week_start`.
+    pub(super) fn read<V: Value>(call: &mut Call<V>) -> Result<Option<Self>, V::Error> {
+        let word = call.option::<String>("period")?;
+        let week_start = call.option_or("week_start", Weekday::Monday)?;
+        Ok(word.map(|word| Self::named(&word, week_start)).transpose()?)
     }
 
     /// The period that starts on `date`, if one does.
@@ -52,6 +63,10 @@ impl Period {
 }
 
 impl Window {
+    pub(super) fn read<V: Value>(call: &mut Call<V>) -> Result<Self, V::Error> {
+        Ok(Self::from_options(call.option("window")?, Period::read(call)?)?)
+    }
+
     /// From the two options of Python and JavaScript. With neither, it is one day.
     #[doc(hidden)]
     pub fn from_options(window: Option<u32>, period: Option<Period>) -> Result<Self> {
@@ -64,13 +79,14 @@ impl Window {
 }
 
 impl<'a> Activity<'a> {
-    pub(super) fn days_of_each(&self, periods: &[Span]) -> Result<Vec<&[Shared<'a>]>> {
+    pub(super) fn days_of_each(&self, periods: &[Span]) -> Result<Vec<&[SharedBitmap<'a>]>> {
         periods.iter().map(|&period| self.days_of(period)).collect()
     }
 
     /// The days of a partial period at the start, which count only as history.
-    pub(super) fn days_before(&self, periods: &[Span]) -> &[Shared<'a>] {
-        &self.days[..periods.first().map_or(0, |p| p.first.days_since(self.span.first) as usize)]
+    pub(super) fn days_before(&self, periods: &[Span]) -> &[SharedBitmap<'a>] {
+        let first = periods.first().map_or(self.span.first, |period| period.first);
+        &self.days[..first.days_since(self.span.first) as usize]
     }
 }
 

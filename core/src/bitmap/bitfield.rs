@@ -42,12 +42,18 @@ pub enum FieldOp {
 
 impl FieldType {
     /// A two's complement field of 1 to 64 bits.
+    ///
+    /// # Errors
+    /// If Redis has no such type.
     pub fn signed(width: u32) -> Result<Self> {
         ensure!((1..=64).contains(&width), Invalid, "signed fields are i1 to i64, not i{width}");
         Ok(Self { signed: true, width })
     }
 
     /// An unsigned field of 1 to 63 bits.
+    ///
+    /// # Errors
+    /// If Redis has no such type.
     pub fn unsigned(width: u32) -> Result<Self> {
         ensure!((1..=63).contains(&width), Invalid, "unsigned fields are u1 to u63, not u{width}");
         Ok(Self { signed: false, width })
@@ -110,8 +116,12 @@ impl FieldOp {
     /// assert_eq!(Bitmap::default().bitfield(&ops)?, [Some(200), None]);
     /// # Ok::<(), daybits::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If Redis would refuse the command.
     pub fn parse(command: &str) -> Result<Vec<Self>> {
-        let (mut ops, mut overflow) = (Vec::new(), Overflow::Wrap);
+        let mut ops = Vec::new();
+        let mut overflow = Overflow::Wrap;
         let mut words = command.split_whitespace();
         while let Some(verb) = words.next() {
             let mut next =
@@ -161,6 +171,9 @@ fn parse_value(text: &str) -> Result<i64> {
 
 impl<S: Source> Bitmap<S> {
     /// BITFIELD_RO: the replies to a command that only has GETs.
+    ///
+    /// # Errors
+    /// `Invalid` if an operation writes.
     pub fn bitfield_ro(&self, ops: &[FieldOp]) -> Result<Vec<i64>> {
         let get = |op: &FieldOp| match *op {
             FieldOp::Get(field, offset) => Ok(self.field(field, offset)),
@@ -177,6 +190,9 @@ impl<S: Source> Bitmap<S> {
 
 impl<S: Store> Bitmap<S> {
     /// BITFIELD. As in Redis, the value first grows to cover every write, even one that fails.
+    ///
+    /// # Errors
+    /// `Limit` past `max_offset`, or if memory runs out.
     pub fn bitfield(&mut self, ops: &[FieldOp]) -> Result<Vec<Option<i64>>> {
         let ends = ops.iter().filter_map(FieldOp::written);
         if let Some(last) = ends.map(|(field, at)| u64::from(at) + u64::from(field.width) - 1).max()
@@ -205,7 +221,8 @@ impl<S: Store> Bitmap<S> {
     }
 
     fn store(&mut self, field: FieldType, offset: u32, value: i64) {
-        let (at, window) = (offset as usize / 8, field.window(offset));
+        let at = offset as usize / 8;
+        let window = field.window(offset);
         let mut bytes: [u8; 9] = self.padded(at);
         bytes.view_bits_mut::<Msb0>()[window.clone()].store_be(value as u64);
         self.bytes.write(at, &bytes[..window.end.div_ceil(8)]);

@@ -39,6 +39,9 @@ word_enum! {
 /// assert_eq!(bitop(BitOp::Diff, &[&monday, &tuesday])?.offsets()?, [20]);
 /// # Ok::<(), daybits::Error>(())
 /// ```
+///
+/// # Errors
+/// `Invalid` for too few or too many sources.
 pub fn bitop(op: BitOp, sources: &[impl Source]) -> Result<Bitmap> {
     let mut combiner = Combiner::new(op, sources)?;
     let mut bytes = memory::with_capacity(combiner.size)?;
@@ -61,6 +64,9 @@ pub fn bitop_into<T: Store>(op: BitOp, sources: &[impl Source], store: T) -> Res
 }
 
 /// The BITCOUNT of what [`bitop`] would give, without building it.
+///
+/// # Errors
+/// `Invalid` for too few or too many sources.
 pub fn bitop_count(op: BitOp, sources: &[impl Source]) -> Result<u64> {
     let mut combiner = Combiner::new(op, sources)?;
     Ok(blocks(0..combiner.size).map(|block| combiner.count(&block)).sum())
@@ -108,7 +114,8 @@ impl<'a, S: Source> Combiner<'a, S> {
 
     /// Counts the last pass as it goes, so up to `STREAMS` sources need no stores at all.
     fn count_fold(&mut self, gate: impl Gate, block: &Range<usize>) -> u64 {
-        let (kernel, sources) = (self.kernel, self.sources);
+        let kernel = self.kernel;
+        let sources = self.sources;
         if sources.iter().any(|source| source.size() < block.end) {
             return kernel.count(self.combine(block));
         }

@@ -2,8 +2,10 @@
 
 mod bitfield;
 mod bitop;
+mod iter;
 mod offsets;
 mod range;
+mod shared;
 pub(crate) mod storage;
 mod text;
 
@@ -11,7 +13,9 @@ use std::fmt;
 
 pub use bitfield::{FieldOp, FieldType, Overflow};
 pub use bitop::{BitOp, bitop, bitop_count, bitop_into};
+pub use iter::Offsets;
 pub use range::Unit;
+pub use shared::{SharedBitmap, share};
 pub use storage::{Source, Store};
 
 use crate::error::{Result, ensure};
@@ -81,7 +85,8 @@ impl<S: Source> Bitmap<S> {
 
     /// `N` bytes from `at`, with zeros past the end.
     pub(crate) fn padded<const N: usize>(&self, at: usize) -> [u8; N] {
-        let (mut bytes, mut scratch) = ([0; N], Vec::new());
+        let mut bytes = [0; N];
+        let mut scratch = Vec::new();
         let present = storage::clipped(&self.bytes, &(at..at + N), &mut scratch);
         bytes[..present.len()].copy_from_slice(present);
         bytes
@@ -90,6 +95,9 @@ impl<S: Source> Bitmap<S> {
 
 impl<S: Store> Bitmap<S> {
     /// SETBIT: returns the old bit. Clearing a bit past the end grows the value too.
+    ///
+    /// # Errors
+    /// `Limit` past `max_offset`, or if memory runs out.
     pub fn setbit(&mut self, offset: u32, bit: bool) -> Result<bool> {
         let at = offset as usize / 8;
         self.make_room(offset.into(), at + 1)?;
@@ -99,6 +107,9 @@ impl<S: Store> Bitmap<S> {
     }
 
     /// SETRANGE: overwrites from byte `start`, and returns the new length.
+    ///
+    /// # Errors
+    /// `Limit` past `max_offset` or Redis's 512 MiB.
     pub fn setrange(&mut self, start: usize, bytes: &(impl Source + ?Sized)) -> Result<usize> {
         if bytes.size() > 0 {
             let end = start.saturating_add(bytes.size());
@@ -113,6 +124,9 @@ impl<S: Store> Bitmap<S> {
     }
 
     /// APPEND: returns the new length.
+    ///
+    /// # Errors
+    /// `Limit` past `max_offset` or Redis's 512 MiB.
     pub fn append(&mut self, bytes: &(impl Source + ?Sized)) -> Result<usize> {
         self.setrange(self.strlen(), bytes)
     }

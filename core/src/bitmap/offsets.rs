@@ -7,6 +7,9 @@ use crate::{kernel::Kernel, memory};
 
 impl Bitmap {
     /// The value that SETBIT at each offset would leave, ready for one SET.
+    ///
+    /// # Errors
+    /// `Limit` if memory runs out.
     pub fn from_offsets(offsets: &[u32]) -> Result<Self> {
         let mut bitmap = Self::default();
         bitmap.set_offsets(offsets)?;
@@ -14,6 +17,9 @@ impl Bitmap {
     }
 
     /// Sets every one of these bits, or none if one is past `max_offset`.
+    ///
+    /// # Errors
+    /// `Limit` past `max_offset`, or if memory runs out.
     pub fn set_offsets(&mut self, offsets: &[u32]) -> Result<()> {
         if let Some(&highest) = offsets.iter().max() {
             self.make_room(highest.into(), highest as usize / 8 + 1)?;
@@ -27,11 +33,17 @@ impl Bitmap {
 
 impl<S: Source> Bitmap<S> {
     /// The offsets of all set bits, in rising order.
+    ///
+    /// # Errors
+    /// `Limit` if memory runs out, or a bit past offset 2³² − 1 is set.
     pub fn offsets(&self) -> Result<Vec<u32>> {
         self.offsets_page(0, usize::MAX)
     }
 
     /// At most `limit` set offsets, from offset `start` on.
+    ///
+    /// # Errors
+    /// As [`offsets`](Self::offsets).
     pub fn offsets_page(&self, start: u32, limit: usize) -> Result<Vec<u32>> {
         let mut page = memory::zeroed(self.page_len(start, limit)?)?;
         self.fill_offsets(start, &mut page);
@@ -56,7 +68,9 @@ impl<S: Source> Bitmap<S> {
 
     /// Fills `out` with set offsets from `start` on, and returns how many there were room for.
     pub fn fill_offsets(&self, start: u32, out: &mut [u32]) -> usize {
-        let (kernel, first, mut scratch) = (Kernel::best(), start as usize / 8, Vec::new());
+        let kernel = Kernel::best();
+        let first = start as usize / 8;
+        let mut scratch = Vec::new();
         let head = self.byte(first) & (0xff >> (start % 8));
         let mut written = kernel.list(&[head], start / 8 * 8, out);
         for block in blocks(first + 1..self.strlen().min(MAX_BYTES)) {
@@ -71,8 +85,12 @@ impl<S: Source> Bitmap<S> {
     }
 
     /// The `count` highest set offsets, falling. A stray id that inflated a key is the first.
+    ///
+    /// # Errors
+    /// As [`offsets`](Self::offsets).
     pub fn highest_offsets(&self, count: usize) -> Result<Vec<u32>> {
-        let (mut found, mut start) = (0, 0);
+        let mut found = 0;
+        let mut start = 0;
         for block in blocks(0..self.strlen().min(MAX_BYTES)).rev() {
             start = block.start as u64 * 8;
             found += self.count_bits(start..block.end as u64 * 8);
@@ -103,6 +121,9 @@ impl<S: Source> Bitmap<S> {
     /// assert_eq!(absent.offsets()?, [0, 1]);
     /// # Ok::<(), daybits::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// `Range` for more than 2³² users, and `Limit` past `max_offset`.
     pub fn complement(&self, users: u64) -> Result<Bitmap> {
         self.complement_into(users, Vec::new())
     }
@@ -114,7 +135,8 @@ impl<S: Source> Bitmap<S> {
         let mut absent = Bitmap::new(store).with_max_offset(self.max_offset);
         let size = users.div_ceil(8) as usize;
         absent.make_room(users.saturating_sub(1), size)?;
-        let (mut flipped, mut scratch) = (Vec::new(), Vec::new());
+        let mut flipped = Vec::new();
+        let mut scratch = Vec::new();
         for block in blocks(0..size) {
             flipped.clear();
             flipped.extend(clipped(&self.bytes, &block, &mut scratch).iter().map(|byte| !byte));

@@ -75,7 +75,8 @@ impl<S: Source> Bitmap<S> {
         let scale = if unit == Unit::Byte { 8 } else { 1 };
         let len = self.strlen() as i64 * 8 / scale;
         let resolve = |index: i64| if index < 0 { (index + len).max(0) } else { index };
-        let (start, end) = (resolve(start), resolve(end).min(len - 1));
+        let start = resolve(start);
+        let end = resolve(end).min(len - 1);
         if start > end { 0..0 } else { (start * scale) as u64..((end + 1) * scale) as u64 }
     }
 
@@ -89,7 +90,9 @@ impl<S: Source> Bitmap<S> {
         if bits.is_empty() {
             return 0;
         }
-        let (kernel, bytes, mut scratch) = (Kernel::best(), bytes_of(&bits), Vec::new());
+        let kernel = Kernel::best();
+        let bytes = bytes_of(&bits);
+        let mut scratch = Vec::new();
         let before = self.byte(bytes.start) & !(0xff >> (bits.start % 8));
         let after = self.byte(bytes.end - 1) & (0x7f >> ((bits.end - 1) % 8));
         let counts = blocks(bytes).map(|block| kernel.count(self.bytes.block(block, &mut scratch)));
@@ -98,7 +101,9 @@ impl<S: Source> Bitmap<S> {
 
     fn find(&self, bit: bool, bits: Range<u64>) -> Option<u64> {
         let filler = if bit { 0 } else { 0xff };
-        let (kernel, bytes, mut scratch) = (Kernel::best(), bytes_of(&bits), Vec::new());
+        let kernel = Kernel::best();
+        let bytes = bytes_of(&bits);
+        let mut scratch = Vec::new();
         let mut at = bytes.start;
         let mut found = (self.byte(at) ^ filler) & (0xff >> (bits.start % 8));
         if found == 0 {

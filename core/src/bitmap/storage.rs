@@ -17,6 +17,9 @@ pub trait Source {
 /// Bytes that a [`Bitmap`](crate::Bitmap) can also change, such as a `Vec<u8>`.
 pub trait Store: Source {
     /// Pads with zeros up to `size`, which is more than the present length.
+    ///
+    /// # Errors
+    /// `Limit` if memory runs out.
     fn grow(&mut self, size: usize) -> Result<()>;
 
     /// Overwrites bytes that are within the length.

@@ -17,11 +17,15 @@ const ERROR_REPLIES: [&str; 8] =
 
 impl Bitmap {
     /// Reads hex in either case: `E01C`, `e0 1c`, `0xe01c` or `0xe0, 0x1c`.
+    ///
+    /// # Errors
+    /// `Invalid` for other text.
     pub fn from_hex(text: &str) -> Result<Self> {
         let mut bytes = memory::with_capacity(text.len() / 2)?;
         for group in text.split(|c: char| c.is_whitespace() || c == ',' || c == ':') {
             let digits = ["0x", "0X"].iter().find_map(|prefix| group.strip_prefix(prefix));
-            let (digits, at) = (digits.unwrap_or(group), bytes.len());
+            let digits = digits.unwrap_or(group);
+            let at = bytes.len();
             bytes.resize(at + digits.len() / 2, 0);
             hex::decode_to_slice(digits, &mut bytes[at..]).map_err(|_| {
                 error!(Invalid, "{} is not hex: each byte is two digits 0-9 or a-f", Quoted(group))
@@ -31,6 +35,9 @@ impl Bitmap {
     }
 
     /// Reads base64, standard or URL-safe, with or without padding and line breaks.
+    ///
+    /// # Errors
+    /// `Invalid` for other text.
     pub fn from_base64(text: &str) -> Result<Self> {
         let standard = text.replace(char::is_whitespace, "").replace('-', "+").replace('_', "/");
         let bytes = STANDARD_PAD_INDIFFERENT.decode(standard);
@@ -47,6 +54,9 @@ impl Bitmap {
     /// assert!(Bitmap::from_cli(r"\xe0 ").is_err());
     /// # Ok::<(), daybits::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// `Invalid` for any other reply, or text that could be read two ways.
     pub fn from_cli(text: &str) -> Result<Self> {
         let line = text.trim_matches(['\r', '\n']);
         let reply = without_index(line.trim());
@@ -70,6 +80,9 @@ impl Bitmap {
     }
 
     /// Reads what `redis-cli GET key > file` wrote: the value and exactly one newline.
+    ///
+    /// # Errors
+    /// `Invalid` if the newline is missing, or the text is an error reply.
     pub fn from_cli_raw(piped: &[u8]) -> Result<Self> {
         let value = piped.strip_suffix(b"\n").ok_or_else(|| {
             error!(Invalid, "redis-cli ends its output with a newline and this has none: if these are the exact bytes, make a Bitmap of them directly")
@@ -120,7 +133,8 @@ fn without_index(reply: &str) -> &str {
 }
 
 fn unescape(text: &str) -> Result<Vec<u8>> {
-    let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
+    let mut bytes = Vec::new();
+    let mut rest = text.as_bytes();
     while let Some((&first, later)) = rest.split_first() {
         let read = match (first, later) {
             (b'\\', [b'x', high, low, ..]) => {

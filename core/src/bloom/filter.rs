@@ -7,7 +7,7 @@ use crate::kernel::{Kernel, Or};
 use crate::saved::Format;
 use crate::{Bitmap, Source, Unit, memory};
 
-const FORMAT: Format = Format { name: "BloomFilter", kind: b'B', version: 1 };
+const FORMAT: Format = Format { name: "BloomFilter", kind: b'B', newest: 1 };
 
 /// A Bloom filter whose bytes are a Redis bitmap.
 ///
@@ -29,11 +29,17 @@ pub struct BloomFilter {
 
 impl BloomFilter {
     /// An empty filter, sized as the scheme's Java namesake would size it.
+    ///
+    /// # Errors
+    /// As [`bloom_size`].
     pub fn new(capacity: u64, error_rate: f64, scheme: Scheme) -> Result<Self> {
         Self::from_bytes(&[], bloom_size(capacity, error_rate, scheme.rounding())?, scheme)
     }
 
     /// From a Redis value. It may be shorter than the filter, or empty.
+    ///
+    /// # Errors
+    /// If no filter has that size, or the value does not fit it.
     pub fn from_bytes(
         value: &(impl Source + ?Sized),
         size: BloomSize,
@@ -97,7 +103,8 @@ impl BloomFilter {
     /// Adds every item.
     pub fn update(&mut self, items: impl IntoIterator<Item: Into<Item>>) {
         // Working out offsets ahead of the writes lets their cache misses overlap.
-        let (mut items, mut offsets) = (items.into_iter().peekable(), Vec::new());
+        let mut items = items.into_iter().peekable();
+        let mut offsets = Vec::new();
         while items.peek().is_some() {
             for item in items.by_ref().take(64) {
                 offsets.extend(self.scheme.offsets(item.into(), self.size));
@@ -115,6 +122,9 @@ impl BloomFilter {
     }
 
     /// A filter of the items of both, which must have one size and scheme.
+    ///
+    /// # Errors
+    /// `Mismatch` unless both have one size and scheme.
     pub fn union(&self, other: &Self) -> Result<Self> {
         ensure!(
             (self.size, self.scheme) == (other.size, other.scheme),
@@ -141,6 +151,9 @@ impl BloomFilter {
     }
 
     /// The versioned, checksummed form that [`load`](Self::load) reads, size and scheme included.
+    ///
+    /// # Errors
+    /// `Limit` if memory runs out.
     pub fn save(&self) -> Result<Vec<u8>> {
         let mut out = FORMAT.writer();
         out.sized(self.scheme.name().as_bytes())?;
@@ -151,11 +164,14 @@ impl BloomFilter {
     }
 
     /// Reads a saved filter, and refuses one that was cut short or altered.
+    ///
+    /// # Errors
+    /// `Corrupt` if it was cut short or altered, or comes from a later release.
     pub fn load(saved: &[u8]) -> Result<Self> {
         let mut input = FORMAT.reader(saved)?;
         let scheme = input.text()?.parse()?;
-        let (size, bytes) =
-            (BloomSize { bits: input.number()?, hashes: input.number()? }, input.sized()?);
+        let size = BloomSize { bits: input.number()?, hashes: input.number()? };
+        let bytes = input.sized()?;
         input.check(bytes.len() as u64 == size.bits.div_ceil(8))?;
         input.finish()?;
         Self::from_bytes(bytes, size, scheme)

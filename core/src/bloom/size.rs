@@ -3,6 +3,7 @@
 use std::f64::consts::LN_2;
 
 use crate::error::{Result, ensure};
+use crate::host::record;
 use crate::words::word_enum;
 
 /// Guava's limit; no useful filter comes near it.
@@ -22,14 +23,16 @@ word_enum! {
     }
 }
 
-/// The shape of a Bloom filter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct BloomSize {
-    /// The length in bits, from 1 to 2³².
-    pub bits: u64,
-    /// How many bits each item sets, from 1 to 255.
-    pub hashes: u32,
+record! {
+    /// The shape of a Bloom filter.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    pub struct BloomSize {
+        /// The length in bits, from 1 to 2³².
+        pub bits: u64,
+        /// How many bits each item sets, from 1 to 255.
+        pub hashes: u32,
+    }
 }
 
 impl BloomSize {
@@ -55,6 +58,9 @@ impl BloomSize {
 /// assert_eq!((size.bits, size.hashes), (95_850_584, 7));
 /// # Ok::<(), daybits::Error>(())
 /// ```
+///
+/// # Errors
+/// If the rate is not between 0 and 1, or the filter would not fit a Redis value.
 pub fn bloom_size(capacity: u64, error_rate: f64, rounding: Rounding) -> Result<BloomSize> {
     ensure!(capacity > 0, Range, "the capacity must be at least 1");
     ensure!(
@@ -71,6 +77,9 @@ pub fn bloom_size(capacity: u64, error_rate: f64, rounding: Rounding) -> Result<
 }
 
 /// The expected false-positive rate of a filter that holds `items`.
+///
+/// # Errors
+/// If no filter has that size.
 pub fn bloom_error_rate(size: BloomSize, items: u64) -> Result<f64> {
     let BloomSize { bits, hashes } = size.checked()?;
     let share_set = -(-f64::from(hashes) * items as f64 / bits as f64).exp_m1();

@@ -1,6 +1,7 @@
 use super::CalendarOptions;
 use crate::date::Span;
 use crate::error::{Result, ensure, error};
+use crate::host::record;
 use crate::words::word_enum;
 use crate::{Date, Id, KeyPattern, SignIns, Slot, Streak};
 
@@ -22,38 +23,42 @@ word_enum! {
     }
 }
 
-/// A bit to SETBIT.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Write {
-    /// The day that it stands for.
-    pub date: Date,
-    /// The month, as `2026-05`, until [`CheckIn::in_keys`] names the key.
-    pub key: String,
-    /// The bit within it.
-    pub offset: u32,
-    /// Whether this is a make-up's mark and not the sign-in itself.
-    pub mark: bool,
+record! {
+    /// A bit to SETBIT.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    #[non_exhaustive]
+    pub struct Write {
+        /// The day that it stands for.
+        pub date: Date,
+        /// The month, as `2026-05`, until [`CheckIn::in_keys`] names the key.
+        pub key: String,
+        /// The bit within it.
+        pub offset: u32,
+        /// Whether this is a make-up's mark and not the sign-in itself.
+        pub mark: bool,
+    }
 }
 
-/// The decision on a check-in.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct CheckIn {
-    /// Whether it counts.
-    pub accepted: bool,
-    /// Why not.
-    pub reason: Option<Refusal>,
-    /// The day to load before asking again.
-    pub needs: Option<Date>,
-    /// The bits to set; none if refused.
-    pub writes: Vec<Write>,
-    /// The current streak once they are set.
-    pub streak: Streak,
-    /// The streak length of each reward that it earns.
-    pub rewards: Vec<u32>,
+record! {
+    /// The decision on a check-in.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    #[non_exhaustive]
+    pub struct CheckIn {
+        /// Whether it counts.
+        pub accepted: bool,
+        /// Why not.
+        pub reason: Option<Refusal>,
+        /// The day to load before asking again.
+        pub needs: Option<Date>,
+        /// The bits to set; none if refused.
+        pub writes: Vec<Write>,
+        /// The current streak once they are set.
+        pub streak: Streak,
+        /// The streak length of each reward that it earns.
+        pub rewards: Vec<u32>,
+    }
 }
 
 impl SignIns {
@@ -69,6 +74,10 @@ impl SignIns {
     /// assert_eq!((decision.streak.length, decision.rewards), (9, vec![7]));
     /// # Ok::<(), daybits::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// `Invalid` or `Range` for options that make no sense. `Missing` if a quota needs `made_up`
+    /// days that were not given. A refusal is no error.
     pub fn check_in(&self, date: Date, today: Date, options: &CalendarOptions) -> Result<CheckIn> {
         options.check()?;
         let refuse = |reason, needs| {
@@ -100,8 +109,8 @@ impl SignIns {
         };
         let writes =
             if date < today { vec![write(false), write(true)] } else { vec![write(false)] };
-        let (streak, rewards) =
-            (after.streak(today, &options.rules), options.rewards(left, run.length - 1 - left));
+        let streak = after.streak(today, &options.rules);
+        let rewards = options.rewards(left, run.length - 1 - left);
         Ok(CheckIn { accepted: true, reason: None, needs: None, writes, streak, rewards })
     }
 
@@ -137,13 +146,17 @@ impl SignIns {
 
 impl CheckIn {
     /// Points the writes at a user's keys. A make-up needs `makeup_keys` for its mark.
+    ///
+    /// # Errors
+    /// `Invalid` for a make-up with no `makeup_keys` of their own, and as [`KeyPattern::locate`].
     pub fn in_keys<'a>(
         mut self,
         keys: &KeyPattern,
         makeup_keys: Option<&KeyPattern>,
         uid: impl Into<Id<'a>>,
     ) -> Result<Self> {
-        let (uid, makeup_keys) = (uid.into(), makeup_keys.filter(|&marks| marks != keys));
+        let uid = uid.into();
+        let makeup_keys = makeup_keys.filter(|&marks| marks != keys);
         for write in &mut self.writes {
             let keys = if write.mark { makeup_keys } else { Some(keys) };
             let keys = keys.ok_or_else(|| {

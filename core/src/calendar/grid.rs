@@ -1,5 +1,6 @@
 use super::{CalendarOptions, NextReward};
 use crate::date::Span;
+use crate::host::record;
 use crate::words::word_enum;
 use crate::{Date, Month, Result, SignIns, Streak, StreakRules};
 
@@ -27,36 +28,40 @@ word_enum! {
     }
 }
 
-/// One day of a grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Cell {
-    /// The day.
-    pub date: Date,
-    /// What to show for it.
-    pub state: DayState,
-    /// Whether it is today, signed or not.
-    pub today: bool,
-    /// Whether it is between the current streak's first and last days.
-    pub in_streak: bool,
-    /// Whether the next reward comes on it.
-    pub next_reward: bool,
+record! {
+    /// One day of a grid.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    #[non_exhaustive]
+    pub struct Cell {
+        /// The day.
+        pub date: Date,
+        /// What to show for it.
+        pub state: DayState,
+        /// Whether it is today, signed or not.
+        pub today: bool,
+        /// Whether it is between the current streak's first and last days.
+        pub in_streak: bool,
+        /// Whether the next reward comes on it.
+        pub next_reward: bool,
+    }
 }
 
-/// A month or a year, laid out in weeks.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Grid {
-    /// `None` pads the first and last weeks.
-    pub weeks: Vec<[Option<Cell>; 7]>,
-    /// How many of its days are signed or made up.
-    pub signed: u32,
-    /// The current streak.
-    pub streak: Streak,
-    /// Absent with no reward ahead, or while the streak is truncated.
-    pub next_reward: Option<NextReward>,
+record! {
+    /// A month or a year, laid out in weeks.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    #[non_exhaustive]
+    pub struct Grid {
+        /// `None` pads the first and last weeks.
+        pub weeks: Vec<[Option<Cell>; 7]>,
+        /// How many of its days are signed or made up.
+        pub signed: u32,
+        /// The current streak.
+        pub streak: Streak,
+        /// Absent with no reward ahead, or while the streak is truncated.
+        pub next_reward: Option<NextReward>,
+    }
 }
 
 impl SignIns {
@@ -70,11 +75,17 @@ impl SignIns {
     /// assert_eq!((grid.weeks.len(), grid.weeks[0].iter().flatten().count()), (6, 1));
     /// # Ok::<(), daybits::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// `Invalid` or `Range` for options that make no sense.
     pub fn month_grid(&self, month: Month, today: Date, options: &CalendarOptions) -> Result<Grid> {
         self.grid(month.span(), today, options)
     }
 
     /// A year's calendar as plain data.
+    ///
+    /// # Errors
+    /// `Invalid` or `Range` for options that make no sense.
     pub fn year_grid(&self, year: i32, today: Date, options: &CalendarOptions) -> Result<Grid> {
         self.grid(Date::new(year, 1, 1)?.year_span(), today, options)
     }

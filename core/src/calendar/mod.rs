@@ -9,27 +9,30 @@ pub use grid::{Cell, DayState, Grid};
 pub use rewards::NextReward;
 
 use crate::error::{Result, ensure};
+use crate::host::options;
 use crate::{Date, SignIns, StreakRules, Weekday};
 
-/// How a product's calendar works. By default there are no make-up days and no rewards.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-pub struct CalendarOptions {
-    /// The unsigned days that a streak steps over.
-    #[cfg_attr(feature = "serde", serde(flatten))]
-    pub rules: StreakRules,
-    /// How many days back a make-up may go.
-    pub makeup_days: u32,
-    /// How many days of one month may be made up.
-    pub makeups_per_month: Option<u32>,
-    /// The user's second bitmap, which marks the days that were made up.
-    pub made_up: Option<SignIns>,
-    /// A reward at every multiple of this length.
-    pub reward_every: Option<u32>,
-    /// A reward at each of these lengths.
-    pub milestones: Vec<u32>,
-    /// The first column of a grid.
-    pub week_start: Weekday,
+options! {
+    /// How a product's calendar works. By default there are no make-up days and no rewards.
+    #[derive(Clone, Debug, Default, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+    pub struct CalendarOptions {
+        /// The unsigned days that a streak steps over.
+        #[cfg_attr(feature = "serde", serde(flatten))]
+        pub rules: StreakRules,
+        /// How many days back a make-up may go.
+        pub makeup_days: u32,
+        /// How many days of one month may be made up.
+        pub makeups_per_month: Option<u32>,
+        /// The user's second bitmap, which marks the days that were made up.
+        pub made_up: Option<SignIns>,
+        /// A reward at every multiple of this length.
+        pub reward_every: Option<u32>,
+        /// A reward at each of these lengths.
+        pub milestones: Vec<u32>,
+        /// The first column of a grid.
+        pub week_start: Weekday,
+    }
 }
 
 impl CalendarOptions {

@@ -1,19 +1,22 @@
 use super::CalendarOptions;
+use crate::host::record;
 use crate::{Date, Streak};
 
-/// The reward that the current streak is heading for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct NextReward {
-    /// The length that earns it.
-    pub length: u32,
-    /// The length that earned the one before, or 0.
-    pub previous: u32,
-    /// How many more sign-ins that takes.
-    pub remaining: u32,
-    /// The day it comes on, if the user signs in every day.
-    pub date: Date,
+record! {
+    /// The reward that the current streak is heading for.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    #[non_exhaustive]
+    pub struct NextReward {
+        /// The length that earns it.
+        pub length: u32,
+        /// The length that earned the one before, or 0.
+        pub previous: u32,
+        /// How many more sign-ins that takes.
+        pub remaining: u32,
+        /// The day it comes on, if the user signs in every day.
+        pub date: Date,
+    }
 }
 
 impl CalendarOptions {

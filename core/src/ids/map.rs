@@ -7,7 +7,7 @@ use crate::error::{Quoted, Result, ensure, error};
 use crate::saved::Format;
 use crate::{Bitmap, memory};
 
-const FORMAT: Format = Format { name: "IdMap", kind: b'I', version: 1 };
+const FORMAT: Format = Format { name: "IdMap", kind: b'I', newest: 1 };
 /// An adopted mapping may leave this many offsets unused, and 16 more for each id.
 const MAX_GAPS: usize = 1 << 24;
 
@@ -31,6 +31,10 @@ impl IdMap {
     }
 
     /// Adopts an existing mapping of ids to offsets, which may have gaps.
+    ///
+    /// # Errors
+    /// `Mismatch` if an id has two offsets or an offset two ids, and `Limit` if the offsets are far
+    /// from dense.
     pub fn from_pairs<'a>(pairs: impl IntoIterator<Item = (Id<'a>, u32)>) -> Result<Self> {
         let mut pairs = memory::collect(pairs.into_iter())?;
         pairs.sort_unstable_by_key(|pair| pair.1);
@@ -58,7 +62,8 @@ impl IdMap {
                 }
             }
             if index.push(id)? != offset {
-                let (first, second) = (index.list.id(offset).as_text(), id.as_text());
+                let first = index.list.id(offset).as_text();
+                let second = id.as_text();
                 return Err(error!(
                     Mismatch,
                     "ids {} and {} share offset {offset}",
@@ -81,17 +86,26 @@ impl IdMap {
     }
 
     /// The id's offset, which is the next free one if the id is new.
+    ///
+    /// # Errors
+    /// `Mismatch` for an id of another kind than the map's: text among integers, or a negative one
+    /// among those of 2⁶³ or more.
     pub fn intern<'a>(&mut self, id: impl Into<Id<'a>>) -> Result<u32> {
         let id = id.into();
         self.0.find(id).map_or_else(|| self.unshared()?.push(id), Ok)
     }
 
     /// Interns every id, or none of them if one is refused.
+    ///
+    /// # Errors
+    /// As [`intern`](Self::intern).
     pub fn intern_all<'a>(
         &mut self,
         ids: impl IntoIterator<Item: Into<Id<'a>>>,
     ) -> Result<Vec<u32>> {
-        let (places, kind, mut ids) = (self.places(), self.0.list.kind, ids.into_iter());
+        let places = self.places();
+        let kind = self.0.list.kind;
+        let mut ids = ids.into_iter();
         let mut offsets = memory::with_capacity(ids.size_hint().0)?;
         let outcome = ids.try_for_each(|id| memory::push(&mut offsets, self.intern(id)?));
         if outcome.is_err() && self.places() > places {
@@ -117,6 +131,9 @@ impl IdMap {
     }
 
     /// The ids at these offsets, all of which must have one.
+    ///
+    /// # Errors
+    /// `Missing` for an offset that has none.
     pub fn uids(&self, offsets: &[u32]) -> Result<Uids> {
         match offsets.iter().find(|&&offset| !self.0.holds(offset)) {
             Some(offset) => Err(error!(
@@ -128,8 +145,12 @@ impl IdMap {
     }
 
     /// The versioned, checksummed form that [`load`](Self::load) reads.
+    ///
+    /// # Errors
+    /// `Limit` if memory runs out.
     pub fn save(&self) -> Result<Vec<u8>> {
-        let (mut out, list) = (FORMAT.writer(), &self.0.list);
+        let mut out = FORMAT.writer();
+        let list = &self.0.list;
         let gaps = memory::collect((0..self.places() as u32).filter(|&at| !self.0.holds(at)))?;
         out.number(list.kind as u64)?;
         out.numbers(gaps.into_iter().map(u64::from))?;
@@ -139,11 +160,15 @@ impl IdMap {
     }
 
     /// Reads a saved map, and refuses one that was cut short or altered.
+    ///
+    /// # Errors
+    /// `Corrupt` if it was cut short or altered, or comes from a later release.
     pub fn load(saved: &[u8]) -> Result<Self> {
         let mut input = FORMAT.reader(saved)?;
         let kind: u8 = input.number()?;
-        let (mut gaps, words, text) =
-            (input.numbers()?.peekable(), input.numbers()?, input.text()?);
+        let mut gaps = input.numbers()?.peekable();
+        let words = input.numbers()?;
+        let text = input.text()?;
         let mut index = Index::default();
         index.reserve(words.len())?;
         memory::reserve(&mut index.list.words, words.len())?;

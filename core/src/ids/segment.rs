@@ -9,12 +9,18 @@ use crate::error::{Result, ensure, error};
 /// assert_eq!(daybits::join_id(12, 345_678, 1_000_000)?, 12_345_678);
 /// # Ok::<(), daybits::Error>(())
 /// ```
+///
+/// # Errors
+/// `Range` unless a segment has 1 to 2³² ids.
 pub fn split_id(id: u64, segment_size: u64) -> Result<(u64, u32)> {
     check_segment_size(segment_size)?;
     Ok((id / segment_size, (id % segment_size) as u32))
 }
 
 /// The inverse of [`split_id`].
+///
+/// # Errors
+/// `Range` if the offset is outside the segment, or the id outside 64 bits.
 pub fn join_id(segment: u64, offset: u32, segment_size: u64) -> Result<u64> {
     check_segment_size(segment_size)?;
     ensure!(

@@ -56,10 +56,12 @@ fn runs<S: Simd, const P: usize>(
     last: &mut [u16],
     longest: &mut [u16],
 ) {
-    let (zero, step) = (S::u8s::splat(simd, 0), S::u8s::LEN * 8);
+    let zero = S::u8s::splat(simd, 0);
+    let step = S::u8s::LEN * 8;
     let (strict, graced) = rows.split_at(rows.len() - usize::from(grace));
     for (at, (last, longest)) in last.chunks_mut(step).zip(longest.chunks_mut(step)).enumerate() {
-        let (mut run, mut best) = ([zero; P], [zero; P]);
+        let mut run = [zero; P];
+        let mut best = [zero; P];
         for row in strict {
             let set = load(simd, row, at);
             extend::<S, P>(&mut run, &mut best, set);
@@ -93,7 +95,8 @@ fn spread<S: Simd, const P: usize>(simd: S, planes: [S::u8s; P], out: &mut [u16]
     for (bytes, plane) in masks.iter_mut().zip(planes) {
         plane.reverse_bits().store_slice(&mut bytes[..S::u8s::LEN]);
     }
-    let (lanes, whole) = (S::u16s::LEN, out.len() / S::u16s::LEN);
+    let lanes = S::u16s::LEN;
+    let whole = out.len() / S::u16s::LEN;
     for (at, out) in out.chunks_exact_mut(lanes).enumerate() {
         numbers(simd, &masks, at).store_slice(out);
     }
@@ -105,7 +108,8 @@ fn spread<S: Simd, const P: usize>(simd: S, planes: [S::u8s; P], out: &mut [u16]
 
 #[inline(always)]
 fn numbers<S: Simd, const P: usize>(simd: S, masks: &[[u8; WIDEST]; P], at: usize) -> S::u16s {
-    let (mut numbers, width) = (S::u16s::splat(simd, 0), S::u16s::LEN / 8);
+    let mut numbers = S::u16s::splat(simd, 0);
+    let width = S::u16s::LEN / 8;
     for (plane, bytes) in masks.iter().enumerate() {
         let mut bits = [0; 8];
         bits[..width].copy_from_slice(&bytes[at * width..][..width]);

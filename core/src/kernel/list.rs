@@ -9,7 +9,8 @@ static POSITIONS: [[u32; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut byte = 0;
     while byte < 256 {
-        let (mut bit, mut found) = (0, 0);
+        let mut bit = 0;
+        let mut found = 0;
         while bit < 8 {
             if byte & (0x80 >> bit) != 0 {
                 table[byte][found] = bit;
@@ -37,7 +38,8 @@ impl Kernel {
 
 #[inline(always)]
 fn list<S: Simd>(simd: S, bytes: &[u8], base: u32, out: &mut [u32]) -> usize {
-    let (mut read, mut written) = (0, 0);
+    let mut read = 0;
+    let mut written = 0;
     // Eight offsets are stored for every byte, and the next byte overwrites the spare ones.
     for word in bytes.as_chunks::<8>().0 {
         let Some(room) = out.get_mut(written..written + 64) else { break };

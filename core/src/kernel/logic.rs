@@ -113,7 +113,8 @@ fn fold<S: Simd, G: Gate>(simd: S, target: &mut [u8], sources: &[&[u8]]) {
 
 #[inline(always)]
 fn count_fold<S: Simd, G: Gate>(simd: S, first: &[u8], sources: &[&[u8]]) -> u64 {
-    let (step, mut total) = (STEP * S::u8s::LEN, S::u64s::splat(simd, 0));
+    let step = STEP * S::u8s::LEN;
+    let mut total = S::u64s::splat(simd, 0);
     for (index, chunk) in first.chunks_exact(step).enumerate() {
         for value in fold_step::<S, G>(simd, chunk, sources, index * step) {
             total += lane_counts::<S>(value);

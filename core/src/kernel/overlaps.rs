@@ -62,7 +62,8 @@ fn square<S: Simd, const DIAGONAL: bool>(
     ahead: &[u8],
 ) -> [[S::u64s; SIDE]; SIDE] {
     let len = left[0].len();
-    let (ahead, mut touched) = (&ahead[..len], 0);
+    let ahead = &ahead[..len];
+    let mut touched = 0;
     let left: [_; SIDE] = std::array::from_fn(|i| &left[i][..len]);
     let right: [_; SIDE] = std::array::from_fn(|j| &right[j][..len]);
     let mut totals = [[S::u64s::splat(simd, 0); SIDE]; SIDE];

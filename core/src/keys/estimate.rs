@@ -1,35 +1,43 @@
 //! How much memory Redis 8.8 needs for a layout, on a 64-bit server with jemalloc.
 
-use super::{KeyPattern, Layout};
+use super::KeyPattern;
 use crate::Date;
 use crate::error::{Result, ensure};
+use crate::host::{options, record};
 
 const MIB: u64 = 1 << 20;
 
-/// How the keys are kept.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct MemoryOptions {
-    /// Every key has an expiry.
-    pub ttl: bool,
-    /// Values came whole, by SET or from a snapshot. SETBIT leaves spare room in them instead.
-    pub whole: bool,
+options! {
+    /// How the keys are kept.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct MemoryOptions {
+        /// Every key has an expiry.
+        pub ttl: bool,
+        /// Values came whole, by SET or from a snapshot. SETBIT leaves spare room in them instead.
+        pub whole: bool,
+    }
 }
 
-/// What a layout takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct MemoryEstimate {
-    /// How many keys there are.
-    pub keys: u64,
-    /// The sum of their STRLENs.
-    pub value_bytes: u64,
-    /// What they add to Redis's `used_memory`.
-    pub bytes: u64,
+record! {
+    /// What a layout takes.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    #[non_exhaustive]
+    pub struct MemoryEstimate {
+        /// How many keys there are.
+        pub keys: u64,
+        /// The sum of their STRLENs.
+        pub value_bytes: u64,
+        /// What they add to Redis's `used_memory`.
+        pub bytes: u64,
+    }
 }
 
 impl KeyPattern {
     /// Redis's memory for `users` with ids from 0, each active in every period of `days` days.
+    ///
+    /// # Errors
+    /// `Range` outside 1 to 2³² users and 1 to 65,535 days.
     pub fn estimate_memory(
         &self,
         users: u64,
@@ -38,26 +46,24 @@ impl KeyPattern {
     ) -> Result<MemoryEstimate> {
         ensure!((1..=1 << 32).contains(&users), Range, "users run from 1 to 2^32, not {users}");
         ensure!((1..=65_535).contains(&days), Range, "days run from 1 to 65535, not {days}");
-        let (days, shift) = (u64::from(days), self.options.shift.max(0) as u64);
-        let periods = |longest: u64, mean: f64| {
-            days.div_ceil(longest).max((days as f64 / mean).round() as u64)
-        };
+        let days = u64::from(days);
+        let (longest, mean) = self.layout.period_days();
+        let periods = days.div_ceil(longest).max((days as f64 / mean).round() as u64);
         let segment = self.options.segment_size.unwrap_or(users).min(users);
-        let (keys, bits) = match self.layout {
-            Layout::UserMonth => (users * periods(31, 30.44), days.min(31) + shift),
-            Layout::UserYear => (users * periods(366, 365.25), days.min(366) + shift),
-            Layout::UserEpoch => (users, days + shift),
-            Layout::Day => (days * users.div_ceil(segment), segment),
+        let (keys, bits) = if self.layout.bit_is_user() {
+            (periods * users.div_ceil(segment), segment)
+        } else {
+            (periods * users, days.min(longest) + self.options.shift as u64)
         };
         let length = bits.div_ceil(8);
-        let value = match (options.whole, self.layout) {
-            (true, _) => string(length),
+        let value = if options.whole {
+            string(length)
+        } else if self.layout.bit_is_user() {
             // Users come in any order, so take the mean over where the first SETBIT may fall.
-            (_, Layout::Day) => {
-                (0..16).map(|step| grown(length * (2 * step + 1) / 32, length, 0.5)).sum::<u64>()
-                    / 16
-            }
-            _ => grown(1, length, 0.0),
+            let first_sizes = (0..16).map(|step| length * (2 * step + 1) / 32);
+            first_sizes.map(|first| grown(first, length, 0.5)).sum::<u64>() / 16
+        } else {
+            grown(1, length, 0.0)
         };
         let name =
             self.key(Date::MAX, Some((users - 1).into()), (users - 1) / segment).len() as u64;

@@ -1,47 +1,38 @@
 //! Where a (user, day) lives: from it to a key and an offset, and back.
 
 mod estimate;
+mod layout;
 mod template;
 
 use std::{fmt, str::FromStr};
 
 pub use estimate::{MemoryEstimate, MemoryOptions};
+pub use layout::Layout;
+use layout::Named;
 use template::{Number, Template};
 
 use crate::date::Span;
 use crate::error::{Error, Quoted, Result, ensure, error};
+use crate::host::{options, record};
 use crate::ids::check_segment_size;
-use crate::words::word_enum;
 use crate::{Date, Id, split_id};
 
 /// More keys than this in one list means a mistyped date.
 const MAX_KEYS: usize = 65_535;
 const MAX_DAY_SHIFT: i64 = 65_535;
 
-word_enum! {
-    /// What one key holds. The pattern's fields decide it.
-    pub enum Layout("layout") {
-        /// One user's month; a bit is a day of the month.
-        UserMonth = "user_month",
-        /// One user's year; a bit is a day of the year.
-        UserYear = "user_year",
-        /// One user's whole history; a bit is a day since the epoch.
-        UserEpoch = "user_epoch",
-        /// Everyone's day; a bit is a user.
-        Day = "day",
+options! {
+    /// What a pattern's text cannot say.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+    pub struct KeyOptions {
+        /// Added to the natural offset: 1 where the first day is bit 1, −1 where user 1 is bit 0.
+        pub shift: i64,
+        /// The day of bit 0, for a pattern with `{uid}` and no date.
+        pub epoch: Option<Date>,
+        /// How many ids share a key, for a pattern with `{segment}`.
+        pub segment_size: Option<u64>,
     }
-}
-
-/// What a pattern's text cannot say.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-pub struct KeyOptions {
-    /// Added to the natural offset: 1 where the first day is bit 1, −1 where user 1 is bit 0.
-    pub shift: i64,
-    /// The day of bit 0, for a pattern with `{uid}` and no date.
-    pub epoch: Option<Date>,
-    /// How many ids share a key, for a pattern with `{segment}`.
-    pub segment_size: Option<u64>,
 }
 
 /// A family of keys, such as `sign:{uid}:{yyyyMM}` or `dau:{yyyy-MM-dd}`.
@@ -60,28 +51,32 @@ pub struct KeyPattern {
     options: KeyOptions,
 }
 
-/// The arguments of SETBIT and GETBIT for one user on one day.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Slot {
-    /// The key.
-    pub key: String,
-    /// The bit within it.
-    pub offset: u32,
+record! {
+    /// The arguments of SETBIT and GETBIT for one user on one day.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    pub struct Slot {
+        /// The key.
+        pub key: String,
+        /// The bit within it.
+        pub offset: u32,
+    }
 }
 
-/// What a key's name says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-pub struct ParsedKey<'a> {
-    /// The user, as the key spells it.
-    pub uid: Option<&'a str>,
-    /// The segment of a key sharded by id range.
-    pub segment: Option<u64>,
-    /// The first day that the key holds.
-    pub start: Date,
-    /// The last day that it can hold.
-    pub end: Date,
+record! {
+    /// What a key's name says.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize))]
+    pub struct ParsedKey<'a> {
+        /// The user, as the key spells it.
+        pub uid: Option<&'a str>,
+        /// The segment of a key sharded by id range.
+        pub segment: Option<u64>,
+        /// The first day that the key holds.
+        pub start: Date,
+        /// The last day that it can hold.
+        pub end: Date,
+    }
 }
 
 impl ParsedKey<'_> {
@@ -92,31 +87,34 @@ impl ParsedKey<'_> {
 
 impl KeyPattern {
     /// Compiles a pattern. With default options, `str::parse` does the same.
+    ///
+    /// # Errors
+    /// `Invalid` for a pattern that fits no layout or could be read two ways, and `Range` for a
+    /// shift or segment size out of bounds.
     pub fn new(pattern: &str, options: KeyOptions) -> Result<Self> {
         let template = Template::parse(pattern)?;
-        let date = [Number::Year, Number::Month, Number::Day].map(|field| template.has(field));
-        let layout = match (template.has_uid(), date, options.epoch) {
-            (true, [true, true, false], None) => Layout::UserMonth,
-            (true, [true, false, false], None) => Layout::UserYear,
-            (true, [false, false, false], Some(_)) => Layout::UserEpoch,
-            (false, [true, true, true], None) => Layout::Day,
-            _ => {
-                return Err(error!(
-                    Invalid,
-                    "{} fits no layout: use {{uid}} with a year and month, a year, or a KeyPattern's epoch option; or a full date with no {{uid}}",
-                    Quoted(pattern)
-                ));
-            }
+        let named = Named {
+            uid: template.has_uid(),
+            year: template.has(Number::Year),
+            month: template.has(Number::Month),
+            day: template.has(Number::Day),
         };
+        let layout = Layout::of(&named, options.epoch.is_some()).ok_or_else(|| {
+            error!(
+                Invalid,
+                "{} fits no layout: use {{uid}} with a year and month, a year, or a KeyPattern's epoch option; or a full date with no {{uid}}",
+                Quoted(pattern)
+            )
+        })?;
         let segmented = template.has(Number::Segment);
         ensure!(
-            segmented == options.segment_size.is_some() && (!segmented || layout == Layout::Day),
+            segmented == options.segment_size.is_some() && (!segmented || layout.bit_is_user()),
             Invalid,
             "{{segment}} and a KeyPattern's segment size option go together, and only on per-day keys"
         );
         options.segment_size.map(check_segment_size).transpose()?;
         ensure!(
-            layout == Layout::Day || (0..=MAX_DAY_SHIFT).contains(&options.shift),
+            layout.bit_is_user() || (0..=MAX_DAY_SHIFT).contains(&options.shift),
             Range,
             "the shift of per-user keys runs from 0 to {MAX_DAY_SHIFT}, not {}",
             options.shift
@@ -140,11 +138,15 @@ impl KeyPattern {
     }
 
     /// The key and bit of a user's day.
+    ///
+    /// # Errors
+    /// `Range` for a day before the epoch, or an id that gives no offset in per-day keys.
     pub fn locate<'a>(&self, date: Date, uid: impl Into<Id<'a>>) -> Result<Slot> {
         let uid = uid.into();
-        let (segment, offset) = match self.layout {
-            Layout::Day => self.user_bit(uid)?,
-            _ => (0, (date.days_since(self.period(date)?.first) + self.options.shift) as u32),
+        let (segment, offset) = if self.layout.bit_is_user() {
+            self.user_bit(uid)?
+        } else {
+            (0, (date.days_since(self.period(date)?.first) + self.options.shift) as u32)
         };
         Ok(Slot { key: self.template.fill(date, Some(uid), segment), offset })
     }
@@ -169,14 +171,16 @@ impl KeyPattern {
     }
 
     /// The keys that hold the days from `start` to `end`. Unsegmented per-day keys need no `uid`.
+    ///
+    /// # Errors
+    /// `Invalid` if the `uid` is needed, and `Limit` past 65,535 keys.
     pub fn keys(&self, start: Date, end: Date, uid: Option<Id>) -> Result<Vec<String>> {
         let segment = match uid {
             Some(uid) if self.options.segment_size.is_some() => self.user_bit(uid)?.0,
             Some(_) => 0,
             None => {
-                let shared = self.layout == Layout::Day && self.options.segment_size.is_none();
                 ensure!(
-                    shared,
+                    self.has_one_key_a_day(),
                     Invalid,
                     "the keys of {} depend on the user: give a uid",
                     Quoted(&self.text)
@@ -201,9 +205,12 @@ impl KeyPattern {
 
     /// The day at whose start the key for `date` may expire: `retention_days` after its period is
     /// over. It is the same for every write to the key, so EXPIREAT is safe to repeat.
+    ///
+    /// # Errors
+    /// `Invalid` for keys with an epoch, which never end.
     pub fn expires(&self, date: Date, retention_days: u32) -> Result<Date> {
         ensure!(
-            self.layout != Layout::UserEpoch,
+            !self.layout.is_endless(),
             Invalid,
             "a key with an epoch has no last day to expire after"
         );
@@ -212,15 +219,14 @@ impl KeyPattern {
 
     /// The days that share a key with `date`.
     pub(crate) fn period(&self, date: Date) -> Result<Span> {
-        Ok(match (self.layout, self.options.epoch) {
-            (_, Some(epoch)) => {
-                ensure!(epoch <= date, Range, "{date} is before the keys' epoch, {epoch}");
-                Span { first: epoch, last: Date::MAX }
-            }
-            (Layout::UserMonth, _) => date.month().span(),
-            (Layout::UserYear, _) => date.year_span(),
-            _ => Span::of(date, 1),
-        })
+        let epoch = self.options.epoch.unwrap_or(Date::MIN);
+        ensure!(epoch <= date, Range, "{date} is before the keys' epoch, {epoch}");
+        Ok(self.layout.period(date, epoch))
+    }
+
+    /// Whether a date alone names a key.
+    pub(crate) fn has_one_key_a_day(&self) -> bool {
+        self.layout.bit_is_user() && self.options.segment_size.is_none()
     }
 
     /// The periods that overlap `span`, in order.

@@ -142,7 +142,8 @@ impl Template {
             };
             if least != most {
                 return (least..most + 1).find_map(|width| {
-                    let ((text, rest), mut fields) = (key.split_at_checked(width)?, fields);
+                    let (text, rest) = key.split_at_checked(width)?;
+                    let mut fields = fields;
                     self.accept(part, text, &mut fields)?;
                     self.read_from(index + 1, rest, fields)
                 });

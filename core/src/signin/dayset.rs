@@ -26,7 +26,8 @@ impl DaySet {
             self.first_word = index;
         }
         if index < self.first_word {
-            let (added, len) = ((self.first_word - index) as usize, self.words.len());
+            let added = (self.first_word - index) as usize;
+            let len = self.words.len();
             self.words.resize(added + len, 0);
             self.words.copy_within(..len, added);
             self.words[..added].fill(0);

@@ -5,7 +5,7 @@ use crate::bitmap::storage::{blocks, clipped};
 use crate::date::Span;
 use crate::error::{Quoted, Result, ensure, error};
 use crate::words::{decimal, word_enum};
-use crate::{Bitmap, Date, Id, KeyPattern, Layout, Month, Source};
+use crate::{Bitmap, Date, Id, KeyPattern, Month, Source};
 
 word_enum! {
     /// What to do with a set bit that can be no real day, such as 30 February.
@@ -35,6 +35,9 @@ impl SignIns {
     }
 
     /// From monthly values whose bit 0 is the 1st. Give a missing key as an empty value.
+    ///
+    /// # Errors
+    /// `Stray` for a set bit that can be no real day.
     pub fn from_months<V: Source>(months: impl IntoIterator<Item = (Month, V)>) -> Result<Self> {
         let mut sign_ins = Self::default();
         for (month, value) in months {
@@ -44,6 +47,10 @@ impl SignIns {
     }
 
     /// From one user's keys and values, in any layout. Per-day keys need the `uid`.
+    ///
+    /// # Errors
+    /// `Mismatch` for a key of another pattern or user, and `Stray` for a set bit that can be no
+    /// real day.
     pub fn from_keys<K: AsRef<[u8]>, V: Source>(
         values: impl IntoIterator<Item = (K, V)>,
         keys: &KeyPattern,
@@ -63,12 +70,7 @@ impl SignIns {
                     Mismatch,
                     "user {uid} is in segment {segment} only"
                 );
-                let byte = clipped(
-                    &value,
-                    &(offset as usize / 8..offset as usize / 8 + 1),
-                    &mut Vec::new(),
-                )
-                .to_vec();
+                let byte: [u8; 1] = Bitmap::new(value).padded(offset as usize / 8);
                 sign_ins.add_day(key.start, Bitmap::new(byte).getbit(offset % 8));
                 continue;
             };
@@ -81,7 +83,7 @@ impl SignIns {
                 Quoted(key_uid)
             );
             sign_ins.add_period(key.span(), &value, keys.options().shift as u32, stray)?;
-            if keys.layout() == Layout::UserEpoch {
+            if keys.layout().is_endless() {
                 sign_ins.known.insert(Span::ALL);
             }
         }
@@ -98,6 +100,10 @@ impl SignIns {
     /// assert_eq!(april.streak("2026-04-30".parse()?, &StreakRules::default()).length, 30);
     /// # Ok::<(), daybits::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// `Range` if the reply does not fit the width, and `Stray` for a set bit that can be no real
+    /// day.
     pub fn from_bitfield(
         month: Month,
         reply: u64,
@@ -115,7 +121,8 @@ impl SignIns {
             Range,
             "{reply} does not fit u{width}: give the width that BITFIELD was given"
         );
-        let (mut sign_ins, bytes) = (Self::default(), (reply << (64 - width)).to_be_bytes());
+        let mut sign_ins = Self::default();
+        let bytes = (reply << (64 - width)).to_be_bytes();
         check_stray(month.span(), &bytes, shift, stray)?;
         let days = (width - shift).min(month.span().len() as u32);
         sign_ins.add_period(Span::of(month.first_day(), days), &bytes, shift, Stray::Ignore)?;
@@ -123,6 +130,9 @@ impl SignIns {
     }
 
     /// Adds a monthly value whose bit `shift` is the 1st.
+    ///
+    /// # Errors
+    /// `Stray` for a set bit that can be no real day.
     pub fn add_month(
         &mut self,
         month: Month,
@@ -150,7 +160,8 @@ impl SignIns {
     ) -> Result<()> {
         check_stray(period, value, shift, stray)?;
         self.known.insert(period);
-        let (first, mut scratch) = (shift as usize / 8, Vec::new());
+        let first = shift as usize / 8;
+        let mut scratch = Vec::new();
         let bytes =
             Bitmap::new(clipped(value, &(first..first + period.len() / 8 + 2), &mut scratch));
         for day in 0..period.len().min(bytes.strlen() * 8) as u32 {
@@ -163,6 +174,9 @@ impl SignIns {
 }
 
 /// Reads the reply to an unsigned BITFIELD GET from text: `5`, `[5]` or `1) (integer) 5`.
+///
+/// # Errors
+/// `Invalid` for other text.
 pub fn parse_reply(text: &str) -> Result<u64> {
     let mut digits = text.trim_ascii();
     for label in ["1)", "(integer)", "["] {
@@ -184,8 +198,8 @@ pub(crate) fn check_stray(
     if stray == Stray::Ignore {
         return Ok(());
     }
-    let (days, mut scratch) =
-        (u64::from(shift)..u64::from(shift) + period.len() as u64, Vec::new());
+    let days = u64::from(shift)..u64::from(shift) + period.len() as u64;
+    let mut scratch = Vec::new();
     let found = blocks(0..value.size()).find_map(|block| {
         let mut bytes = (block.start as u64..).zip(value.block(block, &mut scratch));
         bytes.find_map(|(at, &byte)| {

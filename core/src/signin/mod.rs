@@ -2,18 +2,20 @@
 
 mod dayset;
 mod decode;
+mod fetch;
 mod known;
 mod streak;
 mod text;
 
 pub(crate) use decode::check_stray;
 pub use decode::{Stray, parse_reply};
-pub use streak::{Streak, StreakRules, fetch_streak};
+pub use fetch::{StreakFetch, fetch_streak};
+pub use streak::{Streak, StreakRules};
 
 use self::{dayset::DaySet, known::Known};
 use crate::date::Span;
 use crate::error::{Result, ensure, error};
-use crate::{Bitmap, Date, Id, KeyPattern, Layout, Month};
+use crate::{Bitmap, Date, Id, KeyPattern, Month};
 
 /// The days on which one user signed in, and the days that are known at all.
 ///
@@ -44,22 +46,34 @@ impl SignIns {
     }
 
     /// Whether the day is signed. An unknown day is an error.
+    ///
+    /// # Errors
+    /// `Missing` if it depends on an unknown day.
     pub fn contains(&self, date: Date) -> Result<bool> {
         Ok(self.count(date, date)? == 1)
     }
 
     /// How many days from `start` to `end` are signed. All of them must be known.
+    ///
+    /// # Errors
+    /// `Missing` if it depends on an unknown day.
     pub fn count(&self, start: Date, end: Date) -> Result<u32> {
         Ok(self.signed.count(self.known_span(Span::new(start, end)?)?))
     }
 
     /// The first unsigned day from `start` to `end`. The days up to it must be known.
+    ///
+    /// # Errors
+    /// `Missing` if it depends on an unknown day.
     pub fn first_missed(&self, start: Date, end: Date) -> Result<Option<Date>> {
         let missed = Span::new(start, end)?.days().find(|&date| !self.signed.contains(date));
         missed.map(|date| self.contains(date).map(|_| date)).transpose()
     }
 
     /// The last `days` days as a number whose lowest bit is today, for up to 64 days.
+    ///
+    /// # Errors
+    /// `Range` outside 1 to 64 days, and `Missing` if it depends on an unknown day.
     pub fn recent(&self, today: Date, days: u32) -> Result<u64> {
         ensure!((1..=64).contains(&days), Range, "a number holds 1 to 64 days, not {days}");
         let span =
@@ -74,6 +88,9 @@ impl SignIns {
     }
 
     /// The Redis value of each month that has a sign-in.
+    ///
+    /// # Errors
+    /// `Missing` for a month that is only partly known.
     pub fn to_months(&self) -> Result<Vec<(Month, Bitmap)>> {
         let values = self.encode(0, |date| Ok(date.month().span()))?;
         Ok(values.into_iter().map(|(first, value)| (first.month(), value)).collect())
@@ -81,13 +98,16 @@ impl SignIns {
 
     /// The keys and values that SETBIT would have left. A period that is only partly known is
     /// refused, since writing it back would erase its other days.
+    ///
+    /// # Errors
+    /// `Missing` for such a period, and `Invalid` for per-day keys.
     pub fn to_keys<'a>(
         &self,
         keys: &KeyPattern,
         uid: impl Into<Id<'a>>,
     ) -> Result<Vec<(String, Bitmap)>> {
         ensure!(
-            keys.layout() != Layout::Day,
+            !keys.layout().bit_is_user(),
             Invalid,
             "per-day keys hold other users too: SETBIT at the slot of each date instead"
         );

@@ -3,43 +3,44 @@
 use super::SignIns;
 use super::dayset::{DaySet, bit, mask};
 use crate::date::Span;
-use crate::error::{Error, Result};
-use crate::{Date, Id, KeyPattern, Slot, Source, Stray, Weekday};
+use crate::host::{options, record};
+use crate::{Date, Weekday};
 
-/// Ten years.
-const LOOKBACK_DAYS: u32 = 3653;
-
-/// The unsigned days that a streak steps over. By default there are none.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
-pub struct StreakRules {
-    /// An unsigned today does not end the streak yet.
-    pub grace: bool,
-    /// Weekdays that need no sign-in.
-    pub rest_days: Vec<Weekday>,
-    /// Dates that need no sign-in.
-    pub frozen: Vec<Date>,
+options! {
+    /// The unsigned days that a streak steps over. By default there are none.
+    #[derive(Clone, Debug, Default, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+    pub struct StreakRules {
+        /// An unsigned today does not end the streak yet.
+        pub grace: bool,
+        /// Weekdays that need no sign-in.
+        pub rest_days: Vec<Weekday>,
+        /// Dates that need no sign-in.
+        pub frozen: Vec<Date>,
+    }
 }
 
-/// A run of signed days.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Streak {
-    /// How many signed days it has.
-    pub length: u32,
-    /// The calendar days from `start` to `end`.
-    pub span: u32,
-    /// Its first signed day.
-    pub start: Option<Date>,
-    /// Its last signed day.
-    pub end: Option<Date>,
-    /// Whether it includes today.
-    pub signed_today: bool,
-    /// Whether it touches an unknown day, and so may be longer.
-    pub truncated: bool,
-    /// That unknown day.
-    pub needs: Option<Date>,
+record! {
+    /// A run of signed days.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    #[non_exhaustive]
+    pub struct Streak {
+        /// How many signed days it has.
+        pub length: u32,
+        /// The calendar days from `start` to `end`.
+        pub span: u32,
+        /// Its first signed day.
+        pub start: Option<Date>,
+        /// Its last signed day.
+        pub end: Option<Date>,
+        /// Whether it includes today.
+        pub signed_today: bool,
+        /// Whether it touches an unknown day, and so may be longer.
+        pub truncated: bool,
+        /// That unknown day.
+        pub needs: Option<Date>,
+    }
 }
 
 impl SignIns {
@@ -81,43 +82,6 @@ impl SignIns {
     pub(crate) fn run_through(&self, date: Date, today: Date, rules: &StreakRules) -> Streak {
         Walker::new(self, today, rules).through(date)
     }
-
-    /// The slot to read next for the current streak, or `None` once it is complete or reaches
-    /// back `lookback_days`, ten years unless told.
-    /// An async caller loops over this and [`merge`](Self::merge).
-    pub fn next_fetch(
-        &self,
-        keys: &KeyPattern,
-        uid: Id,
-        today: Date,
-        rules: &StreakRules,
-        lookback_days: Option<u32>,
-    ) -> Result<Option<(Date, Slot)>> {
-        let needs = self.streak(today, rules).needs;
-        let wanted = needs
-            .filter(|&day| today.days_since(day) <= lookback_days.unwrap_or(LOOKBACK_DAYS).into());
-        wanted.map(|day| Ok((day, keys.locate(day, uid)?))).transpose()
-    }
-}
-
-/// The current streak, calling `fetch` for each key that it reaches, latest first.
-/// `fetch` gives a key's value, or an empty one for a missing key.
-pub fn fetch_streak<'a, V: Source, E: From<Error>>(
-    mut fetch: impl FnMut(&str) -> Result<V, E>,
-    keys: &KeyPattern,
-    today: Date,
-    uid: impl Into<Id<'a>>,
-    rules: &StreakRules,
-    lookback_days: Option<u32>,
-) -> Result<Streak, E> {
-    let (mut sign_ins, uid) = (SignIns::default(), uid.into());
-    while let Some((_, Slot { key, .. })) =
-        sign_ins.next_fetch(keys, uid, today, rules, lookback_days)?
-    {
-        let value = fetch(&key)?;
-        sign_ins.merge(&SignIns::from_keys([(key, value)], keys, Some(uid), Stray::Refuse)?);
-    }
-    Ok(sign_ins.streak(today, rules))
 }
 
 pub(super) struct Walker<'a> {
@@ -188,7 +152,8 @@ impl<'a> Walker<'a> {
 
     /// The run on both sides of `day`, which is no stop.
     pub fn through(&self, day: Date) -> Streak {
-        let (before, after) = (self.stop_before(day), self.stop_after(day));
+        let before = self.stop_before(day);
+        let after = self.stop_after(day);
         let end = after.map_or(self.today.0 + 1, |stop| stop.0);
         self.run(before.map_or(0, |stop| stop.0 + 1), end, [before, after])
     }
@@ -197,7 +162,8 @@ impl<'a> Walker<'a> {
         let needs = stops.into_iter().flatten().find(|&stop| !self.sign_ins.known.contains(stop));
         let mut run = Streak { needs, truncated: needs.is_some(), ..Streak::default() };
         if first < end {
-            let (signed, days) = (&self.sign_ins.signed, Span::of(Date(first), end - first));
+            let signed = &self.sign_ins.signed;
+            let days = Span::of(Date(first), end - first);
             run.length = signed.count(days);
             (run.start, run.end) = (signed.within(days).next(), signed.within(days).next_back());
             run.span = run.start.zip(run.end).map_or(0, |(start, end)| end.0 - start.0 + 1);

@@ -55,7 +55,9 @@ impl FromStr for SignIns {
 
 fn read<'a>(mut fields: impl Iterator<Item = &'a [u8]>) -> Option<SignIns> {
     let date = |text| str::from_utf8(text).ok()?.parse::<Date>().ok();
-    let (spans, first, digits) = (fields.next()?, fields.next()?, fields.next()?);
+    let spans = fields.next()?;
+    let first = fields.next()?;
+    let digits = fields.next()?;
     let mut sign_ins = SignIns::default();
     for span in spans.split(|&byte| byte == b',').filter(|_| !spans.is_empty()) {
         let (first, rest) = span.split_at_checked(10)?;

@@ -11,6 +11,9 @@ const PORTABLE_VERSION: u16 = 9;
 
 impl Bitmap {
     /// Reads the reply to DUMP, which must be of a string key.
+    ///
+    /// # Errors
+    /// `Corrupt` for another type, a wrong checksum, or bytes after the payload.
     pub fn from_dump(payload: &[u8]) -> Result<Self> {
         let mut input = Input::new(payload, payload.len().min(1 << 16));
         let kind = input.byte()?;
@@ -31,6 +34,9 @@ impl Bitmap {
 
 impl<S: AsRef<[u8]>> Bitmap<S> {
     /// A payload for `RESTORE key 0 payload`.
+    ///
+    /// # Errors
+    /// `Limit` if the value is too long for Redis.
     pub fn to_dump(&self) -> Result<Vec<u8>> {
         let len = u32::try_from(self.strlen())
             .map_err(|_| error!(Limit, "{} bytes is too long for Redis", self.strlen()))?;

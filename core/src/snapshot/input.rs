@@ -121,7 +121,8 @@ impl<R: Read> Input<R> {
                 *out = value.to_string().into_bytes();
             }
             Prefix::Lzf => {
-                let (packed, full) = (self.length()?, self.length()?);
+                let packed = self.length()?;
+                let full = self.length()?;
                 check_size(full)?;
                 self.raw(packed, out)?;
                 *out = unpack(out, full)?;

@@ -1,17 +1,16 @@
-//! How each record of an RDB file is laid out. None states its size, so to step over one is to
-//! walk it.
+//! How each record of an RDB file is laid out.
+//!
+//! No record states its size, so to step over one is to walk it. Each is described here as a list
+//! of parts, named as Redis names them, and `skip.rs` walks any such list.
 
-use std::io::Read;
-
-use Part::{Bytes, Each, Length as L, Module, String as S};
-
-use super::input::Input;
-use crate::error::{Result, error};
+use Part::{All, Bytes, Each, Length, Module, OneOf, Text};
 
 #[derive(Clone, Copy)]
 pub(super) enum Part {
+    /// A number, in RDB's encoding of lengths.
     Length,
-    String,
+    /// A string, in any of RDB's encodings.
+    Text,
     Bytes(u64),
     /// A count, and then these parts that many times.
     Each(&'static [Part]),
@@ -22,9 +21,16 @@ pub(super) enum Part {
     /// Tagged values, up to the tag 0.
     Module,
     /// A score as text, in the oldest sorted sets.
-    Score,
-    /// A count, a cursor that may be absent, and then that many tagged items.
+    TextScore,
+    /// A count, a cursor that may be absent, and then that many items.
     Array,
+}
+
+/// Forks give some numbers different meanings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Server {
+    Redis,
+    Valkey,
 }
 
 /// What a key holds.
@@ -40,104 +46,110 @@ impl Kind {
     }
 }
 
-const ENTRIES: Part = Part::All(&[Each(&[S, S]), L, L, L, L, L, L, L, L]);
-const IDS: Part = Each(&[Bytes(16)]);
-const PENDING: Part = Each(&[Bytes(24), L]);
-const GROUP: Part = Part::All(&[S, L, L, L, PENDING, Each(&[S, Bytes(16), IDS])]);
-const PRODUCERS: Part = Part::All(&[L, L, Each(&[S, Each(&[S, L, L])]), L, L]);
+const MILLISECONDS: Part = Bytes(8);
+const DOUBLE: Part = Bytes(8);
+/// A small collection in one string: a ziplist, listpack or intset.
+const PACKED: Part = Text;
+const FIELD_AND_VALUE: Part = All(&[Text, Text]);
+const MODULE_ID: Part = Length;
+
+/// What the tags 1 to 5 of a module's data stand for: two kinds of integer, two of float, a string.
+pub(super) const MODULE_VALUES: &[Part] = &[Length, Length, Bytes(4), DOUBLE, Text];
+pub(super) const ARRAY_CURSOR: Part = OneOf(&[Bytes(0), Length]);
+/// An index, and a value that is a string, an integer, a float or a short string.
+pub(super) const ARRAY_ITEM: Part = All(&[Length, OneOf(&[Text, Bytes(8), DOUBLE, Text])]);
+
+/// The parts of a stream. Each version of Redis has added to them.
+mod stream {
+    use super::{All, Bytes, Each, Length, MILLISECONDS, PACKED, Part, Text};
+
+    const NAME: Part = Text;
+    const COUNT: Part = Length;
+    const ID: Part = All(&[Length, Length]);
+    const RAW_ID: Part = Bytes(16);
+
+    /// The nodes, how many entries they hold, and the last id.
+    const ENTRIES_6: Part = All(&[Each(&[Text, PACKED]), COUNT, ID]);
+    /// Also the first id, the highest deleted id, and how many entries were ever added.
+    const ENTRIES: Part = All(&[ENTRIES_6, ID, ID, COUNT]);
+
+    /// Entries that were delivered and not acknowledged: when, and how often.
+    const PENDING: Part = Each(&[RAW_ID, MILLISECONDS, COUNT]);
+    /// When each was last seen, and its pending ids.
+    const CONSUMERS_6: Part = Each(&[NAME, MILLISECONDS, Each(&[RAW_ID])]);
+    /// Also when each was last active.
+    const CONSUMERS: Part = Each(&[NAME, MILLISECONDS, MILLISECONDS, Each(&[RAW_ID])]);
+
+    const GROUP_6: Part = All(&[NAME, ID, PENDING, CONSUMERS_6]);
+    /// Also how many entries it has read.
+    const GROUP_7_0: Part = All(&[NAME, ID, COUNT, PENDING, CONSUMERS_6]);
+    const GROUP: Part = All(&[NAME, ID, COUNT, PENDING, CONSUMERS]);
+
+    /// Two settings, each idempotent producer's ids, and two counters.
+    const PRODUCERS: Part = All(&[Length, Length, Each(&[NAME, Each(&[Text, ID])]), COUNT, COUNT]);
+
+    pub const REDIS_6: &[Part] = &[ENTRIES_6, Each(&[GROUP_6])];
+    pub const REDIS_7_0: &[Part] = &[ENTRIES, Each(&[GROUP_7_0])];
+    pub const REDIS_7_2: &[Part] = &[ENTRIES, Each(&[GROUP])];
+    pub const REDIS_8_6: &[Part] = &[ENTRIES, Each(&[GROUP]), PRODUCERS];
+    /// Each group ends in one more list of ids.
+    pub const REDIS_8_8: &[Part] = &[ENTRIES, Each(&[GROUP, Each(&[RAW_ID])]), PRODUCERS];
+}
 
 /// The layout of a key's value.
-pub(super) fn value(kind: u8, is_valkey: bool) -> Option<Kind> {
-    let (name, parts): (_, &[Part]) = match (kind, is_valkey) {
-        (0, _) => ("string", &[S]),
-        (1 | 14, _) => ("list", &[Each(&[S])]),
-        (10, _) => ("list", &[S]),
-        (18, _) => ("list", &[Each(&[L, S])]),
-        (2, _) => ("set", &[Each(&[S])]),
-        (11 | 20, _) => ("set", &[S]),
-        (3, _) => ("sorted set", &[Each(&[S, Part::Score])]),
-        (5, _) => ("sorted set", &[Each(&[S, Bytes(8)])]),
-        (12 | 17, _) => ("sorted set", &[S]),
-        (4, _) => ("hash", &[Each(&[S, S])]),
-        (9 | 13 | 16, _) => ("hash", &[S]),
-        (22, true) => ("hash", &[Each(&[S, S, Bytes(8)])]),
-        (24, false) => ("hash", &[Bytes(8), Each(&[L, S, S])]),
-        (25, false) => ("hash", &[Bytes(8), S]),
-        (7, _) => ("module's value", &[L, Module]),
-        (15, _) => (
-            "stream",
-            &[Each(&[S, S]), L, L, L, Each(&[S, L, L, PENDING, Each(&[S, Bytes(8), IDS])])],
-        ),
-        (19, _) => ("stream", &[ENTRIES, Each(&[S, L, L, L, PENDING, Each(&[S, Bytes(8), IDS])])]),
-        (21, _) => ("stream", &[ENTRIES, Each(&[GROUP])]),
-        (26, false) => ("stream", &[ENTRIES, Each(&[GROUP]), PRODUCERS]),
-        (27, false) => ("stream", &[ENTRIES, Each(&[GROUP, IDS]), PRODUCERS]),
-        (28, false) => ("array", &[Part::Array]),
+pub(super) fn value(kind: u8, server: Server) -> Option<Kind> {
+    use Server::{Redis, Valkey};
+    let (name, parts): (_, &[Part]) = match (kind, server) {
+        (0, _) => ("string", &[Text]),
+
+        (1, _) => ("list", &[Each(&[Text])]),
+        (10, _) => ("list", &[PACKED]),
+        (14, _) => ("list", &[Each(&[PACKED])]),
+        // Each node says whether it is packed or one plain item.
+        (18, _) => ("list", &[Each(&[Length, Text])]),
+
+        (2, _) => ("set", &[Each(&[Text])]),
+        (11 | 20, _) => ("set", &[PACKED]),
+
+        (3, _) => ("sorted set", &[Each(&[Text, Part::TextScore])]),
+        (5, _) => ("sorted set", &[Each(&[Text, DOUBLE])]),
+        (12 | 17, _) => ("sorted set", &[PACKED]),
+
+        (4, _) => ("hash", &[Each(&[FIELD_AND_VALUE])]),
+        (9 | 13 | 16, _) => ("hash", &[PACKED]),
+        // Hashes whose fields expire. Redis puts the earliest expiry first.
+        (22, Valkey) => ("hash", &[Each(&[FIELD_AND_VALUE, MILLISECONDS])]),
+        (24, Redis) => ("hash", &[MILLISECONDS, Each(&[Length, FIELD_AND_VALUE])]),
+        (25, Redis) => ("hash", &[MILLISECONDS, PACKED]),
+
+        (15, _) => ("stream", stream::REDIS_6),
+        (19, _) => ("stream", stream::REDIS_7_0),
+        (21, _) => ("stream", stream::REDIS_7_2),
+        (26, Redis) => ("stream", stream::REDIS_8_6),
+        (27, Redis) => ("stream", stream::REDIS_8_8),
+
+        (7, _) => ("module's value", &[MODULE_ID, Module]),
+        (28, Redis) => ("array", &[Part::Array]),
         _ => return None,
     };
     Some(Kind { name, parts })
 }
 
 /// The layout of a record that is not a key, nor a change of database.
-pub(super) fn aside(opcode: u8, is_valkey: bool) -> Option<&'static [Part]> {
-    Some(match (opcode, is_valkey) {
-        (253, _) => &[Bytes(4)],  // the next key's expiry in seconds
-        (252, _) => &[Bytes(8)],  // the same in milliseconds
-        (251, _) => &[L, L],      // table sizes
-        (250, _) => &[S, S],      // a named field
-        (249, _) => &[Bytes(1)],  // the next key's use count
-        (248, _) => &[L],         // its idle time
-        (247, _) => &[L, Module], // a module's own data
-        (245, _) => &[S],         // a function library
-        (244, _) => &[L, L, L],   // a cluster slot's sizes
-        (243, false) => &[Each(&[Bytes(4), Module])], // the next key's metadata
-        (243, true) => &[S, Each(&[L, L])], // a slot import in progress
+pub(super) fn aside(opcode: u8, server: Server) -> Option<&'static [Part]> {
+    use Server::{Redis, Valkey};
+    Some(match (opcode, server) {
+        (253, _) => &[Bytes(4)],               // the next key's expiry in seconds
+        (252, _) => &[MILLISECONDS],           // the same in milliseconds
+        (251, _) => &[Length, Length],         // table sizes
+        (250, _) => &[FIELD_AND_VALUE],        // a fact about the file
+        (249, _) => &[Bytes(1)],               // the next key's use count
+        (248, _) => &[Length],                 // its idle time
+        (247, _) => &[MODULE_ID, Module],      // a module's own data
+        (245, _) => &[Text],                   // a function library
+        (244, _) => &[Length, Length, Length], // a cluster slot's sizes
+        (243, Redis) => &[Each(&[Bytes(4), Module])], // the next key's metadata
+        (243, Valkey) => &[Text, Each(&[Length, Length])], // a slot import in progress
         _ => return None,
     })
-}
-
-impl<R: Read> Input<R> {
-    pub(super) fn skip_parts(&mut self, parts: &[Part]) -> Result<()> {
-        parts.iter().try_for_each(|&part| self.skip_part(part))
-    }
-
-    fn skip_part(&mut self, part: Part) -> Result<()> {
-        match part {
-            L => self.length().map(drop),
-            S => self.skip_string(),
-            Bytes(len) => self.skip(len),
-            Each(parts) => (0..self.length()?).try_for_each(|_| self.skip_parts(parts)),
-            Part::All(parts) => self.skip_parts(parts),
-            Part::OneOf(parts) => {
-                let tag = self.length()?;
-                self.skip_tagged(tag, parts)
-            }
-            Module => loop {
-                match self.length()? {
-                    0 => return Ok(()),
-                    tag => self.skip_tagged(tag - 1, &[L, L, Bytes(4), Bytes(8), S])?,
-                }
-            },
-            Part::Score => match self.byte()? {
-                253.. => Ok(()),
-                len => self.skip(len.into()),
-            },
-            Part::Array => {
-                let count = self.length()?;
-                self.skip_part(Part::OneOf(&[Bytes(0), L]))?;
-                (0..count).try_for_each(|_| {
-                    self.skip_parts(&[L, Part::OneOf(&[S, Bytes(8), Bytes(8), S])])
-                })
-            }
-        }
-    }
-
-    fn skip_tagged(&mut self, tag: u64, parts: &[Part]) -> Result<()> {
-        let part = usize::try_from(tag).ok().and_then(|tag| parts.get(tag));
-        self.skip_part(
-            *part.ok_or_else(|| {
-                error!(Corrupt, "a value has an unknown tag: the data is damaged")
-            })?,
-        )
-    }
 }

@@ -4,6 +4,7 @@ mod dump;
 mod input;
 mod layout;
 mod rdb;
+mod skip;
 
 pub(crate) use rdb::Rdb;
 pub use rdb::read_rdb;

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::input::Input;
-use super::layout::{self, Kind};
+use super::layout::{self, Kind, Server};
 use crate::error::{Result, ensure, error};
 use crate::words::decimal;
 
@@ -15,6 +15,10 @@ const END: u8 = 255;
 
 /// The key and value of every string in database `db` of an RDB file. Other types are stepped
 /// over, and keys past their TTL are kept. The checksum comes last, so read to the end.
+///
+/// # Errors
+/// `Corrupt` for a damaged file or an unknown record, and `Interrupted` if reading fails. After the
+/// header, they come from the iterator.
 pub fn read_rdb<R: Read>(
     file: R,
     db: u32,
@@ -29,19 +33,20 @@ pub fn read_rdb<R: Read>(
 
 pub(crate) struct Rdb<R> {
     input: Input<R>,
-    is_valkey: bool,
+    server: Server,
     wanted_db: u64,
     db: u64,
 }
 
 impl<R: Read> Rdb<R> {
     pub fn open(file: R, db: u32) -> Result<Self> {
-        let (mut input, mut header) = (Input::new(file, 256 * 1024), Vec::new());
+        let mut input = Input::new(file, 256 * 1024);
+        let mut header = Vec::new();
         input.raw(9, &mut header)?;
         let version = |name: &[u8]| header.strip_prefix(name).and_then(decimal);
         let (server, version, is_known) = match (version(b"REDIS"), version(b"VALKEY")) {
-            (Some(version), _) => ("Redis", version, REDIS_VERSIONS.contains(&version)),
-            (_, Some(version)) => ("Valkey", version, version == VALKEY_VERSION),
+            (Some(version), _) => (Server::Redis, version, REDIS_VERSIONS.contains(&version)),
+            (_, Some(version)) => (Server::Valkey, version, version == VALKEY_VERSION),
             _ => {
                 return Err(error!(
                     Corrupt,
@@ -53,9 +58,9 @@ impl<R: Read> Rdb<R> {
         ensure!(
             is_known,
             Corrupt,
-            "{server} RDB version {version} is unknown: daybits reads the files of Redis up to 8.8 and Valkey up to 9"
+            "{server:?} RDB version {version} is unknown: daybits reads the files of Redis up to 8.8 and Valkey up to 9"
         );
-        Ok(Self { input, is_valkey: server == "Valkey", wanted_db: db.into(), db: 0 })
+        Ok(Self { input, server, wanted_db: db.into(), db: 0 })
     }
 
     /// Reads the next key of the wanted database. The caller then reads or skips its value.
@@ -63,7 +68,7 @@ impl<R: Read> Rdb<R> {
     pub fn next_key(&mut self, key: &mut Vec<u8>) -> Result<Option<Kind>> {
         loop {
             let opcode = self.input.byte()?;
-            if let Some(kind) = layout::value(opcode, self.is_valkey) {
+            if let Some(kind) = layout::value(opcode, self.server) {
                 self.input.string(key)?;
                 if self.db == self.wanted_db {
                     return Ok(Some(kind));
@@ -71,7 +76,7 @@ impl<R: Read> Rdb<R> {
                 self.skip_value(kind)?;
                 continue;
             }
-            match (opcode, layout::aside(opcode, self.is_valkey)) {
+            match (opcode, layout::aside(opcode, self.server)) {
                 (_, Some(parts)) => self.input.skip_parts(parts)?,
                 (SELECT_DB, _) => self.db = self.input.length()?,
                 (END, _) => return self.input.verify_checksum().map(|()| None),
@@ -95,7 +100,8 @@ impl<R: Read> Rdb<R> {
     }
 
     fn next_string(&mut self) -> Result<Option<(Vec<u8>, Vec<u8>)>> {
-        let (mut key, mut value) = (Vec::new(), Vec::new());
+        let mut key = Vec::new();
+        let mut value = Vec::new();
         while let Some(kind) = self.next_key(&mut key)? {
             if kind.is_string() {
                 return self.string(&mut value).map(|()| Some((key, value)));

@@ -18,6 +18,11 @@ pub fn seeded(cases: u32) -> ProptestConfig {
     Config { cases, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() }
 }
 
+/// The kind of error, if the call was refused.
+pub fn refusal<T>(outcome: daybits::Result<T>) -> Option<daybits::ErrorKind> {
+    outcome.err().map(|error| error.kind())
+}
+
 pub struct Redis {
     server: Child,
     connection: std::cell::RefCell<redis::Connection>,

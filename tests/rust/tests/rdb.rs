@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use daybits::{ErrorKind, Result, read_rdb};
+use daybits_tests::refusal;
 use sha2::{Digest, Sha256};
 
 fn sample(name: &str) -> Vec<u8> {
@@ -41,7 +42,9 @@ fn any_cut_or_changed_byte_is_refused() {
         assert_eq!(strings(&file[..at]).unwrap_err().kind(), ErrorKind::Corrupt);
         let mut changed = file.clone();
         changed[at] ^= 0x41;
-        assert!(strings(&changed[..]).is_err(), "byte {at}");
+        // A changed length can claim more than any string holds.
+        let kind = refusal(strings(&changed[..]));
+        assert!(matches!(kind, Some(ErrorKind::Corrupt | ErrorKind::Limit)), "byte {at}: {kind:?}");
     }
 }
 

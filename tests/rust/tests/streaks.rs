@@ -1,8 +1,10 @@
 //! Streaks against a model that walks one day at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use daybits::{CalendarOptions, Date, KeyOptions, KeyPattern, SignIns, Stray, Streak, StreakRules};
+use daybits::{
+    CalendarOptions, Date, DayState, KeyOptions, KeyPattern, SignIns, Stray, Streak, StreakRules,
+};
 use daybits_tests::seeded;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -110,6 +112,51 @@ proptest! {
             }
         }
         assert_eq!(paid, owed);
+    }
+
+    #[test]
+    fn a_grid_shows_each_day_in_its_weekday_s_column(
+        (model, marks) in (model(), vec(0..220usize, 0..20)),
+        (today, shown, week_start) in (0..220usize, 0..220usize, 0..7usize),
+        (rules, makeup_days, quota) in (rules(), 1..40u32, proptest::option::of(0..5u32)),
+    ) {
+        let (today, month, marks) = (day(today), day(shown).month(), BTreeSet::from_iter(marks.into_iter().map(day)));
+        let options = CalendarOptions {
+            rules: rules.clone(),
+            makeup_days,
+            makeups_per_month: quota,
+            made_up: Some(SignIns::from_dates(marks.iter().copied())),
+            week_start: day(week_start).weekday(),
+            ..Default::default()
+        };
+        let used = marks.iter().filter(|mark| mark.month() == month).count() as u32;
+        let state = |date: Date| match model.get(&date) {
+            _ if date > today => DayState::Future,
+            None => DayState::Unknown,
+            Some(true) if marks.contains(&date) => DayState::MadeUp,
+            Some(true) => DayState::Signed,
+            _ if date == today => DayState::Today,
+            _ if rules.frozen.contains(&date) => DayState::Frozen,
+            _ if rules.rest_days.contains(&date.weekday()) => DayState::Rest,
+            _ if today.days_since(date) > makeup_days.into() || quota.is_some_and(|quota| used >= quota) => DayState::Missed,
+            _ => DayState::CanMakeUp,
+        };
+        let streak = walk(&model, today, -1, today, &rules).0;
+        let grid = SignIns::from_days(model.clone()).month_grid(month, today, &options).unwrap();
+
+        let mut date = month.first_day();
+        while date.weekday() != options.week_start {
+            date = date.add_days(-1).unwrap();
+        }
+        for cell in grid.weeks.as_flattened() {
+            let in_streak = streak.iter().any(|&day| day <= date) && streak.iter().any(|&day| day >= date);
+            let expected = (date.month() == month).then(|| (date, state(date), date == today, in_streak));
+            assert_eq!(cell.map(|cell| (cell.date, cell.state, cell.today, cell.in_streak)), expected);
+            date = date.add_days(1).unwrap();
+        }
+        assert!((1..=7).contains(&date.days_since(month.last_day())));
+        let signed = model.range(..=today).filter(|day| day.0.month() == month && *day.1);
+        assert_eq!(grid.signed as usize, signed.count());
     }
 
     #[test]

@@ -1,12 +1,12 @@
 use super::LoadOptions;
-use crate::activity::space::Space;
 use crate::bitmap::check_offset;
 use crate::error::{ErrorKind, Result};
+use crate::ids::IdSpace;
 use crate::{Id, IdMap};
 
 /// Gives an offset to each id that loading meets.
 pub(super) struct Assigner {
-    pub space: Space,
+    pub space: IdSpace,
     max_offset: u32,
     /// A map that came empty holds integers until it meets an id that is none.
     may_turn_to_text: bool,
@@ -15,7 +15,7 @@ pub(super) struct Assigner {
 impl Assigner {
     pub fn new(shift: i64, options: &LoadOptions) -> Result<Self> {
         Ok(Self {
-            space: Space::new(shift, options.ids.as_ref())?,
+            space: IdSpace::new(shift, options.ids.as_ref())?,
             max_offset: options.max_offset.unwrap_or(u32::MAX),
             may_turn_to_text: options.ids.as_ref().is_some_and(IdMap::is_empty),
         })
@@ -24,7 +24,7 @@ impl Assigner {
     /// The offset of an id that needs no map and no message.
     #[inline(always)]
     pub fn plain_offset(&self, uid: u64) -> Option<u32> {
-        let Space::Shift(shift) = self.space else { return None };
+        let IdSpace::Shift(shift) = self.space else { return None };
         u32::try_from(uid.checked_add_signed(shift)?)
             .ok()
             .filter(|&offset| offset <= self.max_offset)
@@ -33,8 +33,8 @@ impl Assigner {
     #[inline]
     pub fn offset(&mut self, uid: Id) -> Result<u32> {
         let offset = match &mut self.space {
-            Space::Shift(shift) => uid.offset(*shift)?,
-            Space::Map(ids) => intern(ids, uid, self.may_turn_to_text)?,
+            IdSpace::Shift(shift) => uid.offset(*shift)?,
+            IdSpace::Map(ids) => intern(ids, uid, self.may_turn_to_text)?,
         };
         check_offset(offset.into(), self.max_offset).map(|()| offset)
     }

@@ -9,7 +9,7 @@ use crate::activity::{Activity, share};
 use crate::date::Span;
 use crate::error::{Quoted, Result, ensure, error};
 use crate::snapshot::Rdb;
-use crate::{Id, KeyPattern, Layout, memory};
+use crate::{Id, KeyPattern, Stray, memory};
 
 /// How many keys a message shows.
 const SAMPLES: usize = 5;
@@ -69,29 +69,54 @@ impl Samples {
 
 impl<'a> Loader<'a> {
     /// A loader that has no key yet.
+    ///
+    /// # Errors
+    /// `Invalid` for options that do not suit the keys, such as per-user keys with no range.
     pub fn new(keys: &KeyPattern, options: &LoadOptions) -> Result<Self> {
         ensure!(
             options.shift == 0,
             Invalid,
             "keys take their shift from a KeyPattern: give it there"
         );
-        let values = match keys.layout() {
-            Layout::Day => Values::PerDay(PerDay::new(keys, options)?),
-            _ => Values::PerUser(PerUser::new(keys, options)?),
+        let values = if keys.layout().bit_is_user() {
+            Values::PerDay(PerDay::new(keys, options)?)
+        } else {
+            Values::PerUser(PerUser::new(keys, options)?)
         };
-        let (keys, bounds, options) = (keys.clone(), options.bounds()?, options.clone());
-        let (unwanted, textual) = Default::default();
         Ok(Self {
-            keys,
-            options,
-            bounds,
+            keys: keys.clone(),
+            options: options.clone(),
+            bounds: options.bounds()?,
             values,
             found: 0,
             is_scan: false,
             bad_file: Ok(()),
-            unwanted,
-            textual,
+            unwanted: Samples::default(),
+            textual: Samples::default(),
         })
+    }
+
+    /// The keys to read, where the pattern and the range name them all and no scan is needed.
+    #[doc(hidden)]
+    pub fn known_keys(&self) -> Result<Option<Vec<String>>> {
+        match (self.options.start, self.options.end) {
+            (Some(start), Some(end)) if self.keys.has_one_key_a_day() => {
+                self.keys.keys(start, end, None).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Whether a value that it accepts has only a few bytes, so that none needs measuring first.
+    #[doc(hidden)]
+    pub fn has_short_values(&self) -> bool {
+        self.keys.layout().has_short_values() && self.options.stray == Stray::Refuse
+    }
+
+    /// Whether it keeps the values that it is given, so that adding them needs no copy.
+    #[doc(hidden)]
+    pub fn keeps_values(&self) -> bool {
+        matches!(self.values, Values::PerDay(_))
     }
 
     /// The keys in a scan's page that are of the pattern and in the range, and so worth reading.
@@ -120,6 +145,10 @@ impl<'a> Loader<'a> {
     }
 
     /// Adds a key, or with `None` one that Redis lacks. A per-day value is kept as it is.
+    ///
+    /// # Errors
+    /// `Mismatch` if the key does not fit the pattern, `Stray` for a bit that can be no day, and
+    /// `Range` or `Limit` for an id that gives no offset.
     pub fn add(
         &mut self,
         key: &[u8],
@@ -140,6 +169,9 @@ impl<'a> Loader<'a> {
     }
 
     /// [`add`](Self::add), for a value in a buffer that the caller reuses.
+    ///
+    /// # Errors
+    /// As [`add`](Self::add).
     #[inline(always)]
     pub fn add_copy(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
         match &mut self.values {
@@ -153,12 +185,18 @@ impl<'a> Loader<'a> {
 
     /// Adds the wanted keys of database `db` in an RDB file. A cluster has a file for each node.
     /// After an error here, [`finish`](Self::finish) fails too.
+    ///
+    /// # Errors
+    /// As [`add`](Self::add) and [`read_rdb`](crate::read_rdb), and `Mismatch` for a wanted key
+    /// that holds no string.
     pub fn add_rdb(&mut self, file: impl Read, db: u32) -> Result<()> {
         self.read_rdb(file, db).inspect_err(|why| self.bad_file = Err(why.clone()))
     }
 
     fn read_rdb(&mut self, file: impl Read, db: u32) -> Result<()> {
-        let (mut rdb, mut key, mut value) = (Rdb::open(file, db)?, Vec::new(), Vec::new());
+        let mut rdb = Rdb::open(file, db)?;
+        let mut key = Vec::new();
+        let mut value = Vec::new();
         self.is_scan = true;
         while let Some(kind) = rdb.next_key(&mut key)? {
             if !self.wants(&key) {
@@ -184,6 +222,9 @@ impl<'a> Loader<'a> {
     }
 
     /// The activity, unless keys are missing.
+    ///
+    /// # Errors
+    /// `Missing` if no key fits, or one in the range is absent.
     pub fn finish(self) -> Result<Activity<'a>> {
         self.bad_file.clone()?;
         let Self { keys, options, bounds, found, unwanted, textual, .. } = &self;
@@ -212,6 +253,9 @@ impl<'a> Loader<'a> {
 
 impl Activity<'_> {
     /// From database `db` of one RDB file, or of a cluster's several. Keys past their TTL are kept.
+    ///
+    /// # Errors
+    /// As the steps of a [`Loader`].
     pub fn from_rdb(
         files: impl IntoIterator<Item: Read>,
         keys: &KeyPattern,

@@ -1,22 +1,22 @@
 //! From values, keys and events to an activity.
 
+mod affixes;
 mod assigner;
-mod frame;
+mod day_batch;
 mod loader;
 mod per_day;
 mod per_user;
-mod strip;
 
 use std::collections::BTreeMap;
 
 pub use loader::Loader;
 
 use self::assigner::Assigner;
-use super::space::Space;
-use super::{Activity, Shared, share};
+use super::{Activity, SharedBitmap, share};
 use crate::bitmap::{MAX_BYTES, check_offset, mask};
 use crate::date::Span;
 use crate::error::{Result, ensure, error};
+use crate::ids::IdSpace;
 use crate::words::word_enum;
 use crate::{BitOp, Date, Id, IdMap, KeyPattern, Stray, bitop, memory};
 
@@ -67,8 +67,8 @@ impl LoadOptions {
     /// The range, with any end that was not given taken from `dates`.
     fn range(&self, dates: impl IntoIterator<Item = Date, IntoIter: Clone>) -> Result<Span> {
         let dates = dates.into_iter();
-        let (start, end) =
-            (self.start.or_else(|| dates.clone().min()), self.end.or_else(|| dates.max()));
+        let start = self.start.or_else(|| dates.clone().min());
+        let end = self.end.or_else(|| dates.max());
         let (start, end) =
             start.zip(end).ok_or_else(|| error!(Missing, "there is no day to load"))?;
         let span = Span::new(start, end)?;
@@ -98,11 +98,16 @@ impl LoadOptions {
 
 impl<'a> Activity<'a> {
     /// From the value of each day, in which a bit is a user. `None` is a key that Redis lacks.
+    ///
+    /// # Errors
+    /// `Missing` for an absent day, `Range` or `Limit` for an id that gives no offset, and
+    /// `Invalid` for options that do not go together.
     pub fn from_days<V: AsRef<[u8]> + Send + Sync + 'a>(
         days: impl IntoIterator<Item = (Date, Option<V>)>,
         options: &LoadOptions,
     ) -> Result<Self> {
-        let (bounds, mut values) = (options.bounds()?, BTreeMap::new());
+        let bounds = options.bounds()?;
+        let mut values = BTreeMap::new();
         for (date, value) in days.into_iter().filter(|day| bounds.contains(day.0)) {
             ensure!(
                 values.insert(date, value.map(share)).is_none(),
@@ -110,10 +115,13 @@ impl<'a> Activity<'a> {
                 "{date} is given twice"
             );
         }
-        Self::from_values(values, Space::new(options.shift, options.ids.as_ref())?, options)
+        Self::from_values(values, IdSpace::new(options.shift, options.ids.as_ref())?, options)
     }
 
     /// From keys and values in any layout. Every key must fit the pattern; a [`Loader`] can sift.
+    ///
+    /// # Errors
+    /// As the steps of a [`Loader`].
     pub fn from_keys<K: AsRef<[u8]>, V: AsRef<[u8]> + Send + Sync + 'a>(
         values: impl IntoIterator<Item = (K, Option<V>)>,
         keys: &KeyPattern,
@@ -126,12 +134,17 @@ impl<'a> Activity<'a> {
 
     /// From two columns, of who was active and when, in any order and with repeats.
     /// A day with no event is empty.
+    ///
+    /// # Errors
+    /// `Mismatch` for columns of unequal length, `Missing` if no event is in the range, and `Range`
+    /// or `Limit` for an id that gives no offset.
     pub fn from_events<'i>(
         uids: impl IntoIterator<Item: Into<Id<'i>>, IntoIter: ExactSizeIterator>,
         dates: impl IntoIterator<Item = Date, IntoIter: ExactSizeIterator>,
         options: &LoadOptions,
     ) -> Result<Self> {
-        let (bounds, mut assigner) = (options.bounds()?, Assigner::new(options.shift, options)?);
+        let bounds = options.bounds()?;
+        let mut assigner = Assigner::new(options.shift, options)?;
         let (uids, dates) = (uids.into_iter(), dates.into_iter());
         ensure!(
             uids.len() == dates.len(),
@@ -140,8 +153,8 @@ impl<'a> Activity<'a> {
             uids.len(),
             dates.len()
         );
-        let (mut bits, may_be_empty) =
-            (Vec::new(), uids.len() == 0 || options.missing == Missing::Empty);
+        let mut bits = Vec::new();
+        let may_be_empty = uids.len() == 0 || options.missing == Missing::Empty;
         for (uid, date) in uids.zip(dates).filter(|event| bounds.contains(event.1)) {
             memory::push(&mut bits, (date, assigner.offset(uid.into())?))?;
         }
@@ -153,9 +166,9 @@ impl<'a> Activity<'a> {
         Self::from_bits(options.range(bits.iter().map(|bit| bit.0))?, &bits, assigner.space)
     }
 
-    fn from_bits(span: Span, bits: &[(Date, u32)], space: Space) -> Result<Self> {
-        let (index, mut sizes) =
-            (|date: Date| (date.0 - span.first.0) as usize, vec![0; span.len()]);
+    fn from_bits(span: Span, bits: &[(Date, u32)], space: IdSpace) -> Result<Self> {
+        let index = |date: Date| (date.0 - span.first.0) as usize;
+        let mut sizes = vec![0; span.len()];
         for &(date, offset) in bits {
             sizes[index(date)] = sizes[index(date)].max(offset as usize / 8 + 1);
         }
@@ -168,8 +181,8 @@ impl<'a> Activity<'a> {
     }
 
     fn from_values(
-        mut values: BTreeMap<Date, Option<Shared<'a>>>,
-        space: Space,
+        mut values: BTreeMap<Date, Option<SharedBitmap<'a>>>,
+        space: IdSpace,
         options: &LoadOptions,
     ) -> Result<Self> {
         let span = options.range(values.keys().copied())?;
@@ -181,8 +194,8 @@ impl<'a> Activity<'a> {
         activity.check_offsets(options.max_offset.unwrap_or(u32::MAX)).map(|()| activity)
     }
 
-    fn new(span: Span, days: Vec<Shared<'a>>, space: Space) -> Self {
-        let size = days.iter().map(Shared::strlen).max().unwrap_or(0).min(MAX_BYTES);
+    fn new(span: Span, days: Vec<SharedBitmap<'a>>, space: IdSpace) -> Self {
+        let size = days.iter().map(SharedBitmap::strlen).max().unwrap_or(0).min(MAX_BYTES);
         Self {
             span,
             days,

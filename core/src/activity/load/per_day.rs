@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::assigner::Assigner;
 use super::{LoadOptions, check_density};
-use crate::activity::{Activity, Shared, share};
+use crate::activity::{Activity, SharedBitmap, share};
 use crate::date::Span;
 use crate::error::{Quoted, Result, ensure};
 use crate::{BitOp, Bitmap, Date, Id, KeyPattern, ParsedKey, bitop, join_id, memory};
 
 pub(super) struct PerDay<'a> {
-    segments: BTreeMap<u64, BTreeMap<Date, Option<Shared<'a>>>>,
+    segments: BTreeMap<u64, BTreeMap<Date, Option<SharedBitmap<'a>>>>,
     assigner: Assigner,
 }
 
@@ -22,7 +22,7 @@ impl<'a> PerDay<'a> {
         Ok(Self { segments: BTreeMap::new(), assigner: Assigner::new(shift, options)? })
     }
 
-    pub fn add(&mut self, key: ParsedKey, value: Option<Shared<'a>>) -> Result<()> {
+    pub fn add(&mut self, key: ParsedKey, value: Option<SharedBitmap<'a>>) -> Result<()> {
         let days = self.segments.entry(key.segment.unwrap_or(0)).or_default();
         let slot = days.entry(key.start).or_default();
         *slot = match (slot.clone(), value) {
@@ -86,7 +86,8 @@ impl<'a> PerDay<'a> {
         span: Span,
         own_id: impl Fn(u64, u32) -> Result<Id<'static>>,
     ) -> Result<Activity<'a>> {
-        let (mut parts, mut sizes) = (Vec::new(), vec![0; span.len()]);
+        let mut parts = Vec::new();
+        let mut sizes = vec![0; span.len()];
         for (segment, date, value) in values(&self.segments) {
             let Some(&highest) = value.highest_offsets(1)?.first() else { continue };
             let end = self.assigner.offset(own_id(segment, highest)?)? as usize / 8 + 1;

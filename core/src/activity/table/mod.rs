@@ -1,25 +1,27 @@
 //! Results as tables that merge exactly.
+//!
+//! A table keeps whole numbers only, row after row. Rates are worked out when they are read, so
+//! the tables of two shards of users add up to exactly the table of all of them.
 
 mod merge;
-mod metric;
-pub mod rows;
+mod question;
 mod saved;
+mod shape;
 
-use std::{fmt, marker::PhantomData};
+use std::{fmt, marker::PhantomData, slice::ChunksExact};
 
-use metric::Field;
-pub(super) use metric::Metric;
+pub(super) use merge::add_counts;
+pub(super) use question::Question;
+pub(super) use shape::{Cell, Field, ReadColumn, Shape, counting_table, ratio};
 
-use crate::error::{Quoted, Result, error};
+use crate::error::{Quoted, Result, ensure, error};
 use crate::{Date, Uids, memory};
 
 /// A result. `rows` gives typed rows of `R`, and [`column`](Self::column) the same by name.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Table<R = ()> {
-    metric: Metric,
-    /// States the whole question, so tables with one title have the same rows.
+    question: Question,
     title: String,
-    /// Row after row, as the metric lays them out.
     cells: Vec<u64>,
     uids: Uids,
     row: PhantomData<R>,
@@ -43,28 +45,42 @@ pub enum Column {
     Uids(Uids),
 }
 
-impl Date {
-    pub(super) fn cell(self) -> u64 {
-        self.0.into()
+/// What a table holds, whatever the type of its rows.
+#[derive(Clone, Copy)]
+pub(super) struct Records<'t> {
+    pub question: &'t Question,
+    pub uids: &'t Uids,
+    cells: &'t [u64],
+}
+
+impl<'t> Records<'t> {
+    /// The cells of each row.
+    pub fn cells(self) -> ChunksExact<'t, u64> {
+        self.cells.chunks_exact(self.question.shape.width)
     }
 }
 
 impl<R> Table<R> {
-    pub(super) fn new<const N: usize>(
-        metric: Metric,
-        title: String,
-        rows: impl Iterator<Item = [u64; N]>,
+    pub(super) fn new<const WIDTH: usize>(
+        question: Question,
+        rows: impl Iterator<Item: Into<[u64; WIDTH]>>,
     ) -> Result<Self> {
-        debug_assert_eq!(N, metric.width());
-        Ok(Self { cells: memory::collect(rows)?.into_flattened(), ..Self::empty(metric, title) })
+        debug_assert_eq!(WIDTH, question.shape.width);
+        let cells = memory::collect(rows.map(Into::into))?.into_flattened();
+        Ok(Self::of_cells(question, cells))
     }
 
-    pub(super) fn empty(metric: Metric, title: String) -> Self {
-        Self { metric, title, cells: Vec::new(), uids: Uids::Signed(Vec::new()), row: PhantomData }
+    pub(super) fn of_cells(question: Question, cells: Vec<u64>) -> Self {
+        let title = question.title();
+        Self { question, title, cells, uids: Uids::Signed(Vec::new()), row: PhantomData }
     }
 
     pub(super) fn with_uids(self, uids: Uids) -> Self {
         Self { uids, ..self }
+    }
+
+    pub(super) fn records(&self) -> Records<'_> {
+        Records { question: &self.question, uids: &self.uids, cells: &self.cells }
     }
 
     /// The same table, for code that handles every kind alike. `try_into` undoes it.
@@ -72,24 +88,30 @@ impl<R> Table<R> {
         self.with_rows()
     }
 
+    /// Gives a loaded table its rows' type back.
+    pub(super) fn expect_kind<T>(self, kind: &str) -> Result<Table<T>> {
+        ensure!(self.kind() == kind, Mismatch, "this table is of {}", self.kind());
+        Ok(self.with_rows())
+    }
+
     fn with_rows<T>(self) -> Table<T> {
-        let Self { metric, title, cells, uids, .. } = self;
-        Table { metric, title, cells, uids, row: PhantomData }
+        let Self { question, title, cells, uids, .. } = self;
+        Table { question, title, cells, uids, row: PhantomData }
     }
 
     /// The name of the call that made it, such as `retention`.
     pub fn kind(&self) -> &'static str {
-        self.metric.name()
+        self.question.shape.kind
     }
 
-    /// The question that it answers, in words.
+    /// The question that it answers, in words. The wording may improve between releases.
     pub fn title(&self) -> &str {
         &self.title
     }
 
     /// How many rows it has.
     pub fn len(&self) -> usize {
-        self.records().len()
+        self.records().cells().len()
     }
 
     /// Whether it has no row.
@@ -99,52 +121,21 @@ impl<R> Table<R> {
 
     /// The names of its columns, in order.
     pub fn columns(&self) -> Vec<&'static str> {
-        self.metric.fields().iter().map(|field| field.0).collect()
+        self.question.shape.columns.iter().map(|&(name, _)| name).collect()
     }
 
     /// One column, by name.
+    ///
+    /// # Errors
+    /// `Invalid` if the table has no such column.
     pub fn column(&self, name: &str) -> Result<Column> {
-        let field = self.metric.fields().iter().find(|field| field.0 == name).ok_or_else(|| {
-            error!(
-                Invalid,
-                "there is no column {}, only {}",
-                Quoted(name),
-                self.columns().join(", ")
-            )
-        })?;
-        let cells = |at: usize| self.records().map(move |record| record[at]);
-        Ok(match field.1 {
-            Field::Date(at) => {
-                Column::Dates(memory::collect(cells(at).map(|day| Date(day as u32)))?)
+        match self.question.shape.columns.iter().find(|(column, _)| *column == name) {
+            Some((_, read)) => read(self.records()),
+            None => {
+                let columns = self.columns().join(", ");
+                Err(error!(Invalid, "there is no column {}, only {columns}", Quoted(name)))
             }
-            Field::Count(at) => {
-                Column::Counts(memory::collect(cells(at).map(|count| count as i64))?)
-            }
-            Field::Length(at) => {
-                Column::Lengths(memory::collect(cells(at).map(|days| days as u16))?)
-            }
-            Field::Flag(at) => Column::Flags(memory::collect(cells(at).map(|flag| flag != 0))?),
-            Field::Rate(rate) => Column::Rates(memory::collect(
-                self.records().map(|row| rate(row).unwrap_or(f64::NAN)),
-            )?),
-            Field::Rank => Column::Counts(memory::collect(self.ranks().map(|rank| rank as i64))?),
-            Field::Uid => Column::Uids(self.uids.try_clone()?),
-        })
-    }
-
-    fn records(&self) -> std::slice::ChunksExact<'_, u64> {
-        self.cells.chunks_exact(self.metric.width())
-    }
-
-    fn ranks(&self) -> impl Iterator<Item = u64> {
-        let mut leader = (0, None);
-        (1..).zip(self.records()).map(move |(place, record)| {
-            let length = self.metric.ranked(record);
-            if leader.1 != Some(length) {
-                leader = (place, Some(length));
-            }
-            leader.0
-        })
+        }
     }
 }
 

@@ -1,22 +1,30 @@
 //! Tables as bytes, for sending a shard's result to be merged.
+//!
+//! Version 1 holds the kind, the question in its `saved_as` wording, the cells and the ids.
 
-use super::{Field, Metric, Table};
-use crate::error::Result;
-use crate::saved::Format;
-use crate::{Date, RankBy, Uids, memory};
+use super::{Question, Table};
+use crate::activity::metrics::SHAPES;
+use crate::error::{Quoted, Result, error};
+use crate::saved::{Format, Reader};
+use crate::{Uids, memory};
 
-const FORMAT: Format = Format { name: "Table", kind: b'T', version: 1 };
+const FORMAT: Format = Format { name: "Table", kind: b'T', newest: 1 };
+/// Version 1 repeats the terms `by` and `top` of this kind before its question.
+const LEADERBOARD: &str = "leaderboard";
 
 impl<R> Table<R> {
     /// The versioned, checksummed form that [`load`](Table::load) reads.
+    ///
+    /// # Errors
+    /// `Limit` if memory runs out.
     pub fn save(&self) -> Result<Vec<u8>> {
         let mut out = FORMAT.writer();
         out.sized(self.kind().as_bytes())?;
-        if let Metric::Leaders { by, top } = self.metric {
-            out.sized(by.name().as_bytes())?;
-            out.number(top as u64)?;
+        if let Some((by, top)) = repeated_terms(&self.question) {
+            out.sized(by.as_bytes())?;
+            out.number(top)?;
         }
-        out.sized(self.title.as_bytes())?;
+        out.sized(self.question.saved().as_bytes())?;
         out.numbers(self.cells.iter().copied())?;
         self.uids.write(&mut out)?;
         Ok(out.finish())
@@ -24,30 +32,45 @@ impl<R> Table<R> {
 }
 
 impl Table {
-    /// Reads a saved table, and refuses one that was cut short or altered.
+    /// Reads a table that this release or an earlier one saved.
+    ///
+    /// # Errors
+    /// `Corrupt` if it was cut short or altered, or comes from a later release.
     pub fn load(saved: &[u8]) -> Result<Self> {
-        use Metric::*;
         let mut input = FORMAT.reader(saved)?;
-        let name = input.text()?;
-        let plain =
-            [Active, Stickiness, Retention, Average, Lifecycle, DaysActive, StreakLength, Streaks];
-        let metric = match plain.into_iter().find(|metric| metric.name() == name) {
-            Some(metric) => metric,
-            None => {
-                let by: RankBy = input.text()?.parse().map_err(|_| input.damaged())?;
-                Leaders { by, top: usize::try_from(input.number::<u64>()?).unwrap_or(usize::MAX) }
-            }
+        let question = match input.version {
+            1 => read_question_v1(&mut input)?,
+            _ => return Err(input.damaged()),
         };
-        let (title, cells) = (input.text()?.into(), memory::collect(input.numbers()?)?);
-        let table =
-            Self { metric, title, cells, uids: Uids::read(&mut input)?, row: Default::default() };
-        let has_real_dates = metric.fields().iter().all(|field| match field.1 {
-            Field::Date(at) => table.records().all(|row| row[at] <= Date::MAX.cell()),
-            _ => true,
-        });
-        let uids = if metric.has_uids() { table.len() } else { 0 };
-        let is_whole = table.records().remainder().is_empty() && table.uids.iter().len() == uids;
-        input.check(metric.name() == name && has_real_dates && is_whole)?;
+        let shape = question.shape;
+        let cells = memory::collect(input.numbers()?)?;
+        let table = Self::of_cells(question, cells).with_uids(Uids::read(&mut input)?);
+
+        let mut rows = table.records().cells();
+        let uids = if shape.has_uids { rows.len() } else { 0 };
+        input.check(rows.remainder().is_empty() && table.uids.iter().len() == uids)?;
+        input.check(rows.all(shape.is_sound))?;
         input.finish().map(|()| table)
     }
+}
+
+fn read_question_v1(input: &mut Reader) -> Result<Question> {
+    let kind = input.text()?;
+    let shape = SHAPES.iter().find(|shape| shape.kind == kind).ok_or_else(|| {
+        error!(Corrupt, "this release has no table of {}: upgrade daybits", Quoted(kind))
+    })?;
+    let repeated = match kind {
+        LEADERBOARD => Some((input.text()?, input.number()?)),
+        _ => None,
+    };
+    let question = Question::read(shape, input.text()?).ok_or_else(|| input.damaged())?;
+    input.check(repeated == repeated_terms(&question))?;
+    Ok(question)
+}
+
+fn repeated_terms(question: &Question) -> Option<(&str, u64)> {
+    if question.shape.kind != LEADERBOARD {
+        return None;
+    }
+    Some((question.term("by")?, question.term("top")?.parse().ok()?))
 }

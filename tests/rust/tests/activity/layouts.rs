@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use daybits::{
-    Activity, Bitmap, Date, Id, IdMap, KeyOptions, KeyPattern, Layout, LoadOptions, Loader,
-    Missing, Table, rows,
+    Activity, Bitmap, Date, ErrorKind, Id, IdMap, KeyOptions, KeyPattern, Layout, LoadOptions,
+    Loader, Missing, Table, rows,
 };
-use daybits_tests::seeded;
+use daybits_tests::{refusal, seeded};
 use proptest::prelude::*;
 
 use crate::model::{Model, model};
@@ -86,10 +86,18 @@ fn a_refused_key_leaves_a_loader_usable_and_a_bad_file_does_not() -> daybits::Re
     let keys = "sign:{uid}:{yyyyMM}".parse()?;
     for has_bad_file in [false, true] {
         let mut loader = Loader::new(&keys, &february())?;
-        assert!(loader.add(b"sign:1:202602", Some([0, 0, 0, 1])).is_err());
+        assert_eq!(
+            refusal(loader.add(b"sign:1:202602", Some([0, 0, 0, 1]))),
+            Some(ErrorKind::Stray)
+        );
         loader.add(b"sign:2:202602", Some([0xc0]))?;
-        assert!(!has_bad_file || loader.add_rdb(&b"REDIS0009\xffchecksum"[..], 0).is_err());
-        assert_eq!(loader.finish().is_err(), has_bad_file);
+        if has_bad_file {
+            assert_eq!(
+                refusal(loader.add_rdb(&b"REDIS0009\xffchecksum"[..], 0)),
+                Some(ErrorKind::Corrupt)
+            );
+        }
+        assert_eq!(refusal(loader.finish()), has_bad_file.then_some(ErrorKind::Corrupt));
     }
     Ok(())
 }
@@ -121,9 +129,9 @@ fn saved_tables_get_their_type_back_and_id_kinds_do_not_mix() -> daybits::Result
         )
     };
     let loaded = Table::load(&board(7.into())?.save()?)?;
-    assert!(Table::<rows::Active>::try_from(loaded.clone()).is_err());
+    assert_eq!(refusal(Table::<rows::Active>::try_from(loaded.clone())), Some(ErrorKind::Mismatch));
     let typed = Table::<rows::Leader>::try_from(loaded)?;
     assert_eq!(serde_json::json!(typed.rows().next())["uid"], 7);
-    assert!(typed.merge(&board("7".into())?).is_err());
+    assert_eq!(refusal(typed.merge(&board("7".into())?)), Some(ErrorKind::Mismatch));
     Ok(())
 }

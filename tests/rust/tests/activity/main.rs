@@ -2,6 +2,7 @@
 
 mod layouts;
 mod model;
+mod threads;
 
 use std::cmp::Reverse;
 

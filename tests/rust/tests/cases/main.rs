@@ -6,6 +6,7 @@ mod ids;
 mod signin;
 mod step;
 
+use daybits::ErrorKind;
 use serde_json::Value;
 use step::Step;
 
@@ -59,6 +60,12 @@ fn matches(got: &Value, expected: &Value) -> bool {
     }
 }
 
+/// `true` is where Redis refused the command, which is for bad syntax or a number out of bounds.
+fn is_expected(kind: ErrorKind, expected: &Value) -> bool {
+    let is_redis_error = matches!(kind, ErrorKind::Invalid | ErrorKind::Range | ErrorKind::Limit);
+    *expected == kind.name() || *expected == true && is_redis_error
+}
+
 #[test]
 fn shared_cases() {
     let mut replayed = 0;
@@ -74,10 +81,7 @@ fn shared_cases() {
                         "{step} gave {got}"
                     ),
                     Err(error) => {
-                        assert!(
-                            step["error"] == true || step["error"] == error.kind().name(),
-                            "{step} gave {error:?}"
-                        );
+                        assert!(is_expected(error.kind(), &step["error"]), "{step} gave {error:?}");
                         assert!(
                             error.message().contains(step["says"].as_str().unwrap_or("")),
                             "{step} said {error}"

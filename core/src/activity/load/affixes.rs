@@ -1,14 +1,14 @@
 //! Reads the id from a key of a period that has been seen, with no call and no loop over bytes.
 
 /// The text around the id in one period's keys.
-pub(super) struct Frame {
+pub(super) struct Affixes {
     before: Box<[u8]>,
     after: Box<[u8]>,
     /// What of that text is in a key's first and last eight bytes, as a mask and a value.
     ends: [(u64, u64); 2],
 }
 
-impl Frame {
+impl Affixes {
     pub fn new(before: &[u8], after: &[u8]) -> Self {
         let pack = |bytes: &mut dyn Iterator<Item = &u8>| {
             let placed = bytes.zip((0..64).step_by(8));
@@ -20,13 +20,14 @@ impl Frame {
         Self { before: before.into(), after: after.into(), ends }
     }
 
-    /// The id, if the key is this frame around up to 16 digits. Any other key is left to the parser.
+    /// The id, if the key is these affixes around up to 16 digits. Any other key is left to the parser.
     #[inline(always)]
     pub fn uid(&self, key: &[u8]) -> Option<u64> {
         let words =
             [u64::from_le_bytes(*key.first_chunk()?), u64::from_be_bytes(*key.last_chunk()?)];
         let [(first_mask, first), (last_mask, last)] = self.ends;
-        let (start, end) = (self.before.len(), key.len().checked_sub(self.after.len())?);
+        let start = self.before.len();
+        let end = key.len().checked_sub(self.after.len())?;
         let fits = words[0] & first_mask == first
             && words[1] & last_mask == last
             && (start <= 8 || key.starts_with(&self.before))

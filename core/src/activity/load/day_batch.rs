@@ -9,7 +9,7 @@ const BUCKET: usize = 1 << 16;
 /// It takes all higher offsets too, so that one stray id costs little before it is refused.
 const LAST_BUCKET: usize = 2047;
 
-pub(super) struct Strip {
+pub(super) struct DayBatch {
     pub days: Span,
     /// Where a user's value has the first of them.
     pub bit: usize,
@@ -17,7 +17,7 @@ pub(super) struct Strip {
     buckets: Vec<Vec<(u32, u32)>>,
 }
 
-impl Strip {
+impl DayBatch {
     pub fn new(days: Span, bit: usize) -> Self {
         Self { days, bit, buckets: Vec::new() }
     }

@@ -4,13 +4,13 @@ use crate::error::{Result, ensure};
 use crate::{Id, IdMap, Uids, memory};
 
 #[derive(Clone)]
-pub(super) enum Space {
+pub(crate) enum IdSpace {
     /// An offset is the id plus this.
     Shift(i64),
     Map(IdMap),
 }
 
-impl Space {
+impl IdSpace {
     pub fn new(shift: i64, ids: Option<&IdMap>) -> Result<Self> {
         ensure!(shift > i64::MIN + (1 << 32), Range, "with a shift of {shift}, ids pass 64 bits");
         ensure!(

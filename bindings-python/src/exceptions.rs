@@ -15,17 +15,18 @@ const PATIENCE: Duration = Duration::from_millis(50);
 
 /// Holds what Python raised while the core was running, to raise it in place of the core's error.
 #[derive(Clone, Default)]
-pub struct Caught(Arc<Locked<Option<PyErr>>>);
+pub struct PendingException(Arc<Locked<Option<PyErr>>>);
 
-impl Caught {
+impl PendingException {
     /// An interrupt check that lets Ctrl-C through.
-    pub fn signals(&self) -> impl Fn() -> bool + Send + Sync + use<> {
-        let (caught, due) = (self.clone(), Locked::new(Instant::now() + PATIENCE));
+    pub fn signal_check(&self) -> impl Fn() -> bool + Send + Sync + use<> {
+        let pending = self.clone();
+        let due = Locked::new(Instant::now() + PATIENCE);
         move || {
             if Instant::now() < *due.lock() {
                 return false;
             }
-            let outcome = caught.attach(|py| py.check_signals());
+            let outcome = pending.attach(|py| py.check_signals());
             *due.lock() = Instant::now() + PATIENCE;
             outcome.is_none()
         }
@@ -36,7 +37,7 @@ impl Caught {
         FileReader(self.clone(), file)
     }
 
-    pub fn finish<T>(&self, outcome: daybits::Result<T>) -> Result<T> {
+    pub fn raise_or<T>(&self, outcome: daybits::Result<T>) -> Result<T> {
         let raised = self.0.lock().take();
         raised.map_or_else(|| Ok(outcome?), |raised| Err(raised.into()))
     }
@@ -46,7 +47,7 @@ impl Caught {
     }
 }
 
-pub struct FileReader(Caught, Py<PyAny>);
+pub struct FileReader(PendingException, Py<PyAny>);
 
 impl Read for FileReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

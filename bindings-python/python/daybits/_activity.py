@@ -1,0 +1,315 @@
+"""Everyone's days. The core answers each query by its name."""
+
+import datetime as dt
+import warnings
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, Unpack, cast, final
+
+from numpy.typing import ArrayLike, NDArray
+
+from . import _frames, _rdb, _redis
+from ._native import Bitmap, IdMap, Loader, Population, load_days, load_events
+from ._options import Keys, LoadOptions, lists_options
+from ._pickles import Reduced, reduce
+from ._sign_ins import SignIns
+from ._table import Table
+from ._types import AnyDay, AnyKey, Day, File, Pairs, Period, Uid, Value
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+
+class Where(TypedDict, total=False):
+    where: Annotated[Value, "Only the users of this Bitmap, such as activity.select(uids)."]
+
+
+class WindowOptions(Where, total=False):
+    week_start: Annotated[str | None, "The first day of a week; Monday unless told."]
+
+
+class LifecycleOptions(WindowOptions, total=False):
+    known_before: Annotated[Value, "A Bitmap of the users who were seen before the range."]
+
+
+class ReturnOptions(LifecycleOptions, total=False):
+    mode: Annotated[
+        Literal["on", "on_or_after", "every"] | None,
+        'A user is retained if active "on" that period, the default; "on_or_after" it; or in '
+        '"every" one up to it.',
+    ]
+    period: Annotated[Period | None, 'A cohort is a "day", the default, a "week" or a "month".']
+
+
+class RetentionOptions(ReturnOptions, total=False):
+    cohort: Annotated[
+        "Literal['active', 'first_seen'] | Activity | None",
+        'Everyone "active" in a period, the default; those "first_seen" in it; or an Activity, '
+        "such as one of sign-ups.",
+    ]
+    then: Annotated["Activity | None", "Another Activity as the return event."]
+
+
+class StreakOptions(Where, total=False):
+    grace: Annotated[bool | None, "An inactive today ends no streak."]
+
+
+class LeaderboardOptions(StreakOptions, total=False):
+    by: Annotated[
+        Literal["current", "longest"] | None,
+        'Ranks the "current" streak, the default, or the "longest".',
+    ]
+
+
+@final
+class Activity:
+    """Which users were active on each day of one unbroken range. Ranges include both ends."""
+
+    __module__ = "daybits"
+    __slots__ = ("_ids", "_inner")
+
+    def __init__(self, inner: Population, ids: IdMap | None = None, /) -> None:
+        if not isinstance(inner, Population):
+            raise TypeError("make an Activity with from_days or another from_ method")
+        self._inner = inner
+        self._ids = inner.ids if ids is None else ids
+
+    @staticmethod
+    @lists_options
+    def from_days(
+        days: Pairs[AnyDay, Value],
+        start: Day | None = None,
+        end: Day | None = None,
+        **options: Unpack[LoadOptions],
+    ) -> "Activity":
+        """From each day's value, such as {"2026-05-01": raw}. None is a key that Redis lacks."""
+        return loaded(load_days(days, start=start, end=end, **options), options)
+
+    @staticmethod
+    @lists_options
+    def from_keys(
+        values: Pairs[AnyKey, Value],
+        keys: Keys,
+        start: Day | None = None,
+        end: Day | None = None,
+        **options: Unpack[LoadOptions],
+    ) -> "Activity":
+        """From keys and values in any layout. Per-user keys need `start` and `end`."""
+        loader = Loader(keys, start=start, end=end, **options)
+        loader.add(values)
+        return loaded(loader.finish(), options)
+
+    @staticmethod
+    @lists_options
+    def from_events(
+        uids: ArrayLike | Iterable[Uid],
+        dates: ArrayLike | Iterable[Day],
+        start: Day | None = None,
+        end: Day | None = None,
+        **options: Unpack[LoadOptions],
+    ) -> "Activity":
+        """From two columns: who was active, and on what date. A day with no event is empty."""
+        return loaded(load_events(uids, dates, False, start=start, end=end, **options), options)
+
+    @staticmethod
+    @lists_options
+    def from_frame(
+        frame: "pd.DataFrame | pl.DataFrame",
+        start: Day | None = None,
+        end: Day | None = None,
+        *,
+        uid: str = "uid",
+        date: str = "date",
+        time_zone: str | dt.tzinfo | None = None,
+        day_starts_at: int = 0,
+        **options: Unpack[LoadOptions],
+    ) -> "Activity":
+        """From ids and dates or zoned timestamps. Text, large or sparse ids get an IdMap."""
+        uids, dates = _frames.events_of(frame, uid, date, time_zone, day_starts_at or 0)
+        return loaded(load_events(uids, dates, True, start=start, end=end, **options), options)
+
+    @staticmethod
+    @lists_options
+    def from_redis(
+        client: Any,
+        keys: Keys,
+        start: Day | None = None,
+        end: Day | None = None,
+        *,
+        progress: bool = True,
+        **options: Unpack[LoadOptions],
+    ) -> "Activity":
+        """From a live server or cluster, through your redis-py client, with read commands only."""
+        loader = Loader(keys, start=start, end=end, **options)
+        return loaded(_redis.load(loader, client, keys, progress), options)
+
+    @staticmethod
+    @lists_options
+    def from_rdb(
+        files: File | Iterable[File],
+        keys: Keys,
+        start: Day | None = None,
+        end: Day | None = None,
+        *,
+        db: int = 0,
+        progress: bool = True,
+        **options: Unpack[LoadOptions],
+    ) -> "Activity":
+        """From an RDB file, or a cluster's several. Keys past their TTL are kept."""
+        loader = Loader(keys, start=start, end=end, **options)
+        return loaded(_rdb.load(loader, files, db or 0, progress), options)
+
+    @property
+    def start(self) -> dt.date:
+        """The first day."""
+        return self._inner.start
+
+    @property
+    def end(self) -> dt.date:
+        """The last day."""
+        return self._inner.end
+
+    @property
+    def shift(self) -> int:
+        """What is added to an id to give its offset, where there is no map."""
+        return self._inner.shift
+
+    @property
+    def ids(self) -> IdMap | None:
+        """The map between ids and offsets, shared with every activity that was loaded with it."""
+        return self._ids
+
+    def between(self, start: Day, end: Day) -> "Activity":
+        """The same users over part of the range."""
+        return Activity(self._inner.between(start, end), self._ids)
+
+    def uids(self, users: Value) -> NDArray[Any]:
+        """The own ids of the users in a Bitmap."""
+        return self._inner.uids(users)
+
+    def select(self, uids: ArrayLike | Iterable[Uid]) -> Bitmap:
+        """The offsets of these users, for `where`. An id that the IdMap lacks is left out."""
+        return self._inner.select(uids)
+
+    def sign_ins(self, uid: Uid) -> SignIns:
+        """One user's days. Those outside the range are unknown."""
+        return SignIns(self._inner.sign_ins(uid))
+
+    @lists_options
+    def count_any(self, start: Day, end: Day, **options: Unpack[Where]) -> int:
+        """How many users were active on any day from `start` to `end`."""
+        return cast(int, self._inner.ask("count_any", start, end, **options))
+
+    @lists_options
+    def count_every(self, start: Day, end: Day, **options: Unpack[Where]) -> int:
+        """How many users were active on every day from `start` to `end`."""
+        return cast(int, self._inner.ask("count_every", start, end, **options))
+
+    @lists_options
+    def users_any(self, start: Day, end: Day, **options: Unpack[Where]) -> Bitmap:
+        """The users that `count_any` counts."""
+        return cast(Bitmap, self._inner.ask("users_any", start, end, **options))
+
+    @lists_options
+    def users_every(self, start: Day, end: Day, **options: Unpack[Where]) -> Bitmap:
+        """The users that `count_every` counts."""
+        return cast(Bitmap, self._inner.ask("users_every", start, end, **options))
+
+    @lists_options
+    def active(
+        self,
+        window: int | None = None,
+        *,
+        period: Period | None = None,
+        **options: Unpack[WindowOptions],
+    ) -> Table:
+        """date, users: in the `window` days that end on each date, or in each `period`."""
+        return Table(self._inner.ask("active", window=window, period=period, **options))
+
+    @lists_options
+    def stickiness(
+        self,
+        window: int | None = None,
+        *,
+        period: Period | None = None,
+        **options: Unpack[WindowOptions],
+    ) -> Table:
+        """date, dau, users, stickiness. For a `period`, dau is the mean."""
+        return Table(self._inner.ask("stickiness", window=window, period=period, **options))
+
+    @lists_options
+    def retention(self, **options: Unpack[RetentionOptions]) -> Table:
+        """cohort, age, size, retained, rate: how many of each cohort came back at each age."""
+        return Table(self._inner.ask("retention", **options))
+
+    @lists_options
+    def retention_users(self, start: Day, age: int, **options: Unpack[RetentionOptions]) -> Bitmap:
+        """The users retained at `age`, of the cohort that begins on `start`."""
+        return cast(Bitmap, self._inner.ask("retention_users", start, age, **options))
+
+    @lists_options
+    def lifecycle(self, period: Period = "day", **options: Unpack[LifecycleOptions]) -> Table:
+        """date, new, returning, resurrected, dormant: from the second period on."""
+        return Table(self._inner.ask("lifecycle", period=period, **options))
+
+    @lists_options
+    def days_active(self, start: Day, end: Day, **options: Unpack[Where]) -> Table:
+        """days, users: how many were active on exactly so many days."""
+        return Table(self._inner.ask("days_active", start, end, **options))
+
+    @lists_options
+    def streak_histogram(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
+        """length, users, truncated: how many have a current streak of exactly that length."""
+        return Table(self._inner.ask("streak_histogram", today, **options))
+
+    @lists_options
+    def streaks(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
+        """uid, current, longest, truncated: a row for each offset, active or not."""
+        rows, lengths = self._inner.ask("streaks", today, **options)
+        return Table(rows, lengths)
+
+    @lists_options
+    def leaderboard(
+        self, today: Day, top: int = 10, **options: Unpack[LeaderboardOptions]
+    ) -> Table:
+        """rank, uid, current, longest, truncated. Ties rank 1, 1, 3."""
+        return Table(self._inner.ask("leaderboard", today, top=top, **options))
+
+    @lists_options
+    def to_keys(self, keys: Keys, **options: Unpack[Where]) -> dict[str, bytes]:
+        """The keys and values of any layout, ready for MSET."""
+        return cast(dict[str, bytes], self._inner.ask("to_keys", keys, **options))
+
+    @lists_options
+    def to_events(self, **options: Unpack[Where]) -> dict[str, NDArray[Any]]:
+        """Who was active when, as the columns `uid` and `date`."""
+        return cast(dict[str, NDArray[Any]], self._inner.ask("to_events", **options))
+
+    @lists_options
+    def to_pandas(self, **options: Unpack[Where]) -> "pd.DataFrame":
+        """A pandas frame with a row for each user and active date."""
+        return _frames.to_pandas(self.to_events(**options))
+
+    @lists_options
+    def to_polars(self, **options: Unpack[Where]) -> "pl.DataFrame":
+        """A polars frame with a row for each user and active date."""
+        return _frames.to_polars(self.to_events(**options))
+
+    def __reduce__(self) -> Reduced:
+        count = (self.end - self.start).days + 1
+        dates = [self.start + dt.timedelta(number) for number in range(count)]
+        days = {date: bytes(self.users_any(date, date)) for date in dates}
+        return reduce("Activity.from_days", days, ids=self.ids, shift=self.shift)
+
+    def __repr__(self) -> str:
+        return repr(self._inner)
+
+
+def loaded(inner: Population, options: LoadOptions) -> Activity:
+    if inner.skipped_keys:
+        warnings.warn(
+            f"left out keys with text for an id, such as {inner.skipped_keys}: "
+            "to load them, give ids=IdMap()",
+            stacklevel=3,
+        )
+    return Activity(inner, options.get("ids"))

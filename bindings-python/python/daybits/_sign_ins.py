@@ -1,0 +1,199 @@
+"""One user's days. The core answers each call by its name."""
+
+import datetime as dt
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, TypedDict, Unpack, cast, final
+
+from ._display import sign_ins_html
+from ._native import Days, StreakFetch, ask_sign_ins
+from ._options import Keys, lists_options
+from ._pickles import Reduced, reduce
+from ._redis import sign_ins_from_redis
+from ._results import CheckIn, Grid, Streak
+from ._types import AnyDay, AnyKey, Day, Pairs, Stray, Uid, Value
+
+
+class StreakRules(TypedDict, total=False):
+    grace: Annotated[bool | None, "An unsigned today does not end the streak yet."]
+    rest_days: Annotated[Iterable[str] | None, 'Weekdays that need no sign-in, such as ["sun"].']
+    frozen: Annotated[Iterable[Day] | None, "Dates that need no sign-in."]
+
+
+class CalendarOptions(StreakRules, total=False):
+    makeup_days: Annotated[int | None, "How many days back a make-up may go."]
+    makeups_per_month: Annotated[int | None, "How many days of one month may be made up."]
+    made_up: Annotated["SignIns | None", "The user's second bitmap, of the days made up."]
+    reward_every: Annotated[int | None, "A reward at every multiple of this length."]
+    milestones: Annotated[Iterable[int] | None, "A reward at each of these lengths."]
+    week_start: Annotated[str | None, "The first day of a week; Monday unless told."]
+
+
+class CheckInOptions(CalendarOptions, total=False):
+    keys: Annotated[Keys | None, "The keys to write to. Without them, a write names its month."]
+    makeup_keys: Annotated[Keys | None, "The keys that mark make-ups."]
+    uid: Annotated[Uid | None, "Whose keys they are."]
+
+
+@final
+class SignIns:
+    """The days on which one user signed in, and the days that are known at all."""
+
+    __module__ = "daybits"
+    __slots__ = ("_inner",)
+
+    def __init__(self, inner: Days, /) -> None:
+        if not isinstance(inner, Days):
+            raise TypeError("make SignIns with from_months or another from_ method")
+        self._inner = inner
+
+    @staticmethod
+    def from_months(
+        months: Pairs[str, Value], *, shift: int = 0, stray: Stray = "error"
+    ) -> "SignIns":
+        """From values by month, such as {"2026-05": raw}. None is a month with no sign-in."""
+        return SignIns(ask_sign_ins("from_months", months, shift=shift, stray=stray))
+
+    @staticmethod
+    def from_keys(
+        values: Pairs[AnyKey, Value], keys: Keys, *, uid: Uid | None = None, stray: Stray = "error"
+    ) -> "SignIns":
+        """From one user's keys and values, in any layout. Per-day keys need the `uid`."""
+        return SignIns(ask_sign_ins("from_keys", values, keys, uid=uid, stray=stray))
+
+    @staticmethod
+    def from_bitfield(
+        month: str,
+        reply: int | str | list[int],
+        *,
+        width: int = 31,
+        shift: int = 0,
+        stray: Stray = "error",
+    ) -> "SignIns":
+        """From the reply to `BITFIELD key GET u<width> 0`. Later days are unknown."""
+        # Clients reply with a list, one item for each operation.
+        field = reply[0] if isinstance(reply, list) and len(reply) == 1 else reply
+        return SignIns(
+            ask_sign_ins("from_bitfield", month, field, width=width, shift=shift, stray=stray)
+        )
+
+    @staticmethod
+    def from_days(days: Pairs[AnyDay, int]) -> "SignIns":
+        """From GETBIT replies on per-day keys. Only these days are known."""
+        return SignIns(ask_sign_ins("from_days", days))
+
+    @staticmethod
+    def from_dates(dates: Iterable[Day]) -> "SignIns":
+        """These days are signed, and every other day is known to be unsigned."""
+        return SignIns(ask_sign_ins("from_dates", dates))
+
+    @staticmethod
+    def from_redis(
+        client: Any, keys: Keys, start: Day, end: Day, *, uid: Uid, stray: Stray = "error"
+    ) -> "SignIns":
+        """One user's keys from `start` to `end`, in any layout, through a redis-py client."""
+        return SignIns(sign_ins_from_redis(client, keys, start, end, uid, stray))
+
+    @staticmethod
+    def from_json(text: str) -> "SignIns":
+        """Reads what `to_json` gave, before or after `json.loads`."""
+        return SignIns(Days(text))
+
+    def to_json(self) -> str:
+        """A short JSON string, for sending to a page."""
+        return f'"{self._inner}"'
+
+    def to_months(self) -> dict[str, bytes]:
+        """The Redis value of each month that has a sign-in."""
+        return cast(dict[str, bytes], ask_sign_ins("to_months", self))
+
+    def to_keys(self, keys: Keys, uid: Uid) -> dict[str, bytes]:
+        """The keys and values that SETBIT would have left."""
+        return cast(dict[str, bytes], ask_sign_ins("to_keys", self, keys, uid))
+
+    def dates(self) -> list[dt.date]:
+        """The signed days, in order."""
+        return cast(list[dt.date], ask_sign_ins("dates", self))
+
+    def count(self, start: Day, end: Day) -> int:
+        """How many days from `start` to `end` are signed. All of them must be known."""
+        return cast(int, ask_sign_ins("count", self, start, end))
+
+    def first_missed(self, start: Day, end: Day) -> dt.date | None:
+        """The first unsigned day from `start` to `end`. The days up to it must be known."""
+        return cast(dt.date | None, ask_sign_ins("first_missed", self, start, end))
+
+    def recent(self, today: Day, days: int) -> int:
+        """The last `days` days as a number whose lowest bit is today."""
+        return cast(int, ask_sign_ins("recent", self, today, days))
+
+    def merge(self, other: "SignIns") -> "SignIns":
+        """The days that either knows."""
+        return SignIns(ask_sign_ins("merge", self, other))
+
+    @lists_options
+    def streak(self, today: Day, **rules: Unpack[StreakRules]) -> Streak:
+        """The walk back from `today` to the first day that was missed."""
+        return cast(Streak, ask_sign_ins("streak", self, today, **rules))
+
+    @lists_options
+    def longest_streak(self, today: Day, **rules: Unpack[StreakRules]) -> Streak:
+        """The longest run up to `today`; the latest of equal ones."""
+        return cast(Streak, ask_sign_ins("longest_streak", self, today, **rules))
+
+    @lists_options
+    def runs(self, today: Day, **rules: Unpack[StreakRules]) -> list[Streak]:
+        """Every run up to `today`, earliest first."""
+        return cast(list[Streak], ask_sign_ins("runs", self, today, **rules))
+
+    @lists_options
+    def month_grid(self, month: str, today: Day, **options: Unpack[CalendarOptions]) -> Grid:
+        """A month's calendar as plain data."""
+        return cast(Grid, ask_sign_ins("month_grid", self, month, today, **options))
+
+    @lists_options
+    def year_grid(self, year: int, today: Day, **options: Unpack[CalendarOptions]) -> Grid:
+        """A year's calendar as plain data."""
+        return cast(Grid, ask_sign_ins("year_grid", self, year, today, **options))
+
+    @lists_options
+    def check_in(self, date: Day, today: Day, **options: Unpack[CheckInOptions]) -> CheckIn:
+        """Decides a check-in for `date`, which is today or a make-up. Nothing is changed."""
+        return cast(CheckIn, ask_sign_ins("check_in", self, date, today, **options))
+
+    def __contains__(self, date: Day, /) -> bool:
+        return self.count(date, date) == 1
+
+    def __or__(self, other: "SignIns", /) -> "SignIns":
+        return self.merge(other) if isinstance(other, SignIns) else NotImplemented
+
+    def __eq__(self, other: object, /) -> bool:
+        return self._inner == other._inner if isinstance(other, SignIns) else NotImplemented
+
+    def __reduce__(self) -> Reduced:
+        return reduce("SignIns.from_json", str(self._inner))
+
+    def __repr__(self) -> str:
+        return repr(self._inner)
+
+    def _repr_html_(self) -> str:
+        return sign_ins_html(self.dates(), self.month_grid)
+
+
+@lists_options
+def fetch_streak(
+    fetch: Callable[[str], "Value | int"],
+    keys: Keys,
+    today: Day,
+    *,
+    uid: Uid,
+    lookback_days: int | None = None,
+    **rules: Unpack[StreakRules],
+) -> Streak:
+    """The current streak, calling `fetch(key)` for each key that it reaches.
+
+    `fetch` returns the value; for per-day keys, the GETBIT reply will do.
+    """
+    walk = StreakFetch(keys, today, uid=uid, lookback_days=lookback_days, **rules)
+    while (key := walk.next_key()) is not None:
+        walk.add_reply(fetch(key))
+    return walk.streak()

@@ -1,0 +1,43 @@
+//! The classes that can be passed back in as arguments. Each one's methods have their own file.
+
+use daybits::host::{self, SharedIds};
+use pyo3::prelude::*;
+
+use crate::bytes::Bytes;
+use crate::locked::Locked;
+
+#[doc = doc!("Bitmap")]
+#[pyclass(frozen, module = "daybits")]
+pub struct Bitmap(pub Locked<Bytes>);
+
+#[doc = doc!("IdMap")]
+#[pyclass(frozen, module = "daybits")]
+#[derive(Default)]
+pub struct IdMap(pub SharedIds);
+
+#[doc = doc!("KeyPattern")]
+#[pyclass(frozen, eq, module = "daybits")]
+#[derive(PartialEq)]
+pub struct KeyPattern(pub daybits::KeyPattern);
+
+/// What a `daybits.SignIns` holds.
+#[pyclass(frozen, eq, module = "daybits._native")]
+#[derive(PartialEq)]
+pub struct Days(pub daybits::SignIns);
+
+/// What a `daybits.Activity` holds.
+#[pyclass(frozen, module = "daybits._native")]
+pub struct Population(pub host::Population);
+
+impl Bitmap {
+    /// The present value. Later writes do not change it.
+    pub fn snapshot(&self) -> daybits::Bitmap<Bytes> {
+        daybits::Bitmap::new(self.0.lock().clone())
+    }
+}
+
+impl From<daybits::Bitmap> for Bitmap {
+    fn from(bitmap: daybits::Bitmap) -> Self {
+        Self(Locked::new(bitmap.into_bytes().into()))
+    }
+}

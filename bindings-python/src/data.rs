@@ -1,0 +1,51 @@
+//! The core's plain results as Python objects.
+
+use daybits::host::Data;
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+
+use crate::bytes::to_python;
+use crate::classes::Days;
+use crate::convert::{Day, Object};
+use crate::error::Result;
+
+/// A record becomes the dataclass of its name in `daybits._results`.
+pub fn to_object(py: Python<'_>, data: impl Into<Data>) -> Result<Object<'_>> {
+    convert(py, data.into())
+}
+
+fn convert(py: Python<'_>, data: Data) -> Result<Object<'_>> {
+    Ok(match data {
+        Data::Null => py.None().into_bound(py),
+        Data::Flag(flag) => flag.into_bound_py_any(py)?,
+        Data::Integer(number) => number.into_bound_py_any(py)?,
+        Data::Text(text) => text.into_bound_py_any(py)?,
+        Data::Date(date) => Day(date).into_bound_py_any(py)?,
+        Data::Bytes(bytes) => to_python(py, &bytes)?.into_any(),
+        Data::SignIns(days) => Days(*days).into_bound_py_any(py)?,
+        Data::List(items) => {
+            let list = PyList::empty(py);
+            for item in items {
+                list.append(convert(py, item)?)?;
+            }
+            list.into_any()
+        }
+        Data::Map(entries) => dict(py, entries)?.into_any(),
+        Data::Record(class, values) => {
+            let fields = dict(py, class.fields.iter().zip(values))?;
+            py.import("daybits._results")?.call_method(class.name, (), Some(&fields))?
+        }
+    })
+}
+
+fn dict(
+    py: Python<'_>,
+    entries: impl IntoIterator<Item = (impl AsRef<str>, Data)>,
+) -> Result<Bound<'_, PyDict>> {
+    let dict = PyDict::new(py);
+    for (name, value) in entries {
+        dict.set_item(name.as_ref(), convert(py, value)?)?;
+    }
+    Ok(dict)
+}

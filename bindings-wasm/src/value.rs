@@ -1,0 +1,155 @@
+//! How the core reads a JavaScript value. The checks of JavaScript's own types are in `js/`.
+
+use daybits::host::{Call, Uid, Value};
+use daybits::{Date, KeyPattern, SignIns};
+use js_sys::{Array, JsString, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+use crate::bytes::HostBytes;
+use crate::convert::{Failure, Result, camel_case};
+
+#[wasm_bindgen(raw_module = "#js/check.ts")]
+extern "C" {
+    #[wasm_bindgen(catch)]
+    fn bit(value: &JsValue) -> Result<bool, JsValue>;
+    #[wasm_bindgen(catch, js_name = safeInteger)]
+    fn safe_integer(name: &JsValue, value: &JsValue) -> Result<f64, JsValue>;
+    #[wasm_bindgen(catch)]
+    fn text(value: &JsValue) -> Result<JsString, JsValue>;
+    #[wasm_bindgen(catch)]
+    fn day(value: &JsValue) -> Result<JsString, JsValue>;
+    #[wasm_bindgen(catch)]
+    fn digits(value: &JsValue) -> Result<JsString, JsValue>;
+    #[wasm_bindgen(catch)]
+    fn list(value: &JsValue) -> Result<Array, JsValue>;
+    #[wasm_bindgen(catch)]
+    fn pairs(value: &JsValue) -> Result<Array, JsValue>;
+    #[wasm_bindgen(catch, js_name = optionPairs)]
+    fn option_pairs(value: &JsValue) -> Result<Array, JsValue>;
+    #[wasm_bindgen(catch, js_name = shortForm)]
+    fn short_form(value: &JsValue) -> Result<JsString, JsValue>;
+    #[wasm_bindgen(catch, js_name = keyParts)]
+    fn key_parts(value: &JsValue) -> Result<Array, JsValue>;
+}
+
+#[wasm_bindgen(raw_module = "#js/bytes.ts")]
+extern "C" {
+    #[wasm_bindgen(catch)]
+    fn view(value: &JsValue) -> Result<Uint8Array, JsValue>;
+    #[wasm_bindgen(catch)]
+    fn utf8(value: &JsValue) -> Result<Uint8Array, JsValue>;
+}
+
+pub struct Argument(pub JsValue);
+
+/// Gives a call's arguments and its object of options to one of the core's readers.
+pub fn read_call<T>(
+    arguments: &Array,
+    options: &JsValue,
+    read: impl FnOnce(&mut Call<Argument>) -> Result<T>,
+) -> Result<T> {
+    let mut named = Vec::new();
+    for (name, value) in to_pairs(&option_pairs(options)?) {
+        named.push((string(&name.0), value));
+    }
+    Call::read(to_items(arguments), named, read)
+}
+
+fn string(text: &JsValue) -> String {
+    text.as_string().unwrap_or_default()
+}
+
+fn to_items(items: &Array) -> Vec<Argument> {
+    let mut arguments = Vec::new();
+    for item in items.iter() {
+        arguments.push(Argument(item));
+    }
+    arguments
+}
+
+fn to_pairs(pairs: &Array) -> Vec<(Argument, Argument)> {
+    let mut arguments = Vec::new();
+    for pair in pairs.iter().map(Array::<JsValue>::unchecked_from_js) {
+        arguments.push((Argument(pair.get(0)), Argument(pair.get(1))));
+    }
+    arguments
+}
+
+impl Value for Argument {
+    type Error = Failure;
+    type Bytes = HostBytes;
+    type Integer = i64;
+
+    const HAS_KEYS: bool = cfg!(feature = "full");
+
+    fn spell(name: &str) -> String {
+        camel_case(name)
+    }
+
+    fn type_error(message: String) -> Failure {
+        Failure::new("type", &message)
+    }
+
+    fn is_null(&self) -> bool {
+        self.0.is_null_or_undefined()
+    }
+
+    fn is_text(&self) -> bool {
+        self.0.is_string()
+    }
+
+    fn flag(&self) -> Result<bool> {
+        self.bit()
+    }
+
+    fn bit(&self) -> Result<bool> {
+        Ok(bit(&self.0)?)
+    }
+
+    fn integer(&self, name: &str) -> Result<i64> {
+        Ok(safe_integer(&name.into(), &self.0)? as i64)
+    }
+
+    fn text(&self) -> Result<String> {
+        Ok(string(&text(&self.0)?.into()))
+    }
+
+    fn date(&self) -> Result<Date> {
+        Ok(string(&day(&self.0)?.into()).parse()?)
+    }
+
+    fn uid(&self) -> Result<Uid> {
+        Ok(Uid { text: string(&digits(&self.0)?.into()), is_integer: !self.is_text() })
+    }
+
+    fn bytes(&self) -> Result<HostBytes> {
+        Ok(view(&self.0)?.into())
+    }
+
+    fn key(&self) -> Result<Vec<u8>> {
+        Ok(utf8(&self.0)?.to_vec())
+    }
+
+    fn items(&self) -> Result<Vec<Self>> {
+        Ok(to_items(&list(&self.0)?))
+    }
+
+    fn pairs(&self) -> Result<Vec<(Self, Self)>> {
+        Ok(to_pairs(&pairs(&self.0)?))
+    }
+
+    fn sign_ins(&self) -> Result<SignIns> {
+        Ok(string(&short_form(&self.0)?.into()).parse()?)
+    }
+
+    /// Compiling a pattern for each call spares users a `free()`.
+    fn key_pattern(&self) -> Result<KeyPattern> {
+        let parts = key_parts(&self.0)?;
+        compile_pattern(&string(&parts.get(0)), &parts.get(1))
+    }
+}
+
+pub fn compile_pattern(pattern: &str, options: &JsValue) -> Result<KeyPattern> {
+    let options = read_call(&Array::new(), options, |call| call.options())?;
+    Ok(KeyPattern::new(pattern, options)?)
+}

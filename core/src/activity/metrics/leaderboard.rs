@@ -1,0 +1,227 @@
+//! The users with the best streaks.
+//!
+//! Each thread keeps a shortlist. Whenever that is twice as long as needed, it is cut back, and
+//! the streak at the cut becomes a bar that later users must reach. The bar soon rules out nearly
+//! everyone, and they are passed over 64 at a time.
+
+use std::cmp::Reverse;
+
+use super::streaks::{self, TileStreaks, UserStreak};
+use crate::activity::table::{Field, Question, ReadColumn, Records, Shape};
+use crate::host::{ActivityValue, Call, ReadQuery, query};
+use crate::ids::IdSpace;
+use crate::words::word_enum;
+use crate::{Activity, Date, Error, Id, Result, Table, memory};
+
+/// How many streaks are compared with the bar together.
+const GROUP: usize = 64;
+
+word_enum! {
+    /// The streak that a leaderboard ranks.
+    #[derive(Default)]
+    pub enum RankBy("by") {
+        /// The one that ends today.
+        #[default]
+        Current = "current",
+        /// The longest up to today.
+        Longest = "longest",
+    }
+}
+
+impl RankBy {
+    fn pick<T>(self, current: T, longest: T) -> T {
+        match self {
+            Self::Current => current,
+            Self::Longest => longest,
+        }
+    }
+
+    fn asked_in(question: &Question) -> Self {
+        question.term("by").and_then(|by| by.parse().ok()).unwrap_or_default()
+    }
+}
+
+/// One place on a leaderboard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Leader<'a> {
+    /// From 1. Ties share a rank.
+    pub rank: u64,
+    /// Who holds it.
+    #[cfg_attr(feature = "serde", serde(flatten))]
+    pub user: UserStreak<'a>,
+}
+
+const COLUMNS: [(&str, ReadColumn); 5] = {
+    let [uid, current, longest, truncated] = streaks::COLUMNS;
+    let rank: ReadColumn = |records| Field::column(Leader::read(records).map(|row| row.rank));
+    [("rank", rank), uid, current, longest, truncated]
+};
+
+pub(super) const SHAPE: Shape = Shape {
+    kind: "leaderboard",
+    title: "Top {top} {by} streaks on {today}{grace? with grace}, counted from {start}",
+    saved_as: "Top {top} {by} streaks on {today}{grace? with grace}, counted from {start}",
+    columns: &COLUMNS,
+    merge,
+    ..streaks::SHAPE
+};
+
+fn merge(ours: Records, theirs: Records) -> Result<Table> {
+    let by = RankBy::asked_in(ours.question);
+    let top = ours.question.term("top").and_then(|top| top.parse().ok());
+    let mut rows = UserStreak::of_both(ours, theirs)?;
+    rows.sort_unstable_by_key(|row| (Reverse(by.pick(row.current, row.longest)), row.uid));
+    rows.truncate(top.unwrap_or(usize::MAX));
+    UserStreak::table(ours.question, &rows)
+}
+
+pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
+    let today = call.argument("today")?;
+    let top = call.option_or("top", 10)?;
+    let by = call.option_or("by", RankBy::Current)?;
+    let grace = call.option_or("grace", false)?;
+    Ok(query(move |activity| activity.leaderboard(today, top, by, grace)))
+}
+
+impl<'t> Leader<'t> {
+    fn read(records: Records<'t>) -> impl Iterator<Item = Self> {
+        let by = RankBy::asked_in(records.question);
+        let mut rank = 0;
+        let mut length_above = None;
+        (1..).zip(UserStreak::read(records)).map(move |(place, user)| {
+            let length = Some(by.pick(user.current, user.longest));
+            if length != length_above {
+                rank = place;
+                length_above = length;
+            }
+            Self { rank, user }
+        })
+    }
+}
+
+impl Table<Leader<'_>> {
+    /// The rows, best first.
+    pub fn rows(&self) -> impl Iterator<Item = Leader<'_>> {
+        Leader::read(self.records())
+    }
+}
+
+impl TryFrom<Table> for Table<Leader<'static>> {
+    type Error = Error;
+
+    fn try_from(table: Table) -> Result<Self> {
+        table.expect_kind(SHAPE.kind)
+    }
+}
+
+impl Activity<'_> {
+    /// The `top` users by streak and then by id. Ties rank 1, 1, 3, and a streak of 0 has no rank.
+    ///
+    /// ```
+    /// use daybits::{Activity, Date, LoadOptions, RankBy};
+    ///
+    /// let may = |day| Date::new(2026, 5, day).unwrap();
+    /// let (uids, dates) = ([9, 9, 7, 8, 6], [1, 2, 2, 2, 1].map(may));
+    /// let activity = Activity::from_events(uids, dates, &LoadOptions::default())?;
+    /// let board = activity.leaderboard(may(2), 10, RankBy::Current, false)?;
+    /// assert_eq!(Vec::from_iter(board.rows().map(|row| row.rank)), [1, 2, 2]);
+    /// # Ok::<(), daybits::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `Range` if `today` was not loaded.
+    pub fn leaderboard(
+        &self,
+        today: Date,
+        top: usize,
+        by: RankBy,
+        grace: bool,
+    ) -> Result<Table<Leader<'static>>> {
+        let days = self.days_up_to(today)?;
+        let ranking = Ranking { by, top, space: &self.space };
+        let new_shortlist = || Ok(Shortlist { ranking, candidates: Vec::new(), bar: 1 });
+        let scan = self.scan(days.len());
+        let shortlists =
+            scan.run(std::iter::repeat(()), new_shortlist, |tile, rows, (), list| {
+                list.consider(tile.start * 8, &TileStreaks::new(tile, rows, days, grace))
+            })?;
+
+        let mut best = memory::collect(shortlists.into_iter().flat_map(|list| list.candidates))?;
+        best.sort_unstable_by_key(|candidate| ranking.order(candidate));
+        best.truncate(top);
+
+        let days_to_truncate = self.days_to_truncate(today, grace)?;
+        let rows = best.iter().map(|&Candidate { offset, current, longest }| {
+            let truncated = days_to_truncate.iter().all(|day| day.getbit(offset));
+            UserStreak::cells(current, longest, truncated)
+        });
+        let offsets = memory::collect(best.iter().map(|candidate| candidate.offset))?;
+        let question = self.streak_question(&SHAPE, today, grace);
+        let table = Table::new(question.with("top", top).with("by", by.name()), rows)?;
+        Ok(table.with_uids(self.space.uids(&offsets)?))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    offset: u32,
+    current: u16,
+    longest: u16,
+}
+
+#[derive(Clone, Copy)]
+struct Ranking<'r> {
+    by: RankBy,
+    top: usize,
+    space: &'r IdSpace,
+}
+
+impl<'r> Ranking<'r> {
+    fn length(self, candidate: &Candidate) -> u16 {
+        self.by.pick(candidate.current, candidate.longest)
+    }
+
+    fn order(self, candidate: &Candidate) -> (Reverse<u16>, Id<'r>) {
+        (Reverse(self.length(candidate)), self.space.uid(candidate.offset))
+    }
+}
+
+struct Shortlist<'r> {
+    ranking: Ranking<'r>,
+    candidates: Vec<Candidate>,
+    /// A shorter streak cannot be among the best. An equal one can, by its id.
+    bar: u16,
+}
+
+impl Shortlist<'_> {
+    fn consider(&mut self, first_offset: usize, streaks: &TileStreaks) -> Result<()> {
+        let TileStreaks { current, longest } = streaks;
+        let bar = self.bar;
+        for (index, group) in self.ranking.by.pick(current, longest).chunks(GROUP).enumerate() {
+            // Unlike `any`, this has no early exit, and so compiles to vector instructions.
+            let best_in_group = group.iter().fold(0, |most, &length| length.max(most));
+            if best_in_group < bar {
+                continue;
+            }
+            for (at, _) in (index * GROUP..).zip(group).filter(|(_, length)| **length >= bar) {
+                let offset = (first_offset + at) as u32;
+                let candidate = Candidate { offset, current: current[at], longest: longest[at] };
+                memory::push(&mut self.candidates, candidate)?;
+            }
+        }
+        if self.candidates.len() / 2 > self.ranking.top {
+            self.cut();
+        }
+        Ok(())
+    }
+
+    fn cut(&mut self) {
+        let ranking = self.ranking;
+        let (_, first_out, _) =
+            self.candidates.select_nth_unstable_by_key(ranking.top, |one| ranking.order(one));
+        self.bar = ranking.length(first_out);
+        self.candidates.truncate(ranking.top);
+    }
+}

@@ -1,0 +1,317 @@
+//! Everyone's runs of active days, with a row for each user.
+
+use std::cmp::Reverse;
+
+use crate::activity::SharedBitmap;
+use crate::activity::table::{Field, Question, ReadColumn, Records, Shape};
+use crate::activity::tile::{Tile, as_slices};
+use crate::error::{Error, Quoted, Result, ensure};
+use crate::host::{ActivityValue, Call, ReadQuery, query};
+use crate::kernel::And;
+use crate::{Activity, Bitmap, Column, Date, Id, Table, Uids, memory};
+
+/// One user's streaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct UserStreak<'a> {
+    /// The user's own id.
+    pub uid: Id<'a>,
+    /// The streak that ends today.
+    pub current: u16,
+    /// The longest up to today.
+    pub longest: u16,
+    /// The current streak reaches the range's first day, and so may be longer.
+    pub truncated: bool,
+}
+
+pub(super) const COLUMNS: [(&str, ReadColumn); 4] = [
+    ("uid", |records| records.uids.try_clone().map(Column::Uids)),
+    ("current", |records| Field::column(UserStreak::read(records).map(|row| row.current))),
+    ("longest", |records| Field::column(UserStreak::read(records).map(|row| row.longest))),
+    ("truncated", |records| Field::column(UserStreak::read(records).map(|row| row.truncated))),
+];
+
+pub(super) const SHAPE: Shape = Shape {
+    kind: "streaks",
+    title: "Streaks on {today}{grace? with grace}, counted from {start}",
+    saved_as: "Streaks on {today}{grace? with grace}, counted from {start}",
+    width: 3,
+    columns: &COLUMNS,
+    has_uids: true,
+    is_sound: |_| true,
+    merge: |ours, theirs| UserStreak::table(ours.question, &UserStreak::of_both(ours, theirs)?),
+};
+
+pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
+    let today = call.argument("today")?;
+    let grace = call.option_or("grace", false)?;
+    Ok(query(move |activity| activity.streaks(today, grace)))
+}
+
+impl<'t> UserStreak<'t> {
+    pub(super) fn cells(current: u16, longest: u16, truncated: bool) -> [u64; 3] {
+        [current.into(), longest.into(), truncated.into()]
+    }
+
+    pub(super) fn read(records: Records<'t>) -> impl ExactSizeIterator<Item = Self> {
+        records.uids.iter().zip(records.cells()).map(|(uid, cells)| Self {
+            uid,
+            current: cells[0] as u16,
+            longest: cells[1] as u16,
+            truncated: cells[2] != 0,
+        })
+    }
+
+    pub(super) fn table(question: &Question, rows: &[Self]) -> Result<Table> {
+        let cells = rows.iter().map(|row| Self::cells(row.current, row.longest, row.truncated));
+        let uids = Uids::collect(rows.iter().map(|row| row.uid))?;
+        Ok(Table::new(question.clone(), cells)?.with_uids(uids))
+    }
+
+    /// The rows of two shards, by id.
+    pub(super) fn of_both(ours: Records<'t>, theirs: Records<'t>) -> Result<Vec<Self>> {
+        let is_text = |records: Records| matches!(records.uids, Uids::Text(_));
+        let is_empty = |records: Records| records.cells().len() == 0;
+        ensure!(
+            is_text(ours) == is_text(theirs) || is_empty(ours) || is_empty(theirs),
+            Mismatch,
+            "one table has integer ids and the other text, which sort differently: load both with one IdMap"
+        );
+        let mut rows = memory::collect(Self::read(ours).chain(Self::read(theirs)))?;
+        // An offset that is never active may have a row on both sides, and yields to the real user.
+        rows.sort_unstable_by_key(|row| (row.uid, Reverse(row.longest)));
+        for pair in rows.windows(2) {
+            ensure!(
+                pair[0].uid != pair[1].uid || pair[1].longest == 0,
+                Mismatch,
+                "user {} is active in both tables, and a merge is for different users",
+                Quoted(&pair[0].uid.as_text())
+            );
+        }
+        rows.dedup_by_key(|row| row.uid);
+        Ok(rows)
+    }
+}
+
+impl Table<UserStreak<'_>> {
+    /// The rows, in order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = UserStreak<'_>> {
+        UserStreak::read(self.records())
+    }
+}
+
+impl TryFrom<Table> for Table<UserStreak<'static>> {
+    type Error = Error;
+
+    fn try_from(table: Table) -> Result<Self> {
+        table.expect_kind(SHAPE.kind)
+    }
+}
+
+/// Everyone's streaks, a row for each offset. A column is built when it is asked for.
+#[derive(Clone, Debug)]
+pub struct Streaks<'a> {
+    /// Ends today. If it is narrowed, it is so to exactly the rows.
+    activity: Activity<'a>,
+    grace: bool,
+    len: usize,
+}
+
+impl<'a> Activity<'a> {
+    /// Everyone's current and longest streak, users who were never active included.
+    ///
+    /// ```
+    /// use daybits::{Activity, Date, LoadOptions};
+    ///
+    /// let may = |day| Date::new(2026, 5, day).unwrap();
+    /// let days = [(may(1), Some([0xc0])), (may(2), Some([0xc0])), (may(3), Some([0x40]))];
+    /// let streaks = Activity::from_days(days, &LoadOptions::default())?.streaks(may(3), false)?;
+    /// let (current, longest) = streaks.lengths()?;
+    /// assert_eq!((&current[..3], &longest[..3]), (&[0, 3, 0][..], &[2, 3, 0][..]));
+    /// # Ok::<(), daybits::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `Range` if `today` was not loaded.
+    pub fn streaks(&self, today: Date, grace: bool) -> Result<Streaks<'a>> {
+        self.days_up_to(today)?;
+        let mut activity = self.between(self.start(), today)?;
+        // An offset that the map has no id for gets no row.
+        if let Some(ids) = self.ids()
+            && (self.among.is_some() || ids.len() < ids.places())
+        {
+            activity = activity.among(ids.held()?)?;
+        }
+        let rows = match &activity.among {
+            Some(among) => among.bitcount(),
+            None => self.space.offsets(self.size),
+        };
+        Ok(Streaks { activity, grace, len: usize::try_from(rows).unwrap_or(usize::MAX) })
+    }
+
+    pub(super) fn streak_question(
+        &self,
+        shape: &'static Shape,
+        today: Date,
+        grace: bool,
+    ) -> Question {
+        let question = Question::new(shape).with("today", today).with("start", self.start());
+        question.with_flag("grace", grace)
+    }
+
+    /// The days that a streak has to cover to reach the first one.
+    pub(super) fn days_to_truncate(&self, today: Date, grace: bool) -> Result<&[SharedBitmap<'a>]> {
+        let days = self.days_up_to(today)?;
+        Ok(&days[..days.len() - usize::from(grace)])
+    }
+}
+
+/// The streaks of each of a tile's offsets.
+pub(super) struct TileStreaks {
+    pub current: Vec<u16>,
+    pub longest: Vec<u16>,
+}
+
+impl TileStreaks {
+    pub fn new(tile: Tile, rows: &mut [&mut [u8]], days: &[SharedBitmap], grace: bool) -> Self {
+        let mut current = vec![0; tile.len * 8];
+        let mut longest = vec![0; tile.len * 8];
+        tile.gather(rows, days);
+        tile.kernel.runs(&as_slices(rows), grace, &mut current, &mut longest);
+        Self { current, longest }
+    }
+}
+
+impl Streaks<'_> {
+    /// As [`Activity::with_interrupt`], for building the columns.
+    #[doc(hidden)]
+    pub fn with_interrupt(self, should_stop: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        Self { activity: self.activity.with_interrupt(should_stop), ..self }
+    }
+
+    /// How many rows there are.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there is no row.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// A table with their title and columns, and no row.
+    #[doc(hidden)]
+    pub fn header(&self) -> Table<UserStreak<'static>> {
+        Table::of_cells(self.question(), Vec::new())
+    }
+
+    /// One column, by name.
+    #[doc(hidden)]
+    pub fn column(&self, name: &str) -> Result<Column> {
+        match name {
+            "uid" => self.uids().map(Column::Uids),
+            "current" => self.lengths().map(|(current, _)| Column::Lengths(current)),
+            "longest" => self.lengths().map(|(_, longest)| Column::Lengths(longest)),
+            "truncated" => self.truncated().map(Column::Flags),
+            _ => self.header().column(name),
+        }
+    }
+
+    /// The current and the longest streaks.
+    ///
+    /// # Errors
+    /// Only as [any query](Activity#errors) can fail.
+    pub fn lengths(&self) -> Result<(Vec<u16>, Vec<u16>)> {
+        let mut current = memory::zeroed(self.len)?;
+        let mut longest = memory::zeroed(self.len)?;
+        self.fill_lengths(&mut current, &mut longest)?;
+        Ok((current, longest))
+    }
+
+    /// [`lengths`](Self::lengths), for a caller who brings the buffers.
+    ///
+    /// # Errors
+    /// `Mismatch` unless each buffer has [`len`](Self::len) items.
+    pub fn fill_lengths<'b>(
+        &self,
+        mut current: &'b mut [u16],
+        mut longest: &'b mut [u16],
+    ) -> Result<()> {
+        let len = self.len;
+        let fit = current.len() == len && longest.len() == len;
+        ensure!(fit, Mismatch, "each buffer takes {len} rows");
+        let days = &self.activity.days;
+        let among = self.activity.among.as_ref();
+        let size = among.map_or(len.div_ceil(8), SharedBitmap::strlen);
+        let scan = self.activity.scan_of(size, days.len());
+
+        let parts = scan.ranges().map(|bytes| {
+            let rows = match among {
+                Some(among) => Bitmap::new(&among.as_bytes()[bytes]).bitcount() as usize,
+                None => current.len().min(bytes.len() * 8),
+            };
+            [&mut current, &mut longest].map(|rest| rest.split_off_mut(..rows).unwrap_or_default())
+        });
+        scan.write(parts, |tile, rows, [current, longest]| {
+            match among {
+                None => {
+                    tile.gather(rows, days);
+                    tile.kernel.runs(&as_slices(rows), self.grace, current, longest);
+                }
+                Some(_) if current.is_empty() => (),
+                Some(among) => {
+                    let everyone = TileStreaks::new(tile, rows, days, self.grace);
+                    let chosen = Bitmap::new(tile.clip(among.as_bytes())).offsets()?;
+                    for (row, at) in chosen.into_iter().enumerate() {
+                        current[row] = everyone.current[at as usize];
+                        longest[row] = everyone.longest[at as usize];
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Each row's own id.
+    ///
+    /// # Errors
+    /// `Limit` if memory runs out.
+    pub fn uids(&self) -> Result<Uids> {
+        self.activity.space.uids(&self.offsets()?)
+    }
+
+    /// Whether each current streak reaches the range's first day, and so may be longer.
+    ///
+    /// # Errors
+    /// Only as [any query](Activity#errors) can fail.
+    pub fn truncated(&self) -> Result<Vec<bool>> {
+        let days = self.activity.days_to_truncate(self.activity.end(), self.grace)?;
+        let reaching = self.activity.users_of(And, days)?;
+        let offsets = self.offsets()?.into_iter();
+        memory::collect(offsets.map(|at| days.is_empty() || reaching.getbit(at)))
+    }
+
+    /// All four columns, as a table that can be saved and merged.
+    ///
+    /// # Errors
+    /// Only as [any query](Activity#errors) can fail.
+    pub fn to_table(&self) -> Result<Table<UserStreak<'static>>> {
+        let (current, longest) = self.lengths()?;
+        let truncated = self.truncated()?;
+        let rows =
+            (0..self.len).map(|at| UserStreak::cells(current[at], longest[at], truncated[at]));
+        Ok(Table::new(self.question(), rows)?.with_uids(self.uids()?))
+    }
+
+    fn question(&self) -> Question {
+        self.activity.streak_question(&SHAPE, self.activity.end(), self.grace)
+    }
+
+    fn offsets(&self) -> Result<Vec<u32>> {
+        match &self.activity.among {
+            Some(among) => among.offsets(),
+            None => memory::collect((0..self.len).map(|at| at as u32)),
+        }
+    }
+}

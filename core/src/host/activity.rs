@@ -1,0 +1,116 @@
+//! The queries of a host's `Activity` class.
+//!
+//! A call is first read into a [`Query`], which holds no value of the host. The binding can then
+//! run it however suits the host, such as without Python's lock.
+
+use super::{Call, SharedBitmap, SharedIds, Value};
+use crate::activity::read_metric;
+use crate::{Activity, Bitmap, Date, KeyPattern, Result, Streaks, Table, Uids};
+
+/// A host's value that can also be one of the classes which live in the core's memory.
+pub trait ActivityValue: Value {
+    /// `expected` says, for a type error, what the value should have been.
+    fn activity(&self, expected: &str) -> Result<Activity<'static>, Self::Error>;
+    fn users(&self, expected: &str) -> Result<SharedBitmap<'static>, Self::Error>;
+    fn ids(&self) -> Result<SharedIds, Self::Error>;
+}
+
+impl<V: ActivityValue> Call<V> {
+    pub(crate) fn activity(&mut self, name: &str) -> Result<Option<Activity<'static>>, V::Error> {
+        let expected = format!("an Activity as {}", V::spell(name));
+        self.take(name).map(|value| value.activity(&expected)).transpose()
+    }
+
+    /// An option that is a bitmap of users. A list of ids is the likely mistake.
+    pub(crate) fn users(&mut self, name: &str) -> Result<Option<SharedBitmap<'static>>, V::Error> {
+        let expected =
+            format!("a Bitmap as {}: for ids, give activity.select(ids)", V::spell(name));
+        self.take(name).map(|value| value.users(&expected)).transpose()
+    }
+}
+
+pub type Query = Box<dyn FnOnce(&Activity<'static>) -> Result<Answer> + Send>;
+pub type ReadQuery<V> = Result<Query, <V as Value>::Error>;
+
+pub enum Answer {
+    Count(u64),
+    Users(Bitmap),
+    Table(Table),
+    Streaks(Box<Streaks<'static>>),
+    Values(Vec<(String, Bitmap)>),
+    Events(Uids, Vec<Date>),
+}
+
+impl From<u64> for Answer {
+    fn from(count: u64) -> Self {
+        Self::Count(count)
+    }
+}
+
+impl From<Bitmap> for Answer {
+    fn from(users: Bitmap) -> Self {
+        Self::Users(users)
+    }
+}
+
+impl<R> From<Table<R>> for Answer {
+    fn from(table: Table<R>) -> Self {
+        Self::Table(table.untyped())
+    }
+}
+
+impl From<Streaks<'static>> for Answer {
+    fn from(streaks: Streaks<'static>) -> Self {
+        Self::Streaks(Box::new(streaks))
+    }
+}
+
+pub(crate) fn query<T: Into<Answer>>(
+    run: impl FnOnce(&Activity<'static>) -> Result<T> + Send + 'static,
+) -> Query {
+    Box::new(|activity| run(activity).map(Into::into))
+}
+
+/// An activity as a host holds it: with the map that it was loaded with, which may grow later.
+#[derive(Clone)]
+pub struct Population {
+    pub activity: Activity<'static>,
+    pub ids: Option<SharedIds>,
+}
+
+impl Population {
+    pub fn between(&self, start: Date, end: Date) -> Result<Self> {
+        Ok(Self { activity: self.activity.between(start, end)?, ids: self.ids.clone() })
+    }
+
+    /// Reads the call with this name. Every query takes `where`.
+    pub fn read_query<V: ActivityValue>(name: &str, call: &mut Call<V>) -> ReadQuery<V> {
+        let query = match name {
+            "count_any" => over_range(call, Activity::count_any)?,
+            "count_every" => over_range(call, Activity::count_every)?,
+            "users_any" => over_range(call, Activity::users_any)?,
+            "users_every" => over_range(call, Activity::users_every)?,
+            "to_keys" => {
+                let keys: KeyPattern = call.argument("keys")?;
+                query(move |activity| activity.to_keys(&keys).map(Answer::Values))
+            }
+            "to_events" => query(|activity| {
+                activity.to_events().map(|(uids, dates)| Answer::Events(uids, dates))
+            }),
+            _ => read_metric(name, call)?,
+        };
+        Ok(match call.users("where")? {
+            Some(users) => Box::new(move |activity| query(&activity.among(users)?)),
+            None => query,
+        })
+    }
+}
+
+fn over_range<V: Value, T: Into<Answer> + 'static>(
+    call: &mut Call<V>,
+    run: fn(&Activity<'static>, Date, Date) -> Result<T>,
+) -> ReadQuery<V> {
+    let start = call.argument("start")?;
+    let end = call.argument("end")?;
+    Ok(query(move |activity| run(activity, start, end)))
+}

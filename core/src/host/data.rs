@@ -1,0 +1,115 @@
+//! Plain results, on their way to a host.
+
+use crate::{Bitmap, Date, SignIns};
+
+pub enum Data {
+    Null,
+    Flag(bool),
+    Integer(u64),
+    Text(String),
+    Date(Date),
+    Bytes(Vec<u8>),
+    SignIns(Box<SignIns>),
+    List(Vec<Data>),
+    /// Values under names that the user chose, such as keys.
+    Map(Vec<(String, Data)>),
+    Record(&'static RecordType, Vec<Data>),
+}
+
+pub struct RecordType {
+    pub name: &'static str,
+    /// In snake case.
+    pub fields: &'static [&'static str],
+}
+
+macro_rules! from {
+    ($($type:ty: |$value:ident| $data:expr;)+) => {$(
+        impl From<$type> for Data {
+            fn from($value: $type) -> Self {
+                $data
+            }
+        }
+    )+};
+}
+
+from! {
+    bool: |flag| Self::Flag(flag);
+    u32: |number| Self::Integer(number.into());
+    u64: |number| Self::Integer(number);
+    &str: |text| Self::Text(text.into());
+    String: |text| Self::Text(text);
+    Date: |date| Self::Date(date);
+    SignIns: |days| Self::SignIns(days.into());
+}
+
+impl<T: Into<Self>> From<Option<T>> for Data {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}
+
+impl<T: Into<Self>> From<Vec<T>> for Data {
+    fn from(items: Vec<T>) -> Self {
+        Self::list(items)
+    }
+}
+
+impl<T: Into<Self>, const N: usize> From<[T; N]> for Data {
+    fn from(items: [T; N]) -> Self {
+        Self::list(items)
+    }
+}
+
+impl Data {
+    pub fn list(items: impl IntoIterator<Item: Into<Self>>) -> Self {
+        let mut list = Vec::new();
+        for item in items {
+            Self::append(&mut list, item);
+        }
+        Self::List(list)
+    }
+
+    /// One copy for each type of field keeps the calendar's download small.
+    #[inline(never)]
+    pub(crate) fn append(values: &mut Vec<Self>, value: impl Into<Self>) {
+        values.push(value.into());
+    }
+
+    /// Redis values, under their keys or months.
+    pub fn values(values: Vec<(impl ToString, Bitmap)>) -> Self {
+        let mut entries = Vec::new();
+        for (name, value) in values {
+            entries.push((name.to_string(), Self::Bytes(value.into_bytes())));
+        }
+        Self::Map(entries)
+    }
+}
+
+/// Declares a struct that reaches Python as the dataclass of its name, and JavaScript as an object.
+macro_rules! record {
+    (
+        $(#[$meta:meta])*
+        pub struct $name:ident $(<$lifetime:lifetime>)? {
+            $($(#[$field_meta:meta])* pub $field:ident: $type:ty,)+
+        }
+    ) => {
+        $(#[$meta])*
+        pub struct $name $(<$lifetime>)? {
+            $($(#[$field_meta])* pub $field: $type,)+
+        }
+
+        impl $(<$lifetime>)? From<$name $(<$lifetime>)?> for $crate::host::Data {
+            fn from(record: $name $(<$lifetime>)?) -> Self {
+                const TYPE: $crate::host::RecordType = $crate::host::RecordType {
+                    name: stringify!($name),
+                    fields: &[$(stringify!($field)),+],
+                };
+                let mut values = Vec::new();
+                $(Self::append(&mut values, record.$field);)+
+                Self::Record(&TYPE, values)
+            }
+        }
+    };
+}
+
+pub(crate) use record;

@@ -1,0 +1,28 @@
+//! What the Python and JavaScript bindings share. It is no part of the crate's API, and changes
+//! between releases.
+//!
+//! A binding does two things: it says how to read one of its values ([`Value`]), and how to make
+//! one from plain [`Data`]. Each option's name, type and default, and each record's fields, are
+//! then declared once, beside the rule that they belong to.
+
+mod activity;
+mod call;
+mod data;
+mod ids;
+mod load;
+mod sign_ins;
+mod value;
+
+pub(crate) use activity::query;
+pub use activity::{ActivityValue, Answer, Population, Query, ReadQuery};
+pub(crate) use call::options;
+pub use call::{Call, Setting};
+pub(crate) use data::record;
+pub use data::{Data, RecordType};
+pub use ids::SharedIds;
+pub use load::{Load, date_of_unix_hour};
+pub use sign_ins::{ask_sign_ins, read_fetch};
+pub use value::{FromValue, Uid, Value};
+
+pub use crate::bitmap::{SharedBitmap, share};
+pub use crate::signin::StreakFetch;

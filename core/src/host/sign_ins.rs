@@ -1,0 +1,134 @@
+//! The calls of a host's `SignIns` class.
+
+use super::{Call, Data, StreakFetch, Uid, Value};
+use crate::error::error;
+use crate::{CheckIn, KeyPattern, Month, SignIns, Stray, parse_reply};
+
+/// Answers the call with this name. A method's first argument is the sign-ins that it is asked of.
+pub fn ask_sign_ins<V: Value>(name: &str, call: &mut Call<V>) -> Result<Data, V::Error> {
+    let made = match name {
+        "from_months" => from_months(call)?,
+        "from_keys" => from_keys(call)?,
+        "from_bitfield" => from_bitfield(call)?,
+        "from_days" => from_days(call)?,
+        "from_dates" => SignIns::from_dates(call.argument::<Vec<_>>("dates")?),
+        _ => return ask_of(call.argument("sign_ins")?, name, call),
+    };
+    Ok(made.into())
+}
+
+fn ask_of<V: Value>(mut days: SignIns, name: &str, call: &mut Call<V>) -> Result<Data, V::Error> {
+    Ok(match name {
+        "copy" => days.into(),
+        "merge" => {
+            days.merge(&call.argument("other")?);
+            days.into()
+        }
+        "dates" => Data::list(days.dates()),
+        "count" => days.count(call.argument("start")?, call.argument("end")?)?.into(),
+        "first_missed" => days.first_missed(call.argument("start")?, call.argument("end")?)?.into(),
+        "recent" => days.recent(call.argument("today")?, call.argument("days")?)?.into(),
+        "to_months" => Data::values(days.to_months()?),
+        "to_keys" => {
+            require_keys::<V>()?;
+            let keys = call.argument("keys")?;
+            Data::values(days.to_keys(&keys, call.argument::<Uid>("uid")?.id())?)
+        }
+        "streak" => days.streak(call.argument("today")?, &call.options()?).into(),
+        "longest_streak" => days.longest_streak(call.argument("today")?, &call.options()?).into(),
+        "runs" => days.runs(call.argument("today")?, &call.options()?).into(),
+        "month_grid" => {
+            let month = call.argument("month")?;
+            days.month_grid(month, call.argument("today")?, &call.options()?)?.into()
+        }
+        "year_grid" => {
+            let year = call.argument("year")?;
+            days.year_grid(year, call.argument("today")?, &call.options()?)?.into()
+        }
+        "check_in" => check_in(&days, call)?.into(),
+        _ => return Err(V::type_error(format!("sign-ins have no {name}"))),
+    })
+}
+
+#[inline(always)]
+fn require_keys<V: Value>() -> crate::Result<()> {
+    match V::HAS_KEYS {
+        true => Ok(()),
+        false => Err(error!(Invalid, "to use key patterns, import SignIns from \"daybits\"")),
+    }
+}
+
+fn from_months<V: Value>(call: &mut Call<V>) -> Result<SignIns, V::Error> {
+    let shift = call.option_or("shift", 0)?;
+    let stray = call.option_or("stray", Stray::Refuse)?;
+    call.refuse_rest()?;
+    let mut days = SignIns::default();
+    for (month, value) in call.next("months")?.pairs()? {
+        days.add_month(month.text()?.parse()?, &value.bytes()?, shift, stray)?;
+    }
+    Ok(days)
+}
+
+fn from_keys<V: Value>(call: &mut Call<V>) -> Result<SignIns, V::Error> {
+    require_keys::<V>()?;
+    let mut values = Vec::new();
+    for (key, value) in call.next("values")?.pairs()? {
+        values.push((key.key()?, value.bytes()?));
+    }
+    let keys = call.argument("keys")?;
+    let uid = call.option::<Uid>("uid")?;
+    let stray = call.option_or("stray", Stray::Refuse)?;
+    call.refuse_rest()?;
+    Ok(SignIns::from_keys(values, &keys, uid.as_ref().map(Uid::id), stray)?)
+}
+
+fn from_bitfield<V: Value>(call: &mut Call<V>) -> Result<SignIns, V::Error> {
+    let month: Month = call.argument("month")?;
+    let reply: Uid = call.argument("reply")?;
+    if reply.is_integer && reply.text.starts_with('-') {
+        return Err(error!(Range, "an unsigned GET cannot reply {}", reply.text).into());
+    }
+    let width = call.option_or("width", 31)?;
+    let shift = call.option_or("shift", 0)?;
+    let stray = call.option_or("stray", Stray::Refuse)?;
+    call.refuse_rest()?;
+    Ok(SignIns::from_bitfield(month, parse_reply(&reply.text)?, width, shift, stray)?)
+}
+
+fn from_days<V: Value>(call: &mut Call<V>) -> Result<SignIns, V::Error> {
+    let mut days = SignIns::default();
+    for (date, reply) in call.next("days")?.pairs()? {
+        days.add_day(date.date()?, reply.bit()?);
+    }
+    Ok(days)
+}
+
+fn check_in<V: Value>(days: &SignIns, call: &mut Call<V>) -> Result<CheckIn, V::Error> {
+    let date = call.argument("date")?;
+    let today = call.argument("today")?;
+    let options = call.options()?;
+    let keys = call.take("keys");
+    let makeup_keys = call.take("makeup_keys");
+    let uid = call.take("uid");
+    call.refuse_rest()?;
+    match (keys, uid) {
+        (Some(keys), Some(uid)) => {
+            require_keys::<V>()?;
+            let keys = keys.key_pattern()?;
+            let makeup_keys = makeup_keys.as_ref().map(V::key_pattern).transpose()?;
+            let decision = days.check_in(date, today, &options)?;
+            Ok(decision.in_keys(&keys, makeup_keys.as_ref(), uid.uid()?.id())?)
+        }
+        (None, None) if makeup_keys.is_none() => Ok(days.check_in(date, today, &options)?),
+        _ => Err(V::type_error("keys and uid go together".into())),
+    }
+}
+
+/// Reads the call of `fetch_streak`, apart from its callback.
+pub fn read_fetch<V: Value>(call: &mut Call<V>) -> Result<StreakFetch, V::Error> {
+    let keys: KeyPattern = call.argument("keys")?;
+    let today = call.argument("today")?;
+    let uid = call.option::<Uid>("uid")?.ok_or_else(|| V::type_error("uid is missing".into()))?;
+    let lookback_days = call.option("lookback_days")?;
+    Ok(StreakFetch::new(keys, uid.id(), today, call.options()?, lookback_days))
+}
