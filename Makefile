@@ -6,7 +6,7 @@ NODE_BIN := node_modules/.bin
 REDIS := .tools/redis/bin/redis-server
 SEMVER := .tools/semver/bin/cargo-semver-checks
 
-.PHONY: demo test test-rust test-python test-js test-limits test-release lint format bench fuzz compatibility dist test-installs python js playground redis
+.PHONY: demo test test-rust test-python test-js test-limits test-release test-floors wheel lint format bench fuzz compatibility dist test-installs python js playground redis
 .NOTPARALLEL:
 
 demo: python playground
@@ -31,6 +31,9 @@ test-limits: python js
 
 test-release: python js redis $(SEMVER)
 	$(BIN)/python tests/release/run.py $(ONLY)
+
+test-floors: wheel redis
+	tests/floors
 
 test-installs: dist
 	tests/installs
@@ -73,9 +76,17 @@ compatibility:
 	    cargo test --locked --all-features -p daybits-tests --test redis random_commands || exit; \
 	done
 
-dist: .venv/installed node_modules/installed
+# On Linux, zig links against an old glibc, whatever this machine has.
+wheel: .venv/installed
 	rm -f dist/daybits-*
+ifeq ($(shell uname),Linux)
+	$(BIN)/pip install -q --disable-pip-version-check ziglang==0.15.2
+	PATH="$(CURDIR)/$(BIN):$$PATH" maturin build --locked --release --out dist --zig --compatibility manylinux_2_28
+else
 	$(BIN)/maturin build --locked --release --out dist
+endif
+
+dist: wheel node_modules/installed
 	$(BIN)/maturin sdist --out dist
 	npm pack --silent --pack-destination dist
 	cargo package --locked --allow-dirty -p daybits

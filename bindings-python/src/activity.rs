@@ -1,12 +1,11 @@
 //! What `daybits.Activity` calls.
 
-use daybits::host::{self, Answer, Data};
+use daybits::host::{Answer, Data, SharedIds};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyTuple};
 
-use crate::bytes::Bytes;
-use crate::classes::{Bitmap, Days, IdMap, Population};
+use crate::classes::{Bitmap, Content, Days, IdMap, Population};
 use crate::columns::{Column, date_array, uid_array};
 use crate::convert::{Day, Keywords, Object, read_uid};
 use crate::data::to_object;
@@ -38,21 +37,33 @@ impl Population {
         self.0.ids.clone().map(IdMap)
     }
 
+    /// The map as it was when the load ended.
     #[getter]
-    fn skipped_keys(&self) -> Vec<String> {
-        self.0.activity.skipped_keys().to_vec()
+    fn loaded_ids(&self) -> Option<IdMap> {
+        self.0.activity.ids().cloned().map(SharedIds::new).map(IdMap)
+    }
+
+    #[getter]
+    fn size(&self) -> usize {
+        self.0.size()
+    }
+
+    #[getter]
+    fn warnings(&self) -> Vec<String> {
+        self.0.activity.warnings().to_vec()
     }
 
     fn between(&self, start: Day, end: Day) -> Result<Self> {
         Ok(Self(self.0.between(start.0, end.0)?))
     }
 
-    fn uids<'py>(&self, py: Python<'py>, users: Bytes) -> Result<Object<'py>> {
-        uid_array(py, py.detach(|| self.0.activity.uids(users))?)
+    fn uids<'py>(&self, py: Python<'py>, users: Content) -> Result<Object<'py>> {
+        let users = users.into();
+        uid_array(py, py.detach(|| self.0.uids(&users))?)
     }
 
     fn select(&self, uids: Column) -> Result<Bitmap> {
-        Ok(self.0.activity.select(uids.ids()?.iter())?.into())
+        Ok(self.0.select(uids.ids()?.iter())?.into())
     }
 
     fn sign_ins(&self, uid: &Object) -> Result<Days> {
@@ -68,8 +79,7 @@ impl Population {
         options: Option<&Keywords<'py>>,
     ) -> Result<Object<'py>> {
         let py = arguments.py();
-        let query =
-            read_call(Some(arguments), options, |call| host::Population::read_query(name, call))?;
+        let query = read_call(Some(arguments), options, |call| self.0.read_query(name, call))?;
         let pending = PendingException::default();
         let activity = self.0.activity.clone().with_threads(threads());
         let activity = activity.with_interrupt(pending.signal_check());
@@ -87,7 +97,7 @@ fn answer_object(py: Python<'_>, answer: Answer) -> Result<Object<'_>> {
         Answer::Users(users) => Bitmap::from(users).into_bound_py_any(py)?,
         Answer::Table(table) => Rows::from(table).into_bound_py_any(py)?,
         Answer::Streaks(streaks) => Rows::with_lengths(py, *streaks)?,
-        Answer::Values(values) => to_object(py, Data::values(values))?,
+        Answer::Values(values) => to_object(py, Data::values(values)?)?,
         Answer::Events(uids, dates) => {
             let columns = [("uid", uid_array(py, uids)?), ("date", date_array(py, &dates)?)];
             columns.into_py_dict(py)?.into_any()

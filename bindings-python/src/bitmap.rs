@@ -1,14 +1,17 @@
+use daybits::host::{HostBitmap, IdSpace, SharedIds, check_room};
 use daybits::{BitOp, FieldOp};
-use numpy::{PyArray1, PyArrayMethods};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyDict, PyString};
 
-use crate::bytes::{Bytes, bulk, to_python};
-use crate::classes::Bitmap;
+use crate::bytes::{Bytes, bulk, to_python, to_text};
+use crate::classes::{Bitmap, Content, IdMap};
 use crate::columns::Column;
-use crate::convert::{Int, Object, Parsed, bit, delegate, empty_array, int, reduce, word};
-use crate::error::Result;
+use crate::convert::{
+    Int, Object, Parsed, bit, delegate, empty_array, int, reduce, reduce_with, word,
+};
+use crate::error::{Failure, Result};
 use crate::locked::Locked;
 
 /// How much of a bitmap a notebook shows.
@@ -30,18 +33,37 @@ impl Bitmap {
         work: impl FnOnce(&mut daybits::Bitmap<&mut Vec<u8>>) -> daybits::Result<T>,
     ) -> Result<T> {
         let max_offset = guard(max_offset)?;
-        Ok(work(&mut daybits::Bitmap::new(self.0.lock().to_mut()?).with_max_offset(max_offset))?)
+        Ok(work(
+            &mut daybits::Bitmap::new(self.0.lock().bytes.to_mut()?).with_max_offset(max_offset),
+        )?)
     }
 
-    fn assign(&self, op: BitOp, other: Bytes) -> PyResult<()> {
-        let mut bytes = self.0.lock();
-        let result = daybits::bitop(op, &[&*bytes, &other]).map_err(crate::error::Failure::from)?;
-        *bytes = result.into_bytes().into();
+    fn to_host(&self) -> HostBitmap {
+        self.0.lock().clone().into()
+    }
+
+    fn assign(&self, op: BitOp, other: Content) -> PyResult<()> {
+        let mut content = self.0.lock();
+        let result = HostBitmap::bitop(op, &[content.clone().into(), other.into()]);
+        *content = result.map_err(Failure::from)?.into();
         Ok(())
     }
 
-    fn with(&self, py: Python, op: BitOp, other: Bytes) -> Result<Self> {
-        bitop(py, Parsed(op), vec![self.snapshot().into_bytes(), other])
+    fn with(&self, py: Python, op: BitOp, other: Content) -> Result<Self> {
+        let ours = self.0.lock().clone();
+        bitop(py, Parsed(op), vec![ours, other])
+    }
+
+    /// Text that takes up to `per_byte` letters for each byte.
+    fn as_text<'py>(
+        &self,
+        py: Python<'py>,
+        per_byte: usize,
+        write: impl FnOnce(&daybits::Bitmap<Bytes>) -> String,
+    ) -> Result<Bound<'py, PyString>> {
+        let bitmap = self.snapshot();
+        check_room(bitmap.strlen() * per_byte)?;
+        Ok(to_text(py, &write(&bitmap))?)
     }
 }
 
@@ -53,8 +75,32 @@ pub fn guard(max_offset: Option<Int>) -> Result<u32> {
 impl Bitmap {
     #[new]
     #[pyo3(signature = (value=None, /))]
-    fn new(value: Option<Bytes>) -> Self {
-        Self(Locked::new(value.unwrap_or_else(|| Vec::new().into())))
+    fn new(value: Option<Content>) -> Self {
+        value.map_or_else(|| daybits::Bitmap::default().into(), |value| Self(Locked::new(value)))
+    }
+
+    /// Pickles call it, so it keeps its name.
+    #[staticmethod]
+    #[pyo3(signature = (bytes, *, shift, ids))]
+    fn _of_users(bytes: Bytes, shift: i64, ids: Option<&IdMap>) -> Result<Self> {
+        let space = IdSpace::new(shift, ids.map(|ids| ids.0.snapshot()).as_ref())?;
+        Ok(Self(Locked::new(Content { bytes, space: Some(space) })))
+    }
+
+    /// The map that its offsets come from, if there is one.
+    fn _ids(&self) -> Option<IdMap> {
+        let space = self.0.lock().space.clone()?;
+        space.map().cloned().map(SharedIds::new).map(IdMap)
+    }
+
+    /// Its users as offsets under a shift, up to `size` bytes.
+    fn _shifted(&self, shift: i64, size: usize) -> Result<Self> {
+        Ok(HostBitmap { bits: self.to_host().shifted(shift, size)?, space: None }.into())
+    }
+
+    /// Whether a value that starts like this may be a HyperLogLog or a Roaring bitmap.
+    fn _starts_like_foreign(&self) -> bool {
+        self.snapshot().starts_like_foreign()
     }
 
     #[doc = doc!("Bitmap.from_offsets")]
@@ -97,19 +143,31 @@ impl Bitmap {
         Ok(bitmap.transpose()?.unwrap_or_default().into())
     }
 
+    #[doc = doc!("Bitmap.from_roaring")]
+    #[staticmethod]
+    fn from_roaring(portable: Option<Bytes>) -> Result<Self> {
+        let bitmap = portable.map(|portable| daybits::Bitmap::from_roaring(portable.as_ref()));
+        Ok(bitmap.transpose()?.unwrap_or_default().into())
+    }
+
+    #[doc = doc!("Bitmap.to_roaring")]
+    fn to_roaring<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyBytes>> {
+        Ok(to_python(py, &self.read(py, daybits::Bitmap::to_roaring)?)?)
+    }
+
     #[doc = doc!("Bitmap.to_hex")]
-    fn to_hex(&self) -> String {
-        self.snapshot().to_hex()
+    fn to_hex<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyString>> {
+        self.as_text(py, 2, daybits::Bitmap::to_hex)
     }
 
     #[doc = doc!("Bitmap.to_base64")]
-    fn to_base64(&self) -> String {
-        self.snapshot().to_base64()
+    fn to_base64<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyString>> {
+        self.as_text(py, 2, daybits::Bitmap::to_base64)
     }
 
     #[doc = doc!("Bitmap.to_cli")]
-    fn to_cli(&self) -> String {
-        self.snapshot().to_cli()
+    fn to_cli<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyString>> {
+        self.as_text(py, 4, daybits::Bitmap::to_cli)
     }
 
     #[doc = doc!("Bitmap.to_dump")]
@@ -221,8 +279,9 @@ impl Bitmap {
 
     #[doc = doc!("Bitmap.highest_offsets")]
     #[pyo3(signature = (count=Int(10)), text_signature = "($self, count=10)")]
-    fn highest_offsets(&self, count: Int) -> Result<Vec<u32>> {
-        Ok(self.snapshot().highest_offsets(int("count", count)?)?)
+    fn highest_offsets<'py>(&self, py: Python<'py>, count: Int) -> Result<Object<'py>> {
+        let offsets = self.snapshot().highest_offsets(int("count", count)?)?;
+        Ok(offsets.into_pyarray(py).call_method0("tolist")?)
     }
 
     #[doc = doc!("Bitmap.density")]
@@ -233,11 +292,10 @@ impl Bitmap {
     #[doc = doc!("Bitmap.complement")]
     #[pyo3(signature = (users, *, max_offset=None))]
     fn complement(&self, users: Int, max_offset: Option<Int>) -> Result<Self> {
-        Ok(self
-            .snapshot()
-            .with_max_offset(guard(max_offset)?)
-            .complement(int("users", users)?)?
-            .into())
+        let Content { bytes, space } = self.0.lock().clone();
+        let present = daybits::Bitmap::new(bytes).with_max_offset(guard(max_offset)?);
+        let absent = present.complement(int("users", users)?)?;
+        Ok(Self(Locked::new(Content { bytes: absent.into_bytes().into(), space })))
     }
 
     fn __bytes__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
@@ -265,44 +323,51 @@ impl Bitmap {
         Err(PyTypeError::new_err("a Bitmap is not iterable: use .offsets(), or bytes(bitmap)"))
     }
 
-    fn __eq__(&self, other: &Self) -> bool {
-        self.snapshot() == other.snapshot()
+    fn __eq__(&self, other: &Self) -> Result<bool> {
+        Ok(self.to_host().equals(&other.to_host())?)
     }
 
-    fn __and__(&self, py: Python, other: Bytes) -> Result<Self> {
+    fn __and__(&self, py: Python, other: Content) -> Result<Self> {
         self.with(py, BitOp::And, other)
     }
 
-    fn __or__(&self, py: Python, other: Bytes) -> Result<Self> {
+    fn __or__(&self, py: Python, other: Content) -> Result<Self> {
         self.with(py, BitOp::Or, other)
     }
 
-    fn __xor__(&self, py: Python, other: Bytes) -> Result<Self> {
+    fn __xor__(&self, py: Python, other: Content) -> Result<Self> {
         self.with(py, BitOp::Xor, other)
     }
 
-    fn __sub__(&self, py: Python, other: Bytes) -> Result<Self> {
+    fn __sub__(&self, py: Python, other: Content) -> Result<Self> {
         self.with(py, BitOp::Diff, other)
     }
 
-    fn __iand__(&self, other: Bytes) -> PyResult<()> {
+    fn __iand__(&self, other: Content) -> PyResult<()> {
         self.assign(BitOp::And, other)
     }
 
-    fn __ior__(&self, other: Bytes) -> PyResult<()> {
+    fn __ior__(&self, other: Content) -> PyResult<()> {
         self.assign(BitOp::Or, other)
     }
 
-    fn __ixor__(&self, other: Bytes) -> PyResult<()> {
+    fn __ixor__(&self, other: Content) -> PyResult<()> {
         self.assign(BitOp::Xor, other)
     }
 
-    fn __isub__(&self, other: Bytes) -> PyResult<()> {
+    fn __isub__(&self, other: Content) -> PyResult<()> {
         self.assign(BitOp::Diff, other)
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
-        reduce(py, "Bitmap", self.__bytes__(py)?)
+        let space = self.0.lock().space.clone();
+        let Some(space) = space else {
+            return reduce(py, "Bitmap", self.__bytes__(py)?);
+        };
+        let options = PyDict::new(py);
+        options.set_item("shift", space.shift())?;
+        options.set_item("ids", self._ids())?;
+        reduce_with("Bitmap._of_users", self.__bytes__(py)?, &options)
     }
 
     fn _repr_html_<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
@@ -316,18 +381,25 @@ impl Bitmap {
     }
 }
 
-fn total_size(sources: &[Bytes]) -> usize {
-    sources.iter().map(|source| source.as_ref().len()).sum()
+/// Runs `work` on the sources, without the GIL if they are large.
+fn on_sources<T: Send>(
+    py: Python,
+    sources: Vec<Content>,
+    work: impl FnOnce(&[HostBitmap]) -> daybits::Result<T> + Send,
+) -> Result<T> {
+    let sources: Vec<HostBitmap> = sources.into_iter().map(Into::into).collect();
+    let size = sources.iter().map(|source| source.bits.strlen()).sum();
+    Ok(bulk(py, size, || work(&sources))?)
 }
 
 #[doc = doc!("bitop")]
 #[pyfunction(signature = (op, *sources))]
-pub fn bitop(py: Python, op: Parsed<BitOp>, sources: Vec<Bytes>) -> Result<Bitmap> {
-    Ok(bulk(py, total_size(&sources), || daybits::bitop(op.0, &sources))?.into())
+pub fn bitop(py: Python, op: Parsed<BitOp>, sources: Vec<Content>) -> Result<Bitmap> {
+    on_sources(py, sources, |sources| HostBitmap::bitop(op.0, sources)).map(Into::into)
 }
 
 #[doc = doc!("bitop_count")]
 #[pyfunction(signature = (op, *sources))]
-pub fn bitop_count(py: Python, op: Parsed<BitOp>, sources: Vec<Bytes>) -> Result<u64> {
-    Ok(bulk(py, total_size(&sources), || daybits::bitop_count(op.0, &sources))?)
+pub fn bitop_count(py: Python, op: Parsed<BitOp>, sources: Vec<Content>) -> Result<u64> {
+    on_sources(py, sources, |sources| HostBitmap::bitop_count(op.0, sources))
 }

@@ -1,3 +1,4 @@
+use daybits::host::collect;
 use daybits::{BloomSize, Item};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyTypeError;
@@ -6,7 +7,7 @@ use pyo3::types::{PyByteArray, PyBytes, PyMemoryView};
 
 use crate::bytes::{Bytes, to_python};
 use crate::columns::Column;
-use crate::convert::{Int, Object, int, is_text, read_uid, reduce, storable_id, word};
+use crate::convert::{Int, Object, int, is_text, read_uid, reduce, storable_id, try_collect, word};
 use crate::data::to_object;
 use crate::error::Result;
 use crate::locked::Locked;
@@ -31,8 +32,8 @@ fn item(value: &Object) -> Result<Item> {
 /// Hashes everything first, so that one bad item changes nothing.
 fn items(column: Column) -> Result<Vec<Item>> {
     match &column {
-        Column::Objects(values) => values.iter().map(item).collect(),
-        _ => Ok(column.ids()?.iter().map(Item::from).collect()),
+        Column::Objects(values) => try_collect(values.iter().map(item)),
+        _ => Ok(collect(column.ids()?.iter().map(Item::from))?),
     }
 }
 
@@ -142,7 +143,7 @@ impl BloomFilter {
     ) -> Result<Bound<'py, PyArray1<bool>>> {
         let items = self::items(items)?;
         let filter = self.0.lock();
-        let answers: Vec<bool> = items.into_iter().map(|item| filter.contains(item)).collect();
+        let answers = collect(items.into_iter().map(|item| filter.contains(item)))?;
         drop(filter);
         Ok(answers.into_pyarray(py))
     }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use daybits::Store;
+use daybits::host::{SharedBitmap, share};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyString};
 
 use crate::error::Result;
 
@@ -15,11 +16,18 @@ const DETACH_FROM: usize = 1 << 18;
 /// Immutable while shared, so a reader needs no lock and no GIL.
 #[derive(Clone)]
 pub enum Bytes {
-    Borrowed(Arc<PyBackedBytes>),
+    Borrowed(SharedBitmap<'static>),
     Owned(Arc<Vec<u8>>),
 }
 
 impl Bytes {
+    pub fn into_shared(self) -> SharedBitmap<'static> {
+        match self {
+            Self::Borrowed(bytes) => bytes,
+            owned => share(owned),
+        }
+    }
+
     /// The bytes for writing, copied first if anyone else can see them.
     pub fn to_mut(&mut self) -> Result<&mut Vec<u8>> {
         if !matches!(self, Self::Owned(bytes) if Arc::strong_count(bytes) == 1) {
@@ -38,7 +46,7 @@ impl Bytes {
 impl AsRef<[u8]> for Bytes {
     fn as_ref(&self) -> &[u8] {
         match self {
-            Self::Borrowed(bytes) => bytes,
+            Self::Borrowed(bytes) => bytes.as_bytes(),
             Self::Owned(bytes) => bytes,
         }
     }
@@ -52,7 +60,7 @@ impl From<Vec<u8>> for Bytes {
 
 impl From<Bound<'_, PyBytes>> for Bytes {
     fn from(bytes: Bound<'_, PyBytes>) -> Self {
-        Self::Borrowed(Arc::new(bytes.into()))
+        Self::Borrowed(share(PyBackedBytes::from(bytes)))
     }
 }
 
@@ -62,6 +70,11 @@ pub fn to_python<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyBy
         out.copy_from_slice(bytes);
         Ok(())
     })
+}
+
+/// A copy for Python, or `MemoryError` where pyo3's own conversion would panic.
+pub fn to_text<'py>(py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyString>> {
+    PyString::from_bytes(py, text.as_bytes())
 }
 
 /// Runs `work`, without the GIL if it covers enough bytes.

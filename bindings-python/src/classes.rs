@@ -1,6 +1,6 @@
 //! The classes that can be passed back in as arguments. Each one's methods have their own file.
 
-use daybits::host::{self, SharedIds};
+use daybits::host::{self, HostBitmap, IdSpace, SharedIds};
 use pyo3::prelude::*;
 
 use crate::bytes::Bytes;
@@ -8,7 +8,14 @@ use crate::locked::Locked;
 
 #[doc = doc!("Bitmap")]
 #[pyclass(frozen, module = "daybits")]
-pub struct Bitmap(pub Locked<Bytes>);
+pub struct Bitmap(pub Locked<Content>);
+
+#[derive(Clone)]
+pub struct Content {
+    pub bytes: Bytes,
+    /// Whose offsets it holds, if it came from an activity.
+    pub space: Option<IdSpace>,
+}
 
 #[doc = doc!("IdMap")]
 #[pyclass(frozen, module = "daybits")]
@@ -32,12 +39,30 @@ pub struct Population(pub host::Population);
 impl Bitmap {
     /// The present value. Later writes do not change it.
     pub fn snapshot(&self) -> daybits::Bitmap<Bytes> {
-        daybits::Bitmap::new(self.0.lock().clone())
+        daybits::Bitmap::new(self.0.lock().bytes.clone())
     }
 }
 
 impl From<daybits::Bitmap> for Bitmap {
     fn from(bitmap: daybits::Bitmap) -> Self {
-        Self(Locked::new(bitmap.into_bytes().into()))
+        Self(Locked::new(Content { bytes: bitmap.into_bytes().into(), space: None }))
+    }
+}
+
+impl From<HostBitmap> for Content {
+    fn from(HostBitmap { bits, space }: HostBitmap) -> Self {
+        Self { bytes: Bytes::Borrowed(bits), space }
+    }
+}
+
+impl From<Content> for HostBitmap {
+    fn from(Content { bytes, space }: Content) -> Self {
+        Self { bits: bytes.into_shared(), space }
+    }
+}
+
+impl From<HostBitmap> for Bitmap {
+    fn from(bitmap: HostBitmap) -> Self {
+        Self(Locked::new(bitmap.into()))
     }
 }

@@ -5,9 +5,12 @@ use std::ops::RangeInclusive;
 use daybits::{Date, Id, Uids};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyInt;
+use pyo3::types::{PyInt, PyList};
 
-use crate::convert::{Day, Int, Items, Object, delegate, empty_array, int, is_text, storable_id};
+use crate::bytes::to_text;
+use crate::convert::{
+    Day, Int, Items, Object, delegate, empty_array, int, is_text, storable_id, try_collect,
+};
 use crate::error::Result;
 
 /// Arrays are borrowed, so they are read only while the GIL is held.
@@ -54,23 +57,15 @@ impl Column<'_> {
         Ok(match self {
             Self::Signed(array) => Ids::Signed(array.as_slice().map_err(PyErr::from)?),
             Self::Unsigned(array) => Ids::Unsigned(array.as_slice().map_err(PyErr::from)?),
-            Self::Objects(items) => {
-                Ids::Mixed(items.iter().map(storable_id).collect::<Result<_>>()?)
-            }
+            Self::Objects(items) => Ids::Mixed(try_collect(items.iter().map(storable_id))?),
         })
     }
 
     pub fn offsets(&self) -> Result<Vec<u32>> {
-        match self {
-            Self::Objects(items) => {
-                items.iter().map(|item| int("an offset", item.extract()?)).collect()
-            }
-            _ => self
-                .ids()?
-                .iter()
-                .map(|id| int("an offset", Int(id.as_int().unwrap_or(-1))))
-                .collect(),
+        if let Self::Objects(items) = self {
+            return try_collect(items.iter().map(|item| int("an offset", item.extract()?)));
         }
+        try_collect(self.ids()?.iter().map(|id| int("an offset", Int(id.as_int().unwrap_or(-1)))))
     }
 }
 
@@ -115,13 +110,8 @@ impl<'py> FromPyObject<'_, 'py> for DateColumn {
             ));
         }
         let numbers: PyReadonlyArray1<i64> = numbers.extract()?;
-        Ok(Self(
-            numbers
-                .as_array()
-                .iter()
-                .map(|&day| Date::from_unix_days(day))
-                .collect::<daybits::Result<_>>()?,
-        ))
+        let numbers = numbers.as_array();
+        try_collect(numbers.iter().map(|&day| Date::from_unix_days(day))).map(Self)
     }
 }
 
@@ -129,7 +119,13 @@ pub fn uid_array(py: Python<'_>, uids: Uids) -> Result<Object<'_>> {
     match uids {
         Uids::Signed(ids) => Ok(ids.into_pyarray(py).into_any()),
         Uids::Unsigned(ids) => Ok(ids.into_pyarray(py).into_any()),
-        Uids::Text(ids) => delegate(py, "numpy", "array", (ids, "object")),
+        Uids::Text(ids) => {
+            let texts = PyList::empty(py);
+            for id in ids {
+                texts.append(to_text(py, &id)?)?;
+            }
+            delegate(py, "numpy", "array", (texts, "object"))
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use daybits::host::Uid;
+use daybits::host::{Uid, push, with_capacity};
 use daybits::{Date, ErrorKind, Id};
 use numpy::{Element, PyArray1};
 use pyo3::exceptions::PyOverflowError;
@@ -113,9 +113,20 @@ impl<'py, T: FromPyObjectOwned<'py>> FromPyObject<'_, 'py> for Items<T> {
     type Error = Failure;
 
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
-        let items = iterate(&value)?.map(|item| item?.extract::<T>().map_err(Into::into));
-        Ok(Self(items.collect::<PyResult<_>>()?))
+        let items = iterate(&value)?.map(|item| item?.extract::<T>().map_err(Into::<PyErr>::into));
+        Ok(Self(try_collect(items)?))
     }
+}
+
+/// Unlike `collect`, it fails with an error when memory runs out.
+pub fn try_collect<T, E: Into<Failure>>(
+    items: impl Iterator<Item = std::result::Result<T, E>>,
+) -> Result<Vec<T>> {
+    let mut all = with_capacity(items.size_hint().0)?;
+    for item in items {
+        push(&mut all, item.map_err(Into::into)?)?;
+    }
+    Ok(all)
 }
 
 pub fn iterate<'py>(items: &Object<'py>) -> Result<Bound<'py, pyo3::types::PyIterator>> {

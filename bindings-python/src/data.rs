@@ -5,7 +5,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
-use crate::bytes::to_python;
+use crate::bytes::{to_python, to_text};
 use crate::classes::Days;
 use crate::convert::{Day, Object};
 use crate::error::Result;
@@ -20,7 +20,7 @@ fn convert(py: Python<'_>, data: Data) -> Result<Object<'_>> {
         Data::Null => py.None().into_bound(py),
         Data::Flag(flag) => flag.into_bound_py_any(py)?,
         Data::Integer(number) => number.into_bound_py_any(py)?,
-        Data::Text(text) => text.into_bound_py_any(py)?,
+        Data::Text(text) => to_text(py, &text)?.into_any(),
         Data::Date(date) => Day(date).into_bound_py_any(py)?,
         Data::Bytes(bytes) => to_python(py, &bytes)?.into_any(),
         Data::SignIns(days) => Days(*days).into_bound_py_any(py)?,
@@ -45,7 +45,7 @@ fn dict(
 ) -> Result<Bound<'_, PyDict>> {
     let dict = PyDict::new(py);
     for (name, value) in entries {
-        dict.set_item(name.as_ref(), convert(py, value)?)?;
+        dict.set_item(to_text(py, name.as_ref())?, convert(py, value)?)?;
     }
     Ok(dict)
 }

@@ -30,8 +30,9 @@ pub fn visit_plain<'py>(
             {
                 visit(contents(py, key, is_text)?, contents(py, value, false)?)?;
             } else {
-                others
-                    .push((Bound::from_borrowed_ptr(py, key), Bound::from_borrowed_ptr(py, value)));
+                let entry =
+                    (Bound::from_borrowed_ptr(py, key), Bound::from_borrowed_ptr(py, value));
+                daybits::host::push(&mut others, entry)?;
             }
         }
     }

@@ -1,4 +1,4 @@
-use daybits::host::SharedIds;
+use daybits::host::{SharedIds, push};
 use daybits::{ErrorKind, Id};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
@@ -8,7 +8,9 @@ use pyo3::types::PyBytes;
 use crate::bytes::{Bytes, to_python};
 use crate::classes::IdMap;
 use crate::columns::{Column, uid_array};
-use crate::convert::{Int, Object, each_pair, empty_array, int, read_uid, reduce, storable_id};
+use crate::convert::{
+    Int, Object, each_pair, empty_array, int, read_uid, reduce, storable_id, try_collect,
+};
 use crate::error::{Result, refuse};
 
 impl From<daybits::IdMap> for IdMap {
@@ -36,14 +38,9 @@ impl IdMap {
     #[staticmethod]
     fn from_pairs(pairs: &Object) -> Result<Self> {
         let mut given = Vec::new();
-        each_pair(pairs, |uid, value| {
-            given.push((uid.clone(), offset(value)?));
-            Ok(())
-        })?;
-        let pairs = given
-            .iter()
-            .map(|(uid, offset)| Ok((storable_id(uid)?, *offset)))
-            .collect::<Result<Vec<_>>>()?;
+        each_pair(pairs, |uid, value| Ok(push(&mut given, (uid.clone(), offset(value)?))?))?;
+        let pairs =
+            try_collect(given.iter().map(|(uid, at)| storable_id(uid).map(|id| (id, *at))))?;
         Ok(daybits::IdMap::from_pairs(pairs)?.into())
     }
 

@@ -10,7 +10,7 @@ use pyo3::types::PyDict;
 use crate::bytes::Bytes;
 use crate::classes::Population;
 use crate::columns::{Column, DateColumn, date_array};
-use crate::convert::{Day, Int, Items, Keywords, Object, each_pair, int, key_bytes};
+use crate::convert::{Day, Int, Items, Keywords, Object, each_pair, int, key_bytes, try_collect};
 use crate::dict::visit_plain;
 use crate::error::{Failure, Result, refuse};
 use crate::exceptions::PendingException;
@@ -52,7 +52,7 @@ pub fn days_of_hours<'py>(
     let day_starts_at = int("day_starts_at", day_starts_at)?;
     let times = hours.as_array();
     let dates = times.iter().map(|&hours| date_of_unix_hour(hours, day_starts_at));
-    date_array(hours.py(), &dates.collect::<daybits::Result<Vec<_>>>()?)
+    date_array(hours.py(), &try_collect(dates)?)
 }
 
 /// Builds an Activity from keys that arrive in batches.
@@ -88,6 +88,10 @@ impl Loader {
 
     fn has_short_values(&mut self) -> Result<bool> {
         Ok(self.open()?.has_short_values())
+    }
+
+    fn keeps_values(&mut self) -> Result<bool> {
+        Ok(self.open()?.keeps_values())
     }
 
     fn wanted(&mut self, keys: Items<PyBackedBytes>) -> Result<Vec<PyBackedBytes>> {

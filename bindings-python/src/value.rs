@@ -1,6 +1,6 @@
 //! How the core reads a Python object.
 
-use daybits::host::{ActivityValue, Call, SharedBitmap, SharedIds, Uid, Value, share};
+use daybits::host::{ActivityValue, Call, HostBitmap, SharedIds, Uid, Value, push};
 use daybits::{Activity, Date, SignIns};
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::PyTypeError;
@@ -9,7 +9,7 @@ use pyo3::types::{PyBytes, PyString, PyTuple};
 use pyo3::{PyClass, intern};
 
 use crate::bytes::Bytes;
-use crate::classes::{Bitmap, Days, IdMap, KeyPattern, Population};
+use crate::classes::{Bitmap, Content, Days, IdMap, KeyPattern, Population};
 use crate::convert::{Day, Int, Items, Keywords, Object, bit, each_pair, key_bytes, read_uid};
 use crate::error::{Failure, Result, wrong_type};
 
@@ -97,8 +97,7 @@ impl Value for Argument<'_> {
     fn pairs(&self) -> Result<Vec<(Self, Self)>> {
         let mut pairs = Vec::new();
         each_pair(&self.0, |key, value| {
-            pairs.push((Self(key.clone()), Self(value.clone())));
-            Ok(())
+            Ok(push(&mut pairs, (Self(key.clone()), Self(value.clone())))?)
         })?;
         Ok(pairs)
     }
@@ -120,12 +119,23 @@ impl ActivityValue for Argument<'_> {
         Ok(self.inner::<Population>(expected)?.get().0.activity.clone())
     }
 
-    fn users(&self, expected: &str) -> Result<SharedBitmap<'static>> {
-        self.bytes().map(share).map_err(|_| wrong_type(&self.0, expected))
+    fn users(&self, expected: &str) -> Result<HostBitmap> {
+        self.0.extract::<Content>().map(Into::into).map_err(|_| wrong_type(&self.0, expected))
     }
 
     fn ids(&self) -> Result<SharedIds> {
         Ok(self.0.cast::<IdMap>()?.get().0.clone())
+    }
+}
+
+impl<'py> FromPyObject<'_, 'py> for Content {
+    type Error = Failure;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
+        match value.cast::<Bitmap>() {
+            Ok(bitmap) => Ok(bitmap.get().0.lock().clone()),
+            Err(_) => Ok(Self { bytes: value.extract()?, space: None }),
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 /** Everyone's days. The core answers each query by its name, and reads its options. */
 
 import type * as glue from "#glue";
-import { adopt, Bitmap } from "./bitmap.ts";
-import { type Bytes, type Value, view } from "./bytes.ts";
+import { adoptUsers, Bitmap } from "./bitmap.ts";
+import type { Bytes, Value } from "./bytes.ts";
 import type { Day, Pairs, Uid } from "./check.ts";
 import * as check from "./check.ts";
 import { type Uids, uidColumn } from "./columns.ts";
@@ -31,7 +31,7 @@ export interface LoadOptions extends DecodeOptions {
 }
 
 export interface Where {
-  /** Narrows the result to the offsets of a bitmap, such as `activity.select(uids)`. */
+  /** Narrows the result to the users of a bitmap, such as `activity.select(uids)`. */
   where?: Value;
 }
 
@@ -46,7 +46,7 @@ export interface WindowOptions extends PeriodOptions {
 }
 
 export interface LifecycleOptions extends PeriodOptions {
-  /** The offsets that were seen before the range. */
+  /** The users who were seen before the range. */
   knownBefore?: Value;
 }
 
@@ -118,6 +118,7 @@ export class Activity extends Handle {
     return inner(this).describe().shift;
   }
 
+  /** The map that it was loaded with. This is one more handle to it, to dispose of on its own. */
   get ids(): IdMap | null {
     return check.optional(inner(this).ids(), (ids) => wrap(IdMap, ids)) ?? null;
   }
@@ -127,6 +128,11 @@ export class Activity extends Handle {
     return inner(this).describe().skippedKeys;
   }
 
+  /** What the data suggests but cannot prove, such as a wrong shift. Show them: answers may be wrong. */
+  get warnings(): string[] {
+    return inner(this).describe().warnings;
+  }
+
   /** The same users over part of the range. */
   between(start: Day, end: Day): Activity {
     return own(inner(this).between(start, end));
@@ -134,12 +140,12 @@ export class Activity extends Handle {
 
   /** The own ids of the users in a bitmap. */
   uids(bitmap: Value): Uids {
-    return inner(this).uids(view(bitmap));
+    return inner(this).uids(bitmap);
   }
 
-  /** The offsets of these users, for `where`. An id that the map lacks is left out. */
+  /** These users, for `where`. Ids that it has never seen are kept, as a cohort may have them. */
   select(uids: Iterable<Uid>): Bitmap {
-    return adopt(inner(this).select(uidColumn(uids)));
+    return adoptUsers(inner(this).select(uidColumn(uids)));
   }
 
   signIns(uid: Uid): SignIns {
@@ -155,11 +161,11 @@ export class Activity extends Handle {
   }
 
   usersAny(start: Day, end: Day, options?: Where): Bitmap {
-    return adopt(inner(this).ask("users_any", [start, end], options));
+    return adoptUsers(inner(this).ask("users_any", [start, end], options));
   }
 
   usersEvery(start: Day, end: Day, options?: Where): Bitmap {
-    return adopt(inner(this).ask("users_every", [start, end], options));
+    return adoptUsers(inner(this).ask("users_every", [start, end], options));
   }
 
   /** Distinct users in each rolling `window` of days, or in each calendar `period`. */
@@ -177,9 +183,9 @@ export class Activity extends Handle {
     return savedTable(inner(this).ask("retention", [], options));
   }
 
-  /** The offsets retained at `age`, of the cohort that begins on `start`. */
+  /** The users retained at `age`, of the cohort that begins on `start`. */
   retentionUsers(start: Day, age: number, options?: RetentionOptions): Bitmap {
-    return adopt(inner(this).ask("retention_users", [start, age], options));
+    return adoptUsers(inner(this).ask("retention_users", [start, age], options));
   }
 
   /** New, returning, resurrected and dormant users, from the second period on. */

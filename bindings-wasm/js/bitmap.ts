@@ -1,4 +1,14 @@
-import { ByteStore, type Bytes, output, type Value, VIEW, view } from "./bytes.ts";
+import {
+  ByteStore,
+  type Bytes,
+  type IdSpace,
+  output,
+  SPACE,
+  spaceOf,
+  type Value,
+  VIEW,
+  view,
+} from "./bytes.ts";
 import * as check from "./check.ts";
 import { offsetArray } from "./columns.ts";
 import { core } from "./core.ts";
@@ -23,16 +33,21 @@ function index(value: number | bigint): bigint {
 }
 
 /** Wraps bytes that nothing else refers to, with no copy. */
-export let adopt: (bytes: Uint8Array) => Bitmap;
+export let adopt: (bytes: Uint8Array, space?: IdSpace) => Bitmap;
 
-/** A Redis string, seen as bits. Bit 0 is the top bit of byte 0; an empty one is a missing key. */
+/**
+ * A Redis string, seen as bits. Bit 0 is the top bit of byte 0; an empty one is a missing key.
+ * One that an `Activity` gave remembers whose offsets it holds, and so can meet any other.
+ */
 export class Bitmap {
   readonly #store = new ByteStore();
+  #space: IdSpace | undefined;
 
   static {
-    adopt = (bytes) => {
+    adopt = (bytes, space) => {
       const bitmap = new Bitmap();
       bitmap.#store.view = bytes;
+      bitmap.#space = space;
       return bitmap;
     };
   }
@@ -40,6 +55,7 @@ export class Bitmap {
   /** Copies the bytes of a Redis value. */
   constructor(value: Value = null) {
     this.#store.view = view(value).slice();
+    this.#space = spaceOf(value);
   }
 
   /** The value that SETBIT at each offset would leave, ready for one SET. */
@@ -67,6 +83,16 @@ export class Bitmap {
 
   static fromDump(payload: Value): Bitmap {
     return payload === null ? new Bitmap() : adopt(core().from_dump(view(payload)));
+  }
+
+  /** Reads a Roaring bitmap in the portable 32-bit format. */
+  static fromRoaring(portable: Value): Bitmap {
+    return portable === null ? new Bitmap() : adopt(core().from_roaring(view(portable)));
+  }
+
+  /** The set offsets as a Roaring bitmap, in the portable 32-bit format. */
+  toRoaring(): Bytes {
+    return output(core().to_roaring(this.#store.view));
   }
 
   /** A copy of the Redis value. */
@@ -168,6 +194,7 @@ export class Bitmap {
   complement(users: number, options?: GrowOptions): Bitmap {
     const absent = new Bitmap();
     core().complement(this.#store.view, check.size("users", users), guard(options), absent.#store);
+    absent.#space = this.#space;
     return absent;
   }
 
@@ -187,13 +214,19 @@ export class Bitmap {
     return bitop("diff", this, other);
   }
 
-  /** Whether the bytes are the same, trailing zeros included. */
+  /** Whether the bytes are the same, trailing zeros included; or, from unlike activities, the users. */
   equals(other: Value): boolean {
+    if (needAligning([this, other])) return core().equal_users(this, other);
     return core().equal(this.#store.view, view(other));
   }
 
   toString(): string {
     return core().describe_bitmap(this.#store.view);
+  }
+
+  /** @internal */
+  get [SPACE](): IdSpace | undefined {
+    return this.#space;
   }
 
   /** @internal */
@@ -207,14 +240,29 @@ export class Bitmap {
   }
 }
 
+/** Bitmaps that plainly share their offsets stay on the JavaScript heap. The core judges the rest. */
+function needAligning(sources: Value[]): boolean {
+  return new Set(sources.map(spaceOf).filter((space) => space !== undefined)).size > 1;
+}
+
+/** Wraps the bytes and the id space that the core gave. */
+export function adoptUsers([bytes, space]: [Uint8Array, IdSpace?]): Bitmap {
+  return adopt(bytes, space);
+}
+
 /** BITOP. Sources are padded with zeros to the longest. */
 export function bitop(op: BitOp, ...sources: Value[]): Bitmap {
+  if (needAligning(sources)) return adoptUsers(core().bitop_users(check.text(op), sources));
   const result = new ByteStore();
   core().bitop(check.text(op), sources.map(view), result);
-  return adopt(result.view);
+  return adopt(
+    result.view,
+    sources.map(spaceOf).find((space) => space !== undefined),
+  );
 }
 
 /** The number of bits that `bitop` would set, without building the result. */
 export function bitopCount(op: BitOp, ...sources: Value[]): number {
+  if (needAligning(sources)) return core().bitop_count_users(check.text(op), sources);
   return core().bitop_count(check.text(op), sources.map(view));
 }

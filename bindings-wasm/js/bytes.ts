@@ -1,9 +1,28 @@
 /** Bytes in and out. */
 
-import { tag, wrongType } from "./check.ts";
+import { tag, wellFormed, wrongType } from "./check.ts";
 
 /** How a `Bitmap` from any entry of this package shows its bytes. */
 export const VIEW = Symbol.for("daybits.view");
+
+/** Whose offsets a `Bitmap` from an `Activity` holds: the ids plus a shift, or a map's. */
+export type IdSpace = number | { twin(): unknown };
+export const SPACE = /* @__PURE__ */ Symbol("daybits.space");
+
+export function spaceOf(value: unknown): IdSpace | undefined {
+  return Object(value)[SPACE];
+}
+
+export function shiftOf(value: unknown): number | undefined {
+  const space = spaceOf(value);
+  return typeof space === "number" ? space : undefined;
+}
+
+/** A copy for the core to keep. */
+export function mapOf(value: unknown): unknown {
+  const space = spaceOf(value);
+  return typeof space === "object" ? space.twin() : undefined;
+}
 
 /** A Redis value: bytes, a `Bitmap`, or `null` for a missing key. */
 export type Value = Uint8Array | ArrayBuffer | DataView | { toBytes(): Uint8Array } | null;
@@ -37,7 +56,9 @@ export function usersView(value: unknown, expected: string): Uint8Array {
 
 /** A key's name, or other text that may come as bytes. */
 export function utf8(value: unknown): Uint8Array {
-  return typeof value === "string" ? new TextEncoder().encode(value) : view(value ?? undefined);
+  return typeof value === "string"
+    ? new TextEncoder().encode(wellFormed(value))
+    : view(value ?? undefined);
 }
 
 /** Hands over bytes that nothing else refers to. */

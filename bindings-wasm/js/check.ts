@@ -65,13 +65,22 @@ export function day(value: unknown): string {
   );
 }
 
+/** UTF-8 has one replacement for every half of a pair, so two such ids would become one. */
+export function wellFormed(text: string): string {
+  if (/\p{Surrogate}/u.test(text))
+    refuse("invalid", `${JSON.stringify(text.slice(0, 60))} has half of a surrogate pair`);
+  return text;
+}
+
 /** An id or a reply, as text that has lost no digit. */
 export function digits(value: unknown): string {
   if (typeof value === "number" && !Number.isSafeInteger(value)) {
     refuse("range", `${value} is not an exact integer: give it as a string or a BigInt`);
   }
   const isScalar = ["number", "bigint", "string"].includes(typeof value);
-  return isScalar ? String(value) : wrongType(value, "an id or reply: an integer or a string");
+  return isScalar
+    ? wellFormed(String(value))
+    : wrongType(value, "an id or reply: an integer or a string");
 }
 
 export function list<T>(items: Iterable<T>): T[] {

@@ -105,7 +105,7 @@ export function joinId(
  * Each key costs about 256 MiB, and about 23,000 of 10 million users are lost to collisions.
  */
 export function hashOffset(text: string): number {
-  return core().hash_offset(check.text(text));
+  return core().hash_offset(check.wellFormed(check.text(text)));
 }
 
 /** How many of `users` are expected to share another's `hashOffset`. */

@@ -28,7 +28,7 @@ export function fromKeys(
   const loader = core().Loader.start(keys, options, false);
   return fillAndFinish(loader, () => {
     for (const [key, value] of check.pairs(values)) {
-      if (typeof key === "string") loader.add(key, value);
+      if (typeof key === "string") loader.add(check.wellFormed(key), value);
       else loader.add_raw(view(key ?? undefined), value);
     }
   });

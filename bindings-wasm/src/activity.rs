@@ -1,14 +1,12 @@
 //! What `Activity` calls.
 
-use daybits::host::{Answer, Data, Population, Value};
-use js_sys::{Array, Uint8Array, Uint16Array};
+use daybits::host::{ActivityValue, Answer, Data, Value};
+use js_sys::{Array, Uint16Array};
 use wasm_bindgen::prelude::*;
 
-use crate::bytes::to_host;
 use crate::columns::{read_uids, uid_array};
 use crate::convert::{Result, array, object, to_value};
-use crate::handles::{Activity, IdMap};
-use crate::store::from_host;
+use crate::handles::{Activity, IdMap, bitmap_parts};
 use crate::table::{column_array, date_array, saved, shape};
 use crate::value::{Argument, read_call};
 
@@ -21,6 +19,7 @@ impl Activity {
             ("end", to_value(activity.end())),
             ("shift", (activity.shift() as f64).into()),
             ("skippedKeys", array(activity.skipped_keys())),
+            ("warnings", array(activity.warnings())),
             ("summary", format!("{activity:?}").into()),
         ])
     }
@@ -33,27 +32,27 @@ impl Activity {
         Ok(Self(self.0.between(Argument(start).date()?, Argument(end).date()?)?))
     }
 
-    pub fn uids(&self, users: &Uint8Array) -> Result<JsValue> {
-        Ok(uid_array(self.0.activity.uids(from_host(users)?)?))
+    pub fn uids(&self, users: JsValue) -> Result<JsValue> {
+        Ok(uid_array(self.0.uids(&Argument(users).users("a Bitmap")?)?))
     }
 
     pub fn select(&self, uids: &JsValue) -> Result<JsValue> {
-        Ok(to_host(self.0.activity.select(read_uids(uids)?.iter())?.as_bytes()))
+        Ok(bitmap_parts(self.0.select(read_uids(uids)?.iter())?))
     }
 
     pub fn sign_ins(&self, uid: JsValue) -> Result<JsValue> {
         Ok(to_value(self.0.activity.sign_ins(Argument(uid).uid()?.id())?))
     }
 
-    /// Runs a query. Bitmaps and tables come as their bytes.
+    /// Runs a query. A table comes as its saved form.
     pub fn ask(&self, name: &str, values: &Array, options: &JsValue) -> Result<JsValue> {
-        let query = read_call(values, options, |call| Population::read_query(name, call))?;
+        let query = read_call(values, options, |call| self.0.read_query(name, call))?;
         Ok(match query(&self.0.activity)? {
             Answer::Count(users) => to_value(users),
-            Answer::Users(users) => to_host(users.as_bytes()),
+            Answer::Users(users) => bitmap_parts(users),
             Answer::Table(table) => saved(&table)?,
             Answer::Streaks(streaks) => Streaks(*streaks).into(),
-            Answer::Values(values) => to_value(Data::values(values)),
+            Answer::Values(values) => to_value(Data::values(values)?),
             Answer::Events(uids, dates) => {
                 object([("uid", uid_array(uids)), ("date", date_array(&dates))])
             }

@@ -1,10 +1,13 @@
+use daybits::host::{ActivityValue, HostBitmap, check_room};
 use daybits::{Bitmap, FieldOp};
-use js_sys::{Uint8Array, Uint32Array};
+use js_sys::{JsString, Uint8Array, Uint32Array};
 use wasm_bindgen::prelude::*;
 
-use crate::bytes::{HostBytes, to_host};
+use crate::bytes::{HostBytes, text_from_host, to_host};
 use crate::convert::{Result, array, exact, parse_or_default};
+use crate::handles::bitmap_parts;
 use crate::store::{ByteStore, HostStore, from_host};
+use crate::value::Argument;
 
 /// How many offsets cross the boundary at a time.
 const PAGE: u32 = 1 << 14;
@@ -117,6 +120,27 @@ pub fn bitop_count(op: &str, views: Vec<Uint8Array>) -> Result<f64> {
     Ok(daybits::bitop_count(op.parse()?, &sources(views))? as f64)
 }
 
+/// Sources that came from activities are matched by their users' own ids.
+fn read_users(sources: Vec<JsValue>) -> Result<Vec<HostBitmap>> {
+    sources.into_iter().map(|source| Argument(source).users("a Bitmap or bytes")).collect()
+}
+
+#[wasm_bindgen]
+pub fn bitop_users(op: &str, sources: Vec<JsValue>) -> Result<JsValue> {
+    Ok(bitmap_parts(HostBitmap::bitop(op.parse()?, &read_users(sources)?)?))
+}
+
+#[wasm_bindgen]
+pub fn bitop_count_users(op: &str, sources: Vec<JsValue>) -> Result<f64> {
+    Ok(HostBitmap::bitop_count(op.parse()?, &read_users(sources)?)? as f64)
+}
+
+#[wasm_bindgen]
+pub fn equal_users(a: JsValue, b: JsValue) -> Result<bool> {
+    let both = read_users(vec![a, b])?;
+    Ok(both[0].equals(&both[1])?)
+}
+
 #[wasm_bindgen]
 pub fn equal(a: Uint8Array, b: Uint8Array) -> bool {
     reader(a) == reader(b)
@@ -128,18 +152,18 @@ pub fn describe_bitmap(view: Uint8Array) -> String {
 }
 
 #[wasm_bindgen]
-pub fn from_hex(text: &str) -> Result<JsValue> {
-    Ok(to_host(Bitmap::from_hex(text)?.as_bytes()))
+pub fn from_hex(text: &JsString) -> Result<JsValue> {
+    Ok(to_host(Bitmap::from_hex(&text_from_host(text)?)?.as_bytes()))
 }
 
 #[wasm_bindgen]
-pub fn from_base64(text: &str) -> Result<JsValue> {
-    Ok(to_host(Bitmap::from_base64(text)?.as_bytes()))
+pub fn from_base64(text: &JsString) -> Result<JsValue> {
+    Ok(to_host(Bitmap::from_base64(&text_from_host(text)?)?.as_bytes()))
 }
 
 #[wasm_bindgen]
-pub fn from_cli(text: &str) -> Result<JsValue> {
-    Ok(to_host(Bitmap::from_cli(text)?.as_bytes()))
+pub fn from_cli(text: &JsString) -> Result<JsValue> {
+    Ok(to_host(Bitmap::from_cli(&text_from_host(text)?)?.as_bytes()))
 }
 
 #[wasm_bindgen]
@@ -153,18 +177,35 @@ pub fn from_dump(payload: &Uint8Array) -> Result<JsValue> {
 }
 
 #[wasm_bindgen]
-pub fn to_hex(view: &Uint8Array) -> Result<String> {
-    Ok(Bitmap::new(from_host(view)?).to_hex())
+pub fn from_roaring(portable: &Uint8Array) -> Result<JsValue> {
+    Ok(to_host(Bitmap::from_roaring(&from_host(portable)?)?.as_bytes()))
 }
 
 #[wasm_bindgen]
-pub fn to_base64(view: &Uint8Array) -> Result<String> {
-    Ok(Bitmap::new(from_host(view)?).to_base64())
+pub fn to_roaring(view: &Uint8Array) -> Result<JsValue> {
+    Ok(to_host(&Bitmap::new(from_host(view)?).to_roaring()?))
+}
+
+/// Text that takes up to `per_byte` letters for each byte.
+fn as_text(view: &Uint8Array, per_byte: usize, write: fn(&Bitmap) -> String) -> Result<JsValue> {
+    let bitmap = Bitmap::new(from_host(view)?);
+    check_room(bitmap.strlen().saturating_mul(per_byte))?;
+    Ok(write(&bitmap).into())
 }
 
 #[wasm_bindgen]
-pub fn to_cli(view: &Uint8Array) -> Result<String> {
-    Ok(Bitmap::new(from_host(view)?).to_cli())
+pub fn to_hex(view: &Uint8Array) -> Result<JsValue> {
+    as_text(view, 2, Bitmap::to_hex)
+}
+
+#[wasm_bindgen]
+pub fn to_base64(view: &Uint8Array) -> Result<JsValue> {
+    as_text(view, 2, Bitmap::to_base64)
+}
+
+#[wasm_bindgen]
+pub fn to_cli(view: &Uint8Array) -> Result<JsValue> {
+    as_text(view, 4, Bitmap::to_cli)
 }
 
 #[wasm_bindgen]

@@ -1,8 +1,9 @@
+use daybits::host::with_capacity;
 use daybits::{BloomSize, Item};
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, JsString, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use crate::bytes::{HostBytes, to_host};
+use crate::bytes::{HostBytes, text_from_host, to_host};
 use crate::convert::{Result, array, parse_or_default, to_value};
 use crate::store::from_host;
 
@@ -21,11 +22,11 @@ pub fn bloom_error_rate(bits: f64, hashes: u32, items: f64) -> Result<f64> {
 pub struct BloomFilter(daybits::BloomFilter);
 
 /// A string or a `Uint8Array`.
-fn item(value: JsValue) -> Item {
-    match value.as_string() {
-        Some(text) => text.as_str().into(),
-        None => value.unchecked_into::<Uint8Array>().to_vec().as_slice().into(),
-    }
+fn item(value: JsValue) -> daybits::Result<Item> {
+    Ok(match value.dyn_ref::<JsString>() {
+        Some(text) => text_from_host(text)?.as_str().into(),
+        None => from_host(value.unchecked_ref())?.as_slice().into(),
+    })
 }
 
 #[wasm_bindgen]
@@ -67,20 +68,26 @@ impl BloomFilter {
         self.0.scheme().name().into()
     }
 
-    pub fn offsets(&self, value: JsValue) -> JsValue {
-        array(self.0.offsets(item(value)))
+    pub fn offsets(&self, value: JsValue) -> Result<JsValue> {
+        Ok(array(self.0.offsets(item(value)?)))
     }
 
-    pub fn add(&mut self, value: JsValue) -> bool {
-        self.0.add(item(value))
+    pub fn add(&mut self, value: JsValue) -> Result<bool> {
+        Ok(self.0.add(item(value)?))
     }
 
-    pub fn update(&mut self, values: &Array) {
-        self.0.update(values.iter().map(item));
+    pub fn update(&mut self, values: &Array) -> Result<()> {
+        // Everything is hashed first, so that one bad item changes nothing.
+        let mut items = with_capacity(values.length() as usize)?;
+        for value in values.iter() {
+            items.push(item(value)?);
+        }
+        self.0.update(items);
+        Ok(())
     }
 
-    pub fn contains(&self, value: JsValue) -> bool {
-        self.0.contains(item(value))
+    pub fn contains(&self, value: JsValue) -> Result<bool> {
+        Ok(self.0.contains(item(value)?))
     }
 
     pub fn union(&self, other: &Self) -> Result<Self> {

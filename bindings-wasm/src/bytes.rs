@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use daybits::Source;
-use js_sys::Uint8Array;
+use js_sys::{JsString, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 pub struct HostBytes {
@@ -32,4 +32,13 @@ impl Source for HostBytes {
 /// A copy that belongs to JavaScript.
 pub fn to_host(bytes: &[u8]) -> JsValue {
     Uint8Array::from(bytes).into()
+}
+
+/// A string is first copied as if it were ASCII, and then with three bytes for each letter.
+pub const BYTES_PER_LETTER: usize = 4;
+
+/// A copy in wasm memory. Unlike a `&str` argument, it fails with an error and not a trap.
+pub fn text_from_host(text: &JsString) -> daybits::Result<String> {
+    daybits::host::check_room((text.length() as usize).saturating_mul(BYTES_PER_LETTER))?;
+    Ok(text.as_string().unwrap_or_default())
 }

@@ -1,19 +1,16 @@
 //! Ids and offsets in bulk. `js/columns.ts` makes each column of one type first.
 
-use daybits::{Error, ErrorKind, Uids};
-use js_sys::{Array, BigInt64Array, BigUint64Array, Float64Array, Uint32Array};
+use daybits::Uids;
+use daybits::host::{Headroom, collect};
+use js_sys::{Array, BigInt64Array, BigUint64Array, Float64Array, JsString, Uint32Array};
 use wasm_bindgen::prelude::*;
 
+use crate::bytes::BYTES_PER_LETTER;
 use crate::convert::{Result, array};
 
 /// Unlike a slice argument, it fails with an error and not a trap.
 pub fn zeroed<T: Clone + Default>(len: u32) -> Result<Vec<T>> {
-    let mut items = Vec::new();
-    items
-        .try_reserve_exact(len as usize)
-        .map_err(|_| Error::new(ErrorKind::Limit, format!("out of memory for {len} items")))?;
-    items.resize(len as usize, T::default());
-    Ok(items)
+    Ok(collect(std::iter::repeat_n(T::default(), len as usize))?)
 }
 
 pub fn read_offsets(column: &Uint32Array) -> Result<Vec<u32>> {
@@ -40,9 +37,11 @@ pub fn read_uids(column: &JsValue) -> Result<Uids> {
     }
     let column: &Array = column.unchecked_ref();
     let mut ids = zeroed(column.length())?;
-    ids.iter_mut()
-        .zip(column.iter())
-        .for_each(|(id, text)| *id = text.as_string().unwrap_or_default());
+    let mut headroom = Headroom::default();
+    for (id, text) in ids.iter_mut().zip(column.iter()) {
+        headroom.take(text.unchecked_ref::<JsString>().length() as usize * BYTES_PER_LETTER)?;
+        *id = text.as_string().unwrap_or_default();
+    }
     Ok(Uids::Text(ids))
 }
 

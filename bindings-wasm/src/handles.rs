@@ -1,10 +1,11 @@
 //! The objects in wasm memory that can be passed back in as options.
 
-use daybits::host::{self, ActivityValue, SharedBitmap, SharedIds, share};
+use daybits::host::{self, ActivityValue, HostBitmap, IdSpace, SharedIds, share};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
-use crate::convert::Result;
+use crate::bytes::to_host;
+use crate::convert::{Result, array};
 use crate::store::from_host;
 use crate::value::Argument;
 
@@ -14,6 +15,10 @@ pub struct Activity(pub(crate) host::Population);
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct IdMap(pub(crate) SharedIds);
+
+/// The map behind a `Bitmap`'s offsets, as it was when the bitmap was made.
+#[wasm_bindgen]
+pub struct MapSnapshot(daybits::IdMap);
 
 // Rust can take an exported object back only by consuming it, so JavaScript hands over a twin.
 
@@ -31,6 +36,13 @@ impl IdMap {
     }
 }
 
+#[wasm_bindgen]
+impl MapSnapshot {
+    pub fn twin(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
 #[wasm_bindgen(raw_module = "#js/handle.ts")]
 extern "C" {
     #[wasm_bindgen(catch, js_name = twin)]
@@ -43,6 +55,20 @@ extern "C" {
 extern "C" {
     #[wasm_bindgen(catch, js_name = usersView)]
     fn users_view(value: &JsValue, expected: &str) -> Result<Uint8Array, JsValue>;
+    #[wasm_bindgen(js_name = shiftOf)]
+    fn shift_of(value: &JsValue) -> Option<f64>;
+    #[wasm_bindgen(js_name = mapOf)]
+    fn map_of(value: &JsValue) -> Option<MapSnapshot>;
+}
+
+/// A bitmap's bytes, and what stands for its id space: a shift, a map or nothing.
+pub fn bitmap_parts(HostBitmap { bits, space }: HostBitmap) -> JsValue {
+    let space = match space {
+        Some(IdSpace::Shift(shift)) => (shift as f64).into(),
+        Some(IdSpace::Map(ids)) => MapSnapshot(ids).into(),
+        None => JsValue::UNDEFINED,
+    };
+    array([to_host(bits.as_bytes()), space])
 }
 
 impl ActivityValue for Argument {
@@ -50,8 +76,10 @@ impl ActivityValue for Argument {
         Ok(twin_activity(&self.0, "twin_activity", expected)?.0.activity)
     }
 
-    fn users(&self, expected: &str) -> Result<SharedBitmap<'static>> {
-        Ok(share(from_host(&users_view(&self.0, expected)?)?))
+    fn users(&self, expected: &str) -> Result<HostBitmap> {
+        let bits = share(from_host(&users_view(&self.0, expected)?)?);
+        let shift = shift_of(&self.0).map(|shift| IdSpace::Shift(shift as i64));
+        Ok(HostBitmap { bits, space: shift.or_else(|| Some(IdSpace::Map(map_of(&self.0)?.0))) })
     }
 
     fn ids(&self) -> Result<SharedIds> {

@@ -5,7 +5,7 @@ use daybits::{Date, KeyPattern, SignIns};
 use js_sys::{Array, JsString, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use crate::bytes::HostBytes;
+use crate::bytes::{HostBytes, text_from_host};
 use crate::convert::{Failure, Result, camel_case};
 
 #[wasm_bindgen(raw_module = "#js/check.ts")]
@@ -111,15 +111,15 @@ impl Value for Argument {
     }
 
     fn text(&self) -> Result<String> {
-        Ok(string(&text(&self.0)?.into()))
+        Ok(text_from_host(&text(&self.0)?)?)
     }
 
     fn date(&self) -> Result<Date> {
-        Ok(string(&day(&self.0)?.into()).parse()?)
+        Ok(text_from_host(&day(&self.0)?)?.parse()?)
     }
 
     fn uid(&self) -> Result<Uid> {
-        Ok(Uid { text: string(&digits(&self.0)?.into()), is_integer: !self.is_text() })
+        Ok(Uid { text: text_from_host(&digits(&self.0)?)?, is_integer: !self.is_text() })
     }
 
     fn bytes(&self) -> Result<HostBytes> {
@@ -139,7 +139,7 @@ impl Value for Argument {
     }
 
     fn sign_ins(&self) -> Result<SignIns> {
-        Ok(string(&short_form(&self.0)?.into()).parse()?)
+        Ok(text_from_host(&short_form(&self.0)?)?.parse()?)
     }
 
     /// Compiling a pattern for each call spares users a `free()`.

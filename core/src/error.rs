@@ -1,11 +1,21 @@
-use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::{fmt, io};
 
 /// The result of any call that can refuse its input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A refusal. Its message names the bad value and the way out; nothing was changed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(Box<(ErrorKind, String)>);
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    /// It is never changed, so a panic cannot leave it half so.
+    source: Option<Arc<AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>>>,
+}
 
 /// Why a call was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,25 +35,33 @@ pub enum ErrorKind {
     Missing,
     /// Two things that do not belong together, such as a key and a pattern.
     Mismatch,
-    /// The caller's own interrupt check or reader stopped the work.
+    /// The caller's own interrupt check stopped the work.
     Interrupted,
+    /// The caller's own reader failed. The error's `source` is its `std::io::Error`.
+    Io,
 }
 
 impl Error {
     /// Makes an error, for a callback that has to fail with one.
     #[cold]
     pub fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new((kind, message)))
+        Self(Box::new(Details { kind, message, source: None }))
+    }
+
+    pub(crate) fn from_io(cause: io::Error) -> Self {
+        let mut error = Self::new(ErrorKind::Io, format!("reading failed: {cause}"));
+        error.0.source = Some(Arc::new(AssertUnwindSafe(cause.into())));
+        error
     }
 
     /// Why the call was refused.
     pub fn kind(&self) -> ErrorKind {
-        self.0.0
+        self.0.kind
     }
 
     /// The same text as `Display` gives.
     pub fn message(&self) -> &str {
-        &self.0.1
+        &self.0.message
     }
 }
 
@@ -59,6 +77,7 @@ impl ErrorKind {
             Self::Missing => "missing",
             Self::Mismatch => "mismatch",
             Self::Interrupted => "interrupted",
+            Self::Io => "io",
         }
     }
 }
@@ -69,7 +88,19 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.0.source.as_ref()?.0)
+    }
+}
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind(), self.message()) == (other.kind(), other.message())
+    }
+}
+
+impl Eq for Error {}
 
 /// Quotes the user's text in a message, cut short so that a pasted file cannot flood a log.
 pub(crate) struct Quoted<'a>(pub &'a str);

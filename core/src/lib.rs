@@ -54,7 +54,7 @@ pub use bloom::{BloomFilter, BloomSize, Item, Rounding, Scheme, bloom_error_rate
 pub use calendar::{CalendarOptions, Cell, CheckIn, DayState, Grid, NextReward, Refusal, Write};
 pub use date::{Date, Month, Weekday};
 pub use error::{Error, ErrorKind, Result};
-pub use ids::{Id, IdMap, Uids, hash_collisions, hash_offset, join_id, split_id};
+pub use ids::{Id, IdMap, Uids, Users, hash_collisions, hash_offset, join_id, split_id};
 pub use keys::{KeyOptions, KeyPattern, Layout, MemoryEstimate, MemoryOptions, ParsedKey, Slot};
 pub use signin::{SignIns, Stray, Streak, StreakRules, fetch_streak, parse_reply};
 pub use snapshot::read_rdb;

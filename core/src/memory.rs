@@ -1,21 +1,68 @@
 //! Allocations sized by input. They fail with an error where `Vec` would abort.
+//!
+//! A small allocation, such as a string or an error's message, cannot fail that way. So after each
+//! large one, and now and then among many small ones, we check that some room is still left.
+
+#![allow(missing_docs, clippy::missing_errors_doc)]
 
 use crate::error::{Error, Result, error};
 
-pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| exhausted::<T>(len))
+/// What must be left for small allocations: a tile's rows of streaks take a quarter of it.
+const SPARE: usize = 8 << 20;
+/// How much may be taken between two checks.
+const STEP: usize = 1 << 20;
+
+/// Fails unless `bytes` more could be allocated now.
+pub fn check_room(bytes: usize) -> Result<()> {
+    if bytes < STEP {
+        return Ok(());
+    }
+    probe(bytes.saturating_add(SPARE)).map_err(|_| exhausted::<u8>(bytes))
+}
+
+fn probe(bytes: usize) -> Result<(), std::collections::TryReserveError> {
+    let mut block = Vec::<u8>::new();
+    let outcome = block.try_reserve_exact(bytes);
+    std::hint::black_box(block);
+    outcome
+}
+
+fn check_spare_after<T>(len: usize) -> Result<()> {
+    let is_large = len.saturating_mul(size_of::<T>()) >= STEP;
+    if is_large { probe(SPARE).map_err(|_| exhausted::<T>(len)) } else { Ok(()) }
+}
+
+/// Counts many small allocations, such as a string for each id, and fails before they would.
+#[derive(Default)]
+pub struct Headroom(usize);
+
+impl Headroom {
+    /// Call it before each allocation.
+    #[inline]
+    pub fn take(&mut self, bytes: usize) -> Result<()> {
+        const BOOKKEEPING: usize = 32;
+        self.0 += bytes + BOOKKEEPING;
+        if self.0 < STEP { Ok(()) } else { check_room(std::mem::take(&mut self.0)) }
+    }
+}
+
+pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+    let items = bytemuck::try_zeroed_vec(len).map_err(|()| exhausted::<T>(len))?;
+    check_spare_after::<T>(len).map(|()| items)
 }
 
 pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    if items.capacity() - items.len() >= more {
+        return Ok(());
+    }
     // Doubling can fail near a memory cap where a smaller step still fits.
     let step = more.max(items.len() / 16);
-    items
-        .try_reserve(more)
-        .or_else(|_| items.try_reserve_exact(step))
-        .map_err(|_| exhausted::<T>(more))
+    let reserved = items.try_reserve(more).or_else(|_| items.try_reserve_exact(step));
+    reserved.map_err(|_| exhausted::<T>(more))?;
+    check_spare_after::<T>(items.capacity())
 }
 
-pub(crate) fn with_capacity<T>(len: usize) -> Result<Vec<T>> {
+pub fn with_capacity<T>(len: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
     reserve(&mut items, len)?;
     Ok(items)
@@ -28,7 +75,7 @@ pub(crate) fn copied<T: Copy>(items: &[T]) -> Result<Vec<T>> {
 }
 
 #[inline(always)]
-pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
     if items.len() == items.capacity() {
         reserve(items, 1)?;
     }
@@ -36,7 +83,7 @@ pub(crate) fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn collect<T>(mut items: impl Iterator<Item = T>) -> Result<Vec<T>> {
+pub fn collect<T>(mut items: impl Iterator<Item = T>) -> Result<Vec<T>> {
     let (least, most) = items.size_hint();
     let mut all = with_capacity(least)?;
     if most == Some(least) {

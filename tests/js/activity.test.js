@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { Activity, BloomFilter, IdMap, readRdb } from "daybits";
+import { Activity, Bitmap, BloomFilter, IdMap, readRdb } from "daybits";
 
 const sample = (name) => readFileSync(new URL(`../rdb/${name}`, import.meta.url));
 const days = { "2026-05-01": Uint8Array.of(0xc0), "2026-05-02": Uint8Array.of(0x40) };
@@ -93,4 +93,45 @@ test("sorting a column leaves the rows alone", () => {
   const table = Activity.fromDays(days).active();
   table.column("users").sort();
   assert.equal(table.rows()[0].users, 2);
+});
+
+test("a bitmap remembers its users through copies, writes and operators", () => {
+  const day = "2026-05-01";
+  const load = (...uids) =>
+    Activity.fromEvents(
+      uids,
+      uids.map(() => day),
+      { ids: new IdMap() },
+    );
+  const visits = load("ada", "bob", "cy");
+  const buyers = load("cy").usersAny(day, day);
+  assert.deepEqual(visits.uids(new Bitmap(buyers).or(new Uint8Array(1))), ["cy"]);
+  assert.deepEqual(visits.uids(visits.usersAny(day, day).and(buyers)), ["cy"]);
+  assert.deepEqual(visits.uids(visits.select(["ada"]).complement(3).diff(buyers)), ["bob"]);
+  assert.deepEqual(visits.streaks(day, { where: buyers }).column("uid"), ["cy"]);
+  assert.ok(buyers.equals(visits.select(["cy"])) && !buyers.equals(visits.select(["ada"])));
+  assert.deepEqual(visits.uids(buyers.toBytes()), ["ada"]);
+});
+
+test("activities share their map", () => {
+  const ids = new IdMap();
+  const visits = Activity.fromEvents(["ada"], ["2026-05-01"], { ids });
+  assert.deepEqual([visits.ids.intern("x"), visits.ids.intern("y"), ids.size], [1, 2, 3]);
+  visits.ids.dispose();
+  assert.deepEqual([ids.uid(2), visits.uids(Uint8Array.of(0x20))], ["y", ["y"]]);
+});
+
+test("half of a surrogate pair is no id", () => {
+  const refusal = { kind: "invalid", message: /surrogate/ };
+  assert.throws(() => new IdMap().internAll(["a\ud83d", "a\ud83e"]), refusal);
+  assert.throws(() => new IdMap().intern("a\ud83d"), refusal);
+  assert.throws(() => new BloomFilter({ bits: 64, hashes: 1 }).add("a\ud83d"), refusal);
+  assert.throws(() => Activity.fromKeys({ "s:\ud83d:2026": null }, "s:{yyyyMMdd}"), refusal);
+  assert.equal(new IdMap().intern("a\ud83d\ude00"), 0);
+});
+
+test("doubts are in warnings", () => {
+  const counters = Activity.fromDays({ "2026-05-01": Buffer.from("1234") });
+  assert.match(counters.warnings.join(), /"1234".*INCR/);
+  assert.deepEqual(Activity.fromDays(days).warnings, []);
 });

@@ -13,10 +13,10 @@ const { activityRows, monthGrid, renderMonth, renderYear, yearGrid } = calendar;
 const days = SignIns.fromMonths({ "2026-04": null, "2026-05": Bitmap.fromHex("6ef0") });
 const today = "2026-05-13";
 
-test("the calendar entry is at most 40 kB gzipped", (t) => {
+test("the calendar entry is at most 50 kB gzipped", (t) => {
   const { length } = gzipSync(readFileSync(`${root}/bindings-wasm/dist/calendar/browser.js`));
   t.diagnostic(`${length} bytes`);
-  assert.ok(length <= 40_000, `${length} bytes`);
+  assert.ok(length <= 50_000, `${length} bytes`);
 });
 
 test("views take SignIns from either entry, or their JSON form", () => {

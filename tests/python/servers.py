@@ -1,6 +1,8 @@
 """Redis servers that the tests, recorders and benchmarks start for themselves."""
 
+import itertools
 import os
+import re
 import socket
 import subprocess
 import tempfile
@@ -23,12 +25,12 @@ def wait_until(ready: Callable[[], object]) -> None:
 
 
 @contextmanager
-def redis_server(*options: str) -> Iterator[redis.Redis]:
+def redis_server(*options: str, program: Path = SERVER) -> Iterator[redis.Redis]:
     """A client of a fresh server on a unix socket."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "redis.sock")
         command = [
-            f"{SERVER}",
+            f"{program}",
             "--port",
             "0",
             "--unixsocket",
@@ -56,20 +58,46 @@ def free_ports(count: int) -> list[int]:
 
 
 @contextmanager
-def redis_cluster() -> Iterator[tuple[int, list[redis.Redis]]]:
-    """Three primaries on loopback: the port of one, and a client of each."""
-    ports, nodes = free_ports(6), []
+def cluster_node(program: Path = SERVER) -> Iterator[redis.Redis]:
+    """A node with no slot, on loopback."""
+    port, bus = free_ports(2)
+    options = f"--cluster-enabled yes --bind 127.0.0.1 --port {port} --cluster-port {bus}"
+    with redis_server(*options.split(), "--repl-diskless-sync-delay", "0", program=program) as node:
+        yield node
+
+
+def setting(node: redis.Redis, name: str) -> str:
+    return str(node.config_get(name)[name])
+
+
+def introduce(nodes: list[redis.Redis]) -> None:
+    """Has the nodes meet, and waits until each knows all of them and the cluster is up."""
+    for node, other in itertools.combinations(nodes, 2):
+        send: Callable[..., object] = node.execute_command
+        send("CLUSTER", "MEET", "127.0.0.1", setting(other, "port"), setting(other, "cluster-port"))
+    wait_until(lambda: all(is_ready(node.execute_command, len(nodes)) for node in nodes))
+
+
+@contextmanager
+def redis_cluster(program: Path = SERVER) -> Iterator[tuple[int, list[redis.Redis]]]:
+    """Three primaries: the port of one, and a client of each."""
     with ExitStack() as stack:
-        for index, (port, bus) in enumerate(zip(ports[:3], ports[3:], strict=True)):
-            options = f"--cluster-enabled yes --bind 127.0.0.1 --port {port} --cluster-port {bus}"
-            node = stack.enter_context(redis_server(*options.split()))
+        nodes = [stack.enter_context(cluster_node(program)) for _ in range(3)]
+        for index, node in enumerate(nodes):
             send: Callable[..., object] = node.execute_command
+            send("CLUSTER", "SET-CONFIG-EPOCH", index + 1)
             send("CLUSTER", "ADDSLOTSRANGE", index * 5462, min(index * 5462 + 5461, 16383))
-            send("CLUSTER", "MEET", "127.0.0.1", ports[0], ports[3])
-            nodes.append(node)
-        wait_until(lambda: all(is_ready(node.execute_command) for node in nodes))
-        yield ports[0], nodes
+        introduce(nodes)
+        yield int(setting(nodes[0], "port")), nodes
 
 
-def is_ready(send: Callable[..., object]) -> bool:
-    return "cluster_state:ok" in str(send("CLUSTER", "INFO"))
+def is_ready(send: Callable[..., object], nodes: int) -> bool:
+    listing = str(send("CLUSTER", "NODES"))
+    knows_all = listing.count("127.0.0.1:") == nodes and "handshake" not in listing
+    return knows_all and "cluster_state:ok" in str(send("CLUSTER", "INFO"))
+
+
+def manuals_acl() -> list[str]:
+    """The command with which the manual makes a read-only user."""
+    [command] = re.findall(r"`(ACL SETUSER .*?)`", (ROOT / "docs/loading.md").read_text("utf-8"))
+    return str(command).split()

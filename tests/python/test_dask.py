@@ -4,6 +4,7 @@ import functools
 import os
 
 import daybits as db
+import pyroaring
 import pytest
 import redis
 from daybits.dask import ShardedActivity
@@ -75,3 +76,23 @@ def test_a_worker_that_is_lost_midway(workers, client):
     sharded = ShardedActivity.from_redis(connect, KEYS, START, END, shard_users=304)
     assert sharded.retention() == WHOLE.retention()
     assert int(client.get("tasks")) > 10
+
+
+def test_users_from_elsewhere_are_matched_by_id(tmp_path):
+    for key, value in daily_keys().items():
+        (tmp_path / key).write_bytes(value)
+    sharded = ShardedActivity.from_files(tmp_path, KEYS, START, END, shard_users=808)
+    expected = WHOLE.active(where=PAYING)
+    assert (
+        sharded.active(where=db.Activity.from_days({END: b""}).select(range(1, 3000, 3)))
+        == expected
+    )
+    mapped = db.Activity.from_days({END: b""}, ids=db.IdMap()).select(range(1, 3000, 3))
+    with pytest.warns(db.DataWarning, match="IdMap"):
+        assert sharded.active(where=mapped) == expected
+    with pytest.raises(db.Error, match="one shift"):
+        sharded.retention(then=ShardedActivity.from_files(tmp_path, DAILY, START, END))
+
+    (tmp_path / f"dau:{END}").write_bytes(pyroaring.BitMap(range(0, 3000, 3)).serialize())
+    with pytest.raises(db.Error, match="Roaring"):
+        ShardedActivity.from_files(tmp_path, KEYS, START, END, shard_users=808).active()

@@ -4,12 +4,18 @@ import gzip
 import hashlib
 import io
 import json
+import pickle
+import subprocess
+import threading
 import tracemalloc
 from pathlib import Path
 
 import daybits as db
+import pyroaring
 import pytest
 import redis
+import redis.asyncio
+import valkey
 from daybits import _connections, _redis
 from sample import (
     ACTIVE,
@@ -23,7 +29,7 @@ from sample import (
     events_of,
     monthly_keys,
 )
-from servers import ROOT, redis_cluster
+from servers import ROOT, SERVER, manuals_acl, redis_cluster, redis_server, wait_until
 
 SAMPLES = json.loads((ROOT / "tests/rdb/expected.json").read_text())
 
@@ -56,7 +62,7 @@ def after_each_page(monkeypatch, change):
 @pytest.mark.parametrize("protocol", [2, 3])
 @pytest.mark.parametrize("decode_responses", [False, True])
 def test_a_read_only_user_loads_both_layouts(filled, protocol, decode_responses):
-    filled.execute_command("ACL", "SETUSER", "analyst", "on", ">secret", "~*", "+@read")
+    filled.execute_command(*manuals_acl())
     reader = another(
         filled,
         username="analyst",
@@ -88,6 +94,8 @@ def test_a_cluster_and_its_files(needs_redis):
                 )
         files = [snapshot(node) for node in nodes]
         assert events_of(db.Activity.from_rdb(files, MONTHLY, START, END)) == EVENTS
+        with pytest.warns(db.DataWarning, match="slots 54.. to 109..,.*every primary"):
+            db.Activity.from_rdb(files[::2], MONTHLY, START, END)
         with pytest.raises(db.Error, match="no value for"):
             db.Activity.from_rdb(files[0], DAILY, START, END)
 
@@ -97,8 +105,8 @@ def test_batches_are_bounded(filled, monkeypatch):
 
     def record(node, commands):
         answer = ask(node, commands)
-        if commands and commands[0][0] in ("MGET", "GETRANGE"):
-            replies.append(answer[0] if commands[0][0] == "MGET" else answer)
+        if commands and commands[0][0] == "MGET":
+            replies.append(answer[0])
         return answer
 
     monkeypatch.setattr(_connections.Node, "ask", record)
@@ -106,7 +114,8 @@ def test_batches_are_bounded(filled, monkeypatch):
         replies.clear()
         monkeypatch.setattr(_redis, "BATCH_BYTES", limit)
         assert events_of(db.Activity.from_redis(filled, DAILY)) == EVENTS
-        assert max(sum(map(len, values)) for values in replies) <= limit
+        assert all(sum(map(len, values)) <= limit or len(values) == 1 for values in replies)
+        assert max(map(len, replies)) == (2 if limit == 1000 else 1)
     db.Activity.from_redis(filled, MONTHLY, START, END)
     assert max(map(len, replies)) == _redis.BATCH_KEYS
 
@@ -184,9 +193,43 @@ def test_glob_characters_and_lookalikes(client, load):
         )
     )
     client.hset("[a]*?\\:total:202605", "users", 2)
-    with pytest.warns(match="total"):
+    with pytest.warns(db.DataWarning) as caught:
         loaded = load("[a]*?\\:{uid}:{yyyyMM}", "2026-05-01", "2026-05-01")
     assert loaded.to_events()["uid"].tolist() == [1, 2]
+    [textual, unreadable] = [str(warning.message) for warning in caught]
+    assert "total" in textual and "2 keys" in unreadable and "4:bak" in unreadable
+
+
+@pytest.mark.parametrize("uid", ["org:7", ""])
+def test_a_user_whose_key_cannot_be_read_back_is_named(client, load, uid):
+    key = db.KeyPattern(MONTHLY).locate(END, uid).key
+    client.mset({key: b"\x80", "sign:8:202605": b"\x80"})
+    with pytest.warns(db.DataWarning, match=key):
+        load(MONTHLY, END, END, ids=db.IdMap())
+    with pytest.raises(db.Error, match=key):
+        db.SignIns.from_redis(client, MONTHLY, END, END, uid=uid)
+
+
+@pytest.mark.parametrize("users", [3, 50_000])
+def test_what_is_no_bitmap_is_refused_by_name(client, load, users):
+    for name, write in [
+        ("HyperLogLog", lambda key: client.pfadd(key, *range(users))),
+        ("from_roaring", lambda key: client.set(key, pyroaring.BitMap(range(users)).serialize())),
+    ]:
+        client.flushall()
+        write(f"dau:{END}")
+        with pytest.raises(db.Error, match=f"dau:{END}.*{name}"):
+            load(DAILY, END, END)
+        with pytest.raises(db.Error, match=name):
+            db.SignIns.from_redis(client, DAILY, END, END, uid=1)
+
+
+def test_counters_are_doubted(client, load):
+    client.incrby(f"dau:{END}", 1234)
+    with pytest.warns(db.DataWarning, match='"1234".*INCR') as caught:
+        loaded = load(DAILY)
+    assert caught[0].filename == __file__
+    assert pickle.loads(pickle.dumps(loaded)).warnings == [str(caught[0].message)]
 
 
 def test_text_ids_need_a_map(client, load):
@@ -247,3 +290,96 @@ def test_a_file_is_streamed(client):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (events_of(loaded), peak < 3_000_000) == ({(0, START)}, True)
+
+
+def test_a_large_value_is_never_a_mix_of_two(client):
+    versions = [bytes([byte]) * (24 << 20) for byte in (0xF0, 0x0F)]
+    client.set(f"dau:{END}", versions[0])
+    done = threading.Event()
+
+    def keep_replacing():
+        with another(client) as writer:
+            while not done.is_set():
+                versions.reverse()
+                writer.set(f"dau:{END}", versions[0])
+
+    writer = threading.Thread(target=keep_replacing)
+    writer.start()
+    try:
+        for _ in range(8):
+            day = bytes(db.Activity.from_redis(client, DAILY).users_any(END, END))
+            assert day == day[:1] * (24 << 20)
+    finally:
+        done.set()
+        writer.join()
+
+
+@pytest.mark.parametrize("moment", ["before a page is read", "after it"])
+def test_a_flush_during_the_load_is_not_understated(client, monkeypatch, moment):
+    client.mset({f"sign:{uid}:202605": b"\x80" for uid in range(10_000)})
+    pages = []
+
+    def flush(page):
+        pages.append(page)
+        if len(pages) == 2 and moment == "before a page is read":
+            client.flushall()
+        yield page
+        if len(pages) == 2:
+            client.flushall()
+
+    after_each_page(monkeypatch, flush)
+    with pytest.warns(db.DataWarning, match="from 10,000 keys to 0"):
+        db.Activity.from_redis(client, MONTHLY, "2026-05-01", END)
+
+
+def test_the_database_that_the_client_selected(filled):
+    filled.execute_command(*manuals_acl())
+    another(filled, db=3).set(f"dau:{END}", b"\x40")
+    single = another(filled, single_connection_client=True)
+    single.select(3)
+    for reader in (single, another(filled, db=3, username="analyst", password="secret")):
+        assert events_of(db.Activity.from_redis(reader, DAILY)) == {(1, END)}
+    with pytest.raises(db.Error, match="no key fits"):
+        db.Activity.from_redis(single, MONTHLY, START, END)
+    assert single.dbsize() == 1
+
+
+def test_other_clients(filled):
+    path = filled.get_connection_kwargs()["path"]
+    assert events_of(db.Activity.from_redis(valkey.Valkey(unix_socket_path=path), DAILY)) == EVENTS
+    with pytest.raises(TypeError, match="to_thread"):
+        db.Activity.from_redis(redis.asyncio.Redis(unix_socket_path=path), DAILY)
+
+
+def test_a_file_piped_from_redis_cli(needs_redis):
+    with redis_server("--rdbchecksum", "no", "--repl-diskless-sync-delay", "0") as client:
+        client.mset(daily_keys())
+        path = client.get_connection_kwargs()["path"]
+        command = [SERVER.with_name("redis-cli"), "-s", path, "--rdb", "-"]
+        piped = subprocess.run(command, capture_output=True, check=True).stdout
+    assert piped[-49:-40] == b"\xff" + bytes(8)
+    assert events_of(db.Activity.from_rdb(io.BytesIO(piped), DAILY)) == EVENTS
+
+
+def test_an_append_only_file_is_not_taken_for_the_whole(filled):
+    filled.config_set("appendonly", "yes")
+    folder = Path(filled.config_get("dir")["dir"], "appendonlydir")
+    wait_until(lambda: list(folder.glob("*.base.rdb")) and list(folder.glob("app*.incr.aof")))
+    filled.setbit(f"dau:{END}", 9999, 1)
+    [base], [log] = folder.glob("*.base.rdb"), folder.glob("app*.incr.aof")
+    wait_until(log.read_bytes)
+    with pytest.warns(db.DataWarning, match="incr.aof"):
+        db.Activity.from_rdb(base, DAILY)
+    # Before Redis 7, both parts were in one file.
+    with pytest.raises(db.Error, match="append-only"):
+        db.Activity.from_rdb(io.BytesIO(base.read_bytes() + log.read_bytes()), DAILY)
+
+
+def test_a_disk_error_is_pythons_own():
+    class Failing:
+        def read(self, size):
+            raise OSError(5, "Input/output error")
+
+    for read in (lambda file: db.Activity.from_rdb(file, DAILY), lambda f: list(db.read_rdb(f))):
+        with pytest.raises(OSError, match="Input/output"):
+            read(Failing())

@@ -36,3 +36,11 @@ def test_pickles():
     loaded = pickle.loads((GOLDEN / "values.v1.pickle").read_bytes())
     assert loaded.pop("activity").leaderboard("2026-05-02") == VALUES["table-leaderboard"]
     assert loaded == {name: value for name, value in VALUES.items() if name != "activity"}
+
+
+def test_pickles_of_users():
+    loaded = pickle.loads((GOLDEN / "users.v1.pickle").read_bytes())
+    other = db.Activity.from_days({"2026-05-01": b""})
+    assert other.uids(loaded["mapped"]).tolist() == ["用户", "new"]
+    assert other.uids(loaded["shifted"]).tolist() == [2]
+    assert loaded["activity"].streaks("2026-05-02")["uid"].tolist() == list(range(1, 17))

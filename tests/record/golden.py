@@ -50,6 +50,17 @@ def stored_values():
     }
 
 
+def stored_users():
+    """Values that remember whose offsets they hold, and what a load doubted."""
+    mapped = db.Activity.from_events(["ada", "用户"], ["2026-05-01"] * 2, ids=db.IdMap())
+    shifted = db.Activity.from_days({"2026-05-01": b"\0\x80", "2026-05-02": b"\x40"}, shift=-1)
+    return {
+        "mapped": mapped.select(["用户", "new"]),
+        "shifted": shifted.users_any("2026-05-02", "2026-05-02"),
+        "activity": shifted.between("2026-05-02", "2026-05-02"),
+    }
+
+
 if __name__ == "__main__":
     values = stored_values()
     files = {
@@ -57,6 +68,7 @@ if __name__ == "__main__":
     }
     files["sign-ins.v1.json"] = values["sign-ins"].to_json().encode()
     files["values.v1.pickle"] = pickle.dumps(values, protocol=4)
+    files["users.v1.pickle"] = pickle.dumps(stored_users(), protocol=4)
     for name, content in files.items():
         if not (FOLDER / name).exists():
             (FOLDER / name).write_bytes(content)

@@ -116,8 +116,8 @@ def js():
     playground = ["--bundle", "--log-level=warning", "--loader:.html=copy"]
     sources = TREE.glob("examples/playground/*")
     run("node_modules/.bin/esbuild", *playground, "--outdir=dist/playground", *sources)
-    # Node 20 can only choose tests, so the pattern fits every name but those left out.
-    others = "|".join(re.sub(r"\W", r"\\\g<0>", name) for name in left_out("js"))
+    # Node 20 can only choose tests, by their own name or their parent's. This fits any other.
+    others = "|".join(re.sub(r"\W", r"\\\g<0>", name) for name in ["<root>", *left_out("js")])
     options = ["--test", "--test-reporter=spec", f"--test-name-pattern=^(?!({others})$)"]
     run("node", *options, *sorted(TREE.glob("tests/js/*.test.js")))
 

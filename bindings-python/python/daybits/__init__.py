@@ -1,7 +1,7 @@
 """Redis bitmaps without Redis: sign-in calendars, streaks, retention and Bloom filters."""
 
 from ._activity import Activity
-from ._error import Error
+from ._error import DataWarning, Error
 from ._native import VERSION as __version__
 from ._native import (
     Bitmap,
@@ -42,6 +42,7 @@ __all__ = [
     "BloomSize",
     "Cell",
     "CheckIn",
+    "DataWarning",
     "Error",
     "Grid",
     "IdMap",

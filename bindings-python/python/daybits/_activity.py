@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, Unpack, ca
 from numpy.typing import ArrayLike, NDArray
 
 from . import _frames, _rdb, _redis
+from ._error import DataWarning
 from ._native import Bitmap, IdMap, Loader, Population, load_days, load_events
 from ._options import Keys, LoadOptions, lists_options
 from ._pickles import Reduced, reduce
@@ -66,13 +67,16 @@ class Activity:
     """Which users were active on each day of one unbroken range. Ranges include both ends."""
 
     __module__ = "daybits"
-    __slots__ = ("_ids", "_inner")
+    __slots__ = ("_ids", "_inner", "_warnings")
 
-    def __init__(self, inner: Population, ids: IdMap | None = None, /) -> None:
+    def __init__(
+        self, inner: Population, ids: IdMap | None = None, doubts: Iterable[str] = (), /
+    ) -> None:
         if not isinstance(inner, Population):
             raise TypeError("make an Activity with from_days or another from_ method")
         self._inner = inner
         self._ids = inner.ids if ids is None else ids
+        self._warnings = tuple(doubts)
 
     @staticmethod
     @lists_options
@@ -141,7 +145,8 @@ class Activity:
     ) -> "Activity":
         """From a live server or cluster, through your redis-py client, with read commands only."""
         loader = Loader(keys, start=start, end=end, **options)
-        return loaded(_redis.load(loader, client, keys, progress), options)
+        doubts = _redis.load(loader, client, keys, progress)
+        return loaded(loader.finish(), options, *doubts)
 
     @staticmethod
     @lists_options
@@ -179,16 +184,21 @@ class Activity:
         """The map between ids and offsets, shared with every activity that was loaded with it."""
         return self._ids
 
+    @property
+    def warnings(self) -> list[str]:
+        """What the data suggests but cannot prove. Loading also gave each as a DataWarning."""
+        return list(self._warnings)
+
     def between(self, start: Day, end: Day) -> "Activity":
         """The same users over part of the range."""
-        return Activity(self._inner.between(start, end), self._ids)
+        return Activity(self._inner.between(start, end), self._ids, self._warnings)
 
     def uids(self, users: Value) -> NDArray[Any]:
         """The own ids of the users in a Bitmap."""
         return self._inner.uids(users)
 
     def select(self, uids: ArrayLike | Iterable[Uid]) -> Bitmap:
-        """The offsets of these users, for `where`. An id that the IdMap lacks is left out."""
+        """These users, for `where`. Ids that it has never seen are kept: a cohort may have them."""
         return self._inner.select(uids)
 
     def sign_ins(self, uid: Uid) -> SignIns:
@@ -299,17 +309,25 @@ class Activity:
         count = (self.end - self.start).days + 1
         dates = [self.start + dt.timedelta(number) for number in range(count)]
         days = {date: bytes(self.users_any(date, date)) for date in dates}
-        return reduce("Activity.from_days", days, ids=self.ids, shift=self.shift)
+        # `streaks` has a row for each offset that was loaded, whatever days are left.
+        days[self.start] = days[self.start].ljust(self._inner.size, b"\0")
+        loaded_ids = self._inner.loaded_ids
+        ids = self.ids if self.ids == loaded_ids else loaded_ids
+        return reduce("Activity._restore", days, ids=ids, shift=self.shift, doubts=self.warnings)
+
+    @staticmethod
+    def _restore(
+        days: dict[dt.date, bytes], ids: IdMap | None, shift: int, doubts: list[str]
+    ) -> "Activity":
+        """Pickles call it, so it keeps its name."""
+        return Activity(load_days(days, ids=ids, shift=shift), ids, doubts)
 
     def __repr__(self) -> str:
         return repr(self._inner)
 
 
-def loaded(inner: Population, options: LoadOptions) -> Activity:
-    if inner.skipped_keys:
-        warnings.warn(
-            f"left out keys with text for an id, such as {inner.skipped_keys}: "
-            "to load them, give ids=IdMap()",
-            stacklevel=3,
-        )
-    return Activity(inner, options.get("ids"))
+def loaded(inner: Population, options: LoadOptions, *own_doubts: str) -> Activity:
+    doubts = [*inner.warnings, *own_doubts]
+    for doubt in doubts:
+        warnings.warn(doubt, DataWarning, stacklevel=3)
+    return Activity(inner, options.get("ids"), doubts)

@@ -1,4 +1,4 @@
-"""Raw replies from the caller's redis-py client.
+"""Raw replies from the caller's redis-py or valkey-py client.
 
 A load keeps one connection to each node and talks to it directly. The client's own retries would
 carry a SCAN cursor over to a restarted server, and so return part of the keys with no error.
@@ -6,8 +6,8 @@ carry a SCAN cursor over to a restarted server, and so return part of the keys w
 
 import inspect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,18 +15,60 @@ from ._error import Error
 
 Command = Sequence[bytes | str | int]
 SCAN_COUNT = 2000
+MAX_REDIRECTIONS = 8
+
+
+def is_error(reply: object, name: str = "ResponseError") -> bool:
+    """Each client library has its own classes, with the same names."""
+    return any(kind.__name__ == name for kind in type(reply).__mro__)
 
 
 @dataclass(eq=False)
 class Node:
     connection: Any
-    is_clustered: bool
+    node_at: "Callable[[str, int], Node] | None" = None
+    """On a cluster, how to reach another node."""
 
     def ask(self, commands: Sequence[Command]) -> list[Any]:
         """Pipelines the commands. Replies are bytes whatever `decode_responses` says."""
+        replies = self.exchange(commands)
+        return [
+            self.follow(command, reply) if isinstance(reply, Exception) else reply
+            for command, reply in zip(commands, replies, strict=True)
+        ]
+
+    def ask_if_allowed(self, *command: bytes | str) -> Any:
+        """The reply, or None if the server refuses the command, as an ACL or a proxy may."""
+        [reply] = self.exchange([command])
+        return None if isinstance(reply, Exception) else reply
+
+    def exchange(self, commands: Sequence[Command]) -> list[Any]:
+        """A reply for each command. The server's errors are returned, not raised."""
         packed = self.connection.pack_commands(commands)
         self.connection.send_packed_command(packed, check_health=False)
-        return [self.connection.read_response(disable_decoding=True) for _ in commands]
+        replies = []
+        for _ in commands:
+            try:
+                replies.append(self.connection.read_response(disable_decoding=True))
+            except Exception as why:
+                if not is_error(why):
+                    raise
+                replies.append(why)
+        return replies
+
+    def follow(self, command: Command, reply: Any) -> Any:
+        """Sends a command after its key, if the error says that the key is on another node."""
+        for _ in range(MAX_REDIRECTIONS):
+            if self.node_at is None or not is_error(reply, "AskError"):
+                break
+            # A node serves a slot that it is still importing only to those who say so.
+            preface = [] if is_error(reply, "MovedError") else [("ASKING",)]
+            reply = self.node_at(reply.host, reply.port).exchange([*preface, command])[-1]
+        if self.node_at is None and is_from_cluster(reply):
+            raise lone_node() from reply
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
 
     def scan(self, glob: str) -> Iterator[list[bytes]]:
         cursor = None
@@ -47,60 +89,106 @@ class Node:
 
     def get(self, keys: Sequence[bytes]) -> list[bytes | None]:
         # A cluster refuses an MGET that spans slots.
-        groups = [[key] for key in keys] if self.is_clustered else [keys]
-        values = [
-            value for reply in self.ask([("MGET", *group) for group in groups]) for value in reply
-        ]
+        groups = [[key] for key in keys] if self.node_at else [keys]
+        replies = self.ask([("MGET", *group) for group in groups])
+        values = [value for reply in replies for value in reply]
         # MGET says nil for a key of another type too.
         self.exist([key for key, value in zip(keys, values, strict=True) if value is None])
         return values
 
 
-class Server:
-    """A standalone server, or the primaries of a cluster."""
+def is_from_cluster(reply: object) -> bool:
+    """A plain client has a class for these errors, or only their text, by its version."""
+    is_named = is_error(reply, "AskError") or is_error(reply, "ClusterCrossSlotError")
+    return is_named or (is_error(reply) and str(reply).startswith(("MOVED", "ASK", "CROSSSLOT")))
 
-    def __init__(self, client: Any, nodes: dict[str, Node]) -> None:
-        self._client, self._nodes = client, nodes
-        self.nodes = list(nodes.values())
+
+def lone_node() -> Error:
+    message = (
+        "this server is one node of a cluster, with only part of the keys: give a RedisCluster"
+    )
+    return Error(message, "mismatch")
+
+
+class Server:
+    """A standalone server, or the primaries of a cluster as they are now."""
+
+    def __init__(self, client: Any, connections: ExitStack) -> None:
+        self._client = client
+        self._connections = connections
+        self._by_name: dict[str, Node] = {}
+        self.is_cluster = hasattr(client, "get_primaries")
+        if self.is_cluster:
+            # The client learns of a reshard or a failover only when one of its commands fails.
+            client.nodes_manager.initialize()
+            self.nodes = [self._connect(primary) for primary in client.get_primaries()]
+        else:
+            self.nodes = [Node(connections.enter_context(borrowed(client)))]
+
+    def node_at(self, host: str, port: int) -> Node:
+        """The node that the cluster itself knows by this address."""
+        host, port = self._client.nodes_manager.remap_host_port(host, port)
+        new_node = type(self._client.get_primaries()[0])
+        return self._connect(self._client.get_node(host, port) or new_node(host, port))
 
     def by_node(self, keys: Iterable[bytes]) -> dict[Node, list[bytes]]:
         groups = defaultdict(list)
         for key in keys:
-            name = self._client.get_node_from_key(key).name if self.nodes[0].is_clustered else ""
-            groups[self._nodes[name]].append(key)
+            groups[self._owner(key)].append(key)
         return groups
+
+    def slot_owners(self) -> dict[int, str]:
+        """The client's own map of the cluster."""
+        slots = self._client.nodes_manager.slots_cache
+        return {slot: nodes[0].name for slot, nodes in slots.items()}
+
+    def _owner(self, key: bytes) -> Node:
+        if not self.is_cluster:
+            return self.nodes[0]
+        return self._connect(self._client.get_node_from_key(key))
+
+    def _connect(self, node: Any) -> Node:
+        if node.name not in self._by_name:
+            # valkey-py renames this method.
+            own_client = getattr(self._client, "get_valkey_connection", None)
+            own_client = own_client or self._client.get_redis_connection
+            connection = self._connections.enter_context(borrowed(own_client(node)))
+            self._by_name[node.name] = Node(connection, self.node_at)
+        return self._by_name[node.name]
 
 
 @contextmanager
 def connected(client: Any) -> Iterator[Server]:
-    is_cluster = hasattr(client, "get_primaries")
-    if not (is_cluster or hasattr(client, "connection_pool")) or inspect.iscoroutinefunction(
-        getattr(client, "execute_command", None)
-    ):
+    if inspect.iscoroutinefunction(getattr(client, "execute_command", None)):
         raise TypeError(
-            f"got {type(client).__name__}, but expected a Redis or RedisCluster, and not async"
+            "loading blocks, so give a client that is not async, such as redis.Redis, "
+            "and await asyncio.to_thread(...) around the call"
         )
-    primaries = (
-        {node.name: client.get_redis_connection(node) for node in client.get_primaries()}
-        if is_cluster
-        else {"": client}
-    )
-    with ExitStack() as stack:
-        nodes = {
-            name: Node(stack.enter_context(borrowed(primary.connection_pool)), is_cluster)
-            for name, primary in primaries.items()
-        }
-        yield Server(client, nodes)
+    if not (hasattr(client, "get_primaries") or hasattr(client, "connection_pool")):
+        raise TypeError(f"got {type(client).__name__}, but expected a Redis or RedisCluster")
+    with ExitStack() as connections:
+        yield Server(client, connections)
 
 
 @contextmanager
-def borrowed(pool: Any) -> Iterator[Any]:
-    connection = pool.get_connection()
-    try:
-        yield connection
-    except BaseException:
-        # Replies may still be on their way, and the pool's next user must not get them.
-        connection.disconnect()
-        raise
-    finally:
-        pool.release(connection)
+def borrowed(client: Any) -> Iterator[Any]:
+    """A connection that the client itself would use, and so on the database that it selected."""
+    with ExitStack() as stack:
+        connection = getattr(client, "connection", None)
+        if connection is not None:
+            stack.enter_context(getattr(client, "single_connection_lock", nullcontext()))
+        else:
+            pool = client.connection_pool
+            # valkey-py asks for a command's name, which redis-py has deprecated.
+            name = inspect.signature(pool.get_connection).parameters.get("command_name")
+            connection = pool.get_connection(
+                *["SCAN"] if name and name.default is name.empty else []
+            )
+            stack.callback(pool.release, connection)
+        try:
+            yield connection
+        except BaseException as why:
+            # Replies may still be on their way, and the connection's next user must not get them.
+            if not isinstance(why, Error):
+                connection.disconnect()
+            raise

@@ -13,3 +13,9 @@ class Error(ValueError):
     def __init__(self, message: str, kind: ErrorKind = "invalid") -> None:
         super().__init__(message)
         self.kind = kind
+
+
+class DataWarning(UserWarning):
+    """Something that the data suggests but cannot prove, with the evidence and the likely fix."""
+
+    __module__ = "daybits"

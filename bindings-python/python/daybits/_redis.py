@@ -1,18 +1,21 @@
 """Loads from a live server, in batches that are bounded in keys and in bytes."""
 
 import itertools
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 from ._connections import Node, Server, connected
-from ._native import Days, KeyPattern, Loader, Population, ask_sign_ins
+from ._native import Bitmap, Days, KeyPattern, Loader, ask_sign_ins
 from ._options import Keys
 from ._progress import progress_bar
+from ._scans import scan_all
 from ._types import Day, Stray, Uid
 
 BATCH_KEYS = 1000
 BATCH_BYTES = 8 << 20
+# Caches come and go, so a database that shrinks by less than this share proves nothing.
+NOTABLE_LOSS = 0.1
 Batch = dict[bytes, bytes | None]
 
 
@@ -31,61 +34,101 @@ def read_small(node: Node, keys: Sequence[bytes]) -> Iterator[Batch]:
 
 
 def read_sized(node: Node, keys: Sequence[bytes]) -> Iterator[Batch]:
+    """A value that is larger than a batch comes alone, and whole: its pieces could be of two."""
     for batch in in_batches(keys):
         pending: list[bytes] = []
         room = BATCH_BYTES
         for key, size in zip(batch, sizes(node, batch), strict=True):
-            if size is None or size > BATCH_BYTES:
-                yield {key: None if size is None else read_range(node, key, 0, size)}
+            if size is None:
+                yield {key: None}
                 continue
             if size > room:
                 yield from read_small(node, pending)
-                pending, room = [], BATCH_BYTES
+                pending = []
+                room = BATCH_BYTES
             pending.append(key)
             room -= size
         yield from read_small(node, pending)
 
 
 def sizes(node: Node, keys: Sequence[bytes]) -> list[int | None]:
-    exist, lengths = node.exist(keys), node.ask([("STRLEN", key) for key in keys])
+    exist = node.exist(keys)
+    lengths = node.ask([("STRLEN", key) for key in keys])
     return [length if exists else None for exists, length in zip(exist, lengths, strict=True)]
 
 
 def read_range(node: Node, key: bytes, start: int, stop: int) -> bytes | None:
     """Some bytes of a value, or None if its key was gone by the end."""
-    firsts = range(start, stop, BATCH_BYTES)
-    parts = [node.ask([("GETRANGE", key, at, min(stop, at + BATCH_BYTES) - 1)])[0] for at in firsts]
-    return b"".join(parts) if node.exist([key])[0] else None
+    [part] = node.ask([("GETRANGE", key, start, stop - 1)])
+    return part if node.exist([key])[0] else None
 
 
-def show_other_keys(server: Server, loader: Loader) -> None:
-    """Gives the loader some keys that do exist, for its error."""
-    for node in server.nodes:
-        loader.wanted(list(itertools.islice(itertools.chain.from_iterable(node.scan("*")), 5)))
+@dataclass
+class Reader:
+    """Gives a loader the values of keys, and notes the signs of keys that went meanwhile."""
+
+    loader: Loader
+    step: Callable[[int], object]
+    read_before: set[bytes] = field(default_factory=set)
+    vanished: int = 0
+    loss: str = ""
+
+    def read(self, node: Node, keys: Sequence[bytes]) -> None:
+        self.step(0)
+        if self.loader.keeps_values():
+            # A scan can give a key twice, and the loader would join two versions of a day.
+            keys = [key for key in dict.fromkeys(keys) if key not in self.read_before]
+            self.read_before.update(keys)
+        read = read_small if self.loader.has_short_values() else read_sized
+        for batch in read(node, keys):
+            self.loader.add(batch)
+            self.step(len(batch))
+            self.vanished += list(batch.values()).count(None)
+
+    def scan(self, glob: str, nodes: list[Node]) -> None:
+        before = count_keys(nodes)
+        for node in nodes:
+            for page in node.scan(glob):
+                self.read(node, self.loader.wanted(page))
+        after = count_keys(nodes)
+        if after < before * (1 - NOTABLE_LOSS):
+            self.loss = f"the database went from {before:,} keys to {after:,} during the load"
+
+    def doubts(self) -> list[str]:
+        vanished = f"at least {self.vanished} keys expired or were deleted during the load"
+        signs = [sign for sign in (self.loss, self.vanished and vanished) if sign]
+        unseen = "a key that went before the scan reached it is left out unseen, so load again"
+        return [f"{', and '.join(signs)}: {unseen}"] if signs else []
 
 
-def load(loader: Loader, client: Any, keys: Keys, progress: bool) -> Population:
-    read = read_small if loader.has_short_values() else read_sized
+def count_keys(nodes: list[Node]) -> int:
+    return sum(node.ask_if_allowed("DBSIZE") or 0 for node in nodes)
+
+
+def load(loader: Loader, client: Any, keys: Keys, progress: bool) -> list[str]:
+    """Adds the server's keys to the loader. Returns the doubts that this raised."""
     names = [name.encode() for name in loader.known_keys() or []]
-    vanished = 0
-    with (
-        connected(client) as server,
-        progress_bar(progress, " keys", len(names) or None) as step,
-    ):
-        glob = pattern_of(keys).scan_pattern()
-        scanned = ((node, loader.wanted(page)) for node in server.nodes for page in node.scan(glob))
-        for node, wanted in server.by_node(names).items() if names else scanned:
-            step(0)
-            for batch in read(node, wanted):
-                loader.add(batch)
-                step(len(batch))
-                vanished += 0 if names else list(batch.values()).count(None)
-        if loader.found() == 0:
-            show_other_keys(server, loader)
-    activity = loader.finish()
-    if vanished:
-        warnings.warn(f"{vanished} keys expired or were deleted during the load", stacklevel=3)
-    return activity
+    doubts = []
+    with progress_bar(progress, " keys", len(names) or None) as step:
+        reader = Reader(loader, step)
+        if names:
+            with connected(client) as server:
+                for node, wanted in server.by_node(names).items():
+                    reader.read(node, wanted)
+        else:
+            glob = pattern_of(keys).scan_pattern()
+            doubts = scan_all(client, lambda nodes: reader.scan(glob, nodes)) + reader.doubts()
+    if loader.found() == 0:
+        show_other_keys(client, loader)
+    return doubts
+
+
+def show_other_keys(client: Any, loader: Loader) -> None:
+    """Gives the loader some keys that do exist, for its error."""
+    with connected(client) as server:
+        for node in server.nodes:
+            keys = itertools.chain.from_iterable(node.scan("*"))
+            loader.wanted(list(itertools.islice(keys, 5)))
 
 
 def sign_ins_from_redis(
@@ -96,6 +139,7 @@ def sign_ins_from_redis(
     with connected(client) as server:
         if pattern.layout == "day":
             bits = read_bits(server, names, pattern.locate(start, uid).offset)
+            ask_sign_ins("from_keys", read_suspects(server, names), pattern, uid=uid)
             days = {day.start: bit for key, bit in bits.items() if (day := pattern.parse(key))}
             return cast(Days, ask_sign_ins("from_days", days))
         values: Batch = {}
@@ -113,3 +157,15 @@ def read_bits(server: Server, keys: Sequence[bytes], offset: int) -> dict[bytes,
             replies = node.ask([("GETBIT", key, offset) for key in batch])
             bits.update(zip(batch, replies, strict=True))
     return bits
+
+
+def read_suspects(server: Server, keys: Sequence[bytes]) -> Batch:
+    """The values that start like a HyperLogLog or a Roaring bitmap, for the core to refuse."""
+    suspects: Batch = {}
+    for node, wanted in server.by_node(keys).items():
+        for batch in in_batches(wanted):
+            heads = node.ask([("GETRANGE", key, 0, 3) for key in batch])
+            for key, head in zip(batch, heads, strict=True):
+                if Bitmap(head)._starts_like_foreign():
+                    [suspects[key]] = node.get([key])
+    return suspects

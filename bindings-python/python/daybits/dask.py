@@ -9,6 +9,7 @@ import dataclasses
 import datetime as dt
 import functools
 import os
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, Protocol, TypeVar, Unpack
 
@@ -22,7 +23,7 @@ from ._activity import (
     WindowOptions,
 )
 from ._connections import connected
-from ._error import Error
+from ._error import DataWarning, Error
 from ._extras import require
 from ._native import Bitmap, KeyPattern
 from ._options import Keys, lists_options
@@ -109,6 +110,12 @@ class Shard:
         values: dict[str, bytes | None] = dict.fromkeys(names, b"")
         present = [name for name in names if (whole._sizes[name] or 0) > self.first]
         values |= whole._store.read(present, self.first, self.stop)
+        if self.first == 0:
+            # Only the whole of a value can show that it is no bitmap.
+            for name in present:
+                size = whole._sizes[name] or 0
+                if size > self.stop and Bitmap(values[name])._starts_like_foreign():
+                    Activity.from_keys(whole._store.read([name], 0, size), keys)
         return Activity.from_keys(
             values, KeyPattern(keys.pattern, shift=keys.shift - self.first * 8)
         )
@@ -120,12 +127,12 @@ class Shard:
         }
         return getattr(self.load(), query)(*args, **loaded)
 
-    def part_of(self, name: str, option: Any) -> object:
+    def part_of(self, option: Any) -> object:
         """What of an option this shard's task needs."""
         if isinstance(option, ShardedActivity):
             return dataclasses.replace(self, whole=option)
-        if name in ("where", "known_before") and option is not None:
-            return Bitmap(option).getrange(self.first, self.stop - 1)
+        if isinstance(option, Bitmap):
+            return option.getrange(self.first, self.stop - 1)
         return option
 
 
@@ -258,16 +265,21 @@ class ShardedActivity:
         others = {
             name: other for name, other in options.items() if isinstance(other, ShardedActivity)
         }
+        if any(other._keys.shift != self._keys.shift for other in others.values()):
+            raise Error("shards are byte ranges, so sharded activities need one shift", "mismatch")
         # A bad question fails here, before any worker reads a byte.
         blanks = {name: other._blank for name, other in others.items()}
         getattr(self._blank, query)(*args, **options | blanks)
         size = max(
             size or 1 for whole in (self, *others.values()) for size in whole._sizes.values()
         )
+        for name in ("where", "known_before"):
+            if options.get(name) is not None:
+                options[name] = self._offsets(name, Bitmap(options[name]), size)
         tasks = []
         for first in range(0, size, self._shard_bytes):
             shard = Shard(self, first, first + self._shard_bytes)
-            parts = {name: shard.part_of(name, option) for name, option in options.items()}
+            parts = {name: shard.part_of(option) for name, option in options.items()}
             tasks.append(
                 dask.delayed(functools.partial(shard.ask, query, args, parts), name=query)()
             )
@@ -275,3 +287,16 @@ class ShardedActivity:
             tasks = [*tasks[2:], dask.delayed(merge)(*tasks[:2])]
         result: T = tasks[0].compute()
         return result
+
+    def _offsets(self, name: str, users: Bitmap, size: int) -> Bitmap:
+        """The users of a bitmap at the offsets of the keys, which may have come from a map."""
+        ids = users._ids()
+        if ids is None:
+            return users._shifted(self._keys.shift, size)
+        are_text = any(isinstance(ids.uid(offset), str) for offset in users.highest_offsets(1))
+        if are_text:
+            doubt = f"{name} has text ids, so the keys are taken to be written with its IdMap"
+        else:
+            doubt = f"{name} comes from an IdMap, and the keys' offsets are taken to be its ids"
+        warnings.warn(f"{doubt}: give bytes({name}) to mean its offsets", DataWarning, 4)
+        return Bitmap(bytes(users)) if are_text else users._shifted(self._keys.shift, size)

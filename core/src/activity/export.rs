@@ -8,6 +8,9 @@ use crate::date::Span;
 use crate::error::{Result, ensure};
 use crate::{Bitmap, Date, KeyPattern, Uids, memory};
 
+/// What a segment takes in a half-empty tree of them.
+const SEGMENT_ENTRY: usize = 2 * size_of::<(u64, Bitmap)>();
+
 impl Activity<'_> {
     /// The keys and values of any layout, ready for SET. Per-user keys have the days outside the
     /// range clear. Whole per-day keys of an activity with an `IdMap` hold its offsets.
@@ -62,21 +65,27 @@ impl Activity<'_> {
             "offsets come from a shift or an IdMap, not both"
         );
         let slot = |offset| keys.user_bit(self.space.uid(offset));
+        let mut headroom = memory::Headroom::default();
         let mut blank = BTreeMap::new();
         for offset in self.users_any(self.start(), self.end())?.offsets()? {
-            blank.insert(slot(offset)?.0, Bitmap::default());
+            if blank.insert(slot(offset)?.0, Bitmap::default()).is_none() {
+                headroom.take(SEGMENT_ENTRY)?;
+            }
         }
         if blank.is_empty() {
             blank.insert(0, Bitmap::default());
         }
         for date in self.span.days() {
+            headroom.take(blank.len() * SEGMENT_ENTRY)?;
             let mut segments = blank.clone();
             for offset in self.users_any(date, date)?.offsets()? {
                 let (segment, bit) = slot(offset)?;
                 segments.entry(segment).or_default().setbit(bit, true)?;
             }
             for (segment, value) in segments {
-                memory::push(values, (keys.key(date, None, segment), value))?;
+                let key = keys.key(date, None, segment);
+                headroom.take(key.capacity())?;
+                memory::push(values, (key, value))?;
             }
         }
         Ok(())
@@ -95,6 +104,7 @@ impl Activity<'_> {
         let first_bit = (span.first.days_since(period.first) + keys.options().shift) as usize;
         let days: Vec<Option<&SharedBitmap>> =
             std::iter::repeat_n(None, first_bit % 8).chain(days.iter().map(Some)).collect();
+        let mut headroom = memory::Headroom::default();
         let mut blocks = vec![Block::default(); days.len().div_ceil(32)];
         for neighbours in active.chunk_by(|a, b| *a as usize / USERS == *b as usize / USERS) {
             let start = neighbours[0] as usize / USERS * (USERS / 8);
@@ -113,6 +123,7 @@ impl Activity<'_> {
                 }
                 while value.pop_if(|byte| *byte == 0).is_some() {}
                 let key = keys.key(period.first, Some(self.space.uid(offset)), 0);
+                headroom.take(key.capacity() + value.capacity())?;
                 memory::push(values, (key, Bitmap::new(value)))?;
             }
         }

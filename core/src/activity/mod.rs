@@ -3,6 +3,7 @@
 mod export;
 mod load;
 mod metrics;
+mod narrow;
 mod period;
 mod scan;
 mod table;
@@ -23,7 +24,7 @@ use crate::bitmap::{SharedBitmap, share};
 use crate::date::Span;
 use crate::error::{Result, ensure};
 use crate::ids::IdSpace;
-use crate::{BitOp, Bitmap, Date, Id, IdMap, SignIns, Uids, bitop, memory};
+use crate::{Date, Id, IdMap, SignIns, Users};
 
 /// Which users were active on each day of one unbroken range.
 ///
@@ -47,12 +48,15 @@ use crate::{BitOp, Bitmap, Date, Id, IdMap, SignIns, Uids, bitop, memory};
 pub struct Activity<'a> {
     span: Span,
     days: Vec<SharedBitmap<'a>>,
-    space: IdSpace,
+    pub(crate) space: IdSpace,
     /// The length of the longest day that was loaded.
-    size: usize,
+    pub(crate) size: usize,
+    /// Whom results are narrowed to, and the same at this activity's offsets.
+    filter: Option<Users<'a>>,
     among: Option<SharedBitmap<'a>>,
     control: Control,
     skipped: Vec<String>,
+    warnings: Vec<String>,
 }
 
 impl<'a> Activity<'a> {
@@ -81,6 +85,12 @@ impl<'a> Activity<'a> {
         &self.skipped
     }
 
+    /// What the loaded data suggests but cannot prove, such as a wrong shift. Each warning gives
+    /// its evidence and the likely fix. Show them: the answers may be wrong.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
     /// The same users over part of the range.
     ///
     /// # Errors
@@ -88,19 +98,6 @@ impl<'a> Activity<'a> {
     pub fn between(&self, start: Date, end: Date) -> Result<Self> {
         let span = Span::new(start, end)?;
         Ok(Self { span, days: self.days_of(span)?.to_vec(), ..self.clone() })
-    }
-
-    /// Narrows every result to these offsets. Python and JavaScript spell it `where`.
-    ///
-    /// # Errors
-    /// `Limit` if a bit past offset 2³² − 1 is set.
-    pub fn among(&self, users: impl AsRef<[u8]> + Send + Sync + 'a) -> Result<Self> {
-        let among = match &self.among {
-            Some(earlier) => share(bitop(BitOp::And, &[earlier.as_bytes(), users.as_ref()])?),
-            None => share(users),
-        };
-        among.page_len(u32::MAX, 0)?;
-        Ok(Self { among: Some(among), ..self.clone() })
     }
 
     /// Lets long queries use up to this many threads. The default is one.
@@ -116,28 +113,6 @@ impl<'a> Activity<'a> {
     ) -> Self {
         self.control.should_stop = Some(Arc::new(should_stop));
         self
-    }
-
-    /// The own ids of the users in a bitmap, in the order of their offsets.
-    ///
-    /// # Errors
-    /// `Missing` for an offset that the map has no id for.
-    pub fn uids(&self, users: impl AsRef<[u8]>) -> Result<Uids> {
-        self.space.uids(&Bitmap::new(users).offsets()?)
-    }
-
-    /// The offsets of these users. An id that the map lacks was never active, and is left out.
-    ///
-    /// # Errors
-    /// `Range` for an id that gives no offset, where there is no map.
-    pub fn select<'i>(&self, uids: impl IntoIterator<Item: Into<Id<'i>>>) -> Result<Bitmap> {
-        let mut offsets = Vec::new();
-        for uid in uids {
-            if let Some(offset) = self.space.find(uid.into())? {
-                memory::push(&mut offsets, offset)?;
-            }
-        }
-        Bitmap::from_offsets(&offsets)
     }
 
     /// One user's days. Those outside the range are unknown.

@@ -2,9 +2,11 @@
 
 mod bitfield;
 mod bitop;
+mod foreign;
 mod iter;
 mod offsets;
 mod range;
+mod roaring;
 mod shared;
 pub(crate) mod storage;
 mod text;

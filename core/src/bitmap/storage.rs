@@ -36,6 +36,19 @@ impl<T: AsRef<[u8]> + ?Sized> Source for T {
     }
 }
 
+/// A reference to any source, as a source.
+pub(crate) struct Borrowed<'a, S: ?Sized>(pub &'a S);
+
+impl<S: Source + ?Sized> Source for Borrowed<'_, S> {
+    fn size(&self) -> usize {
+        self.0.size()
+    }
+
+    fn block<'a>(&'a self, range: Range<usize>, scratch: &'a mut Vec<u8>) -> &'a [u8] {
+        self.0.block(range, scratch)
+    }
+}
+
 impl Store for Vec<u8> {
     fn grow(&mut self, size: usize) -> Result<()> {
         if self.is_empty() {

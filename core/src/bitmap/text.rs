@@ -39,6 +39,7 @@ impl Bitmap {
     /// # Errors
     /// `Invalid` for other text.
     pub fn from_base64(text: &str) -> Result<Self> {
+        memory::check_room(4 * text.len())?;
         let standard = text.replace(char::is_whitespace, "").replace('-', "+").replace('_', "/");
         let bytes = STANDARD_PAD_INDIFFERENT.decode(standard);
         bytes.map(Self::new).map_err(|why| error!(Invalid, "{} is not base64: {why}", Quoted(text)))
@@ -112,7 +113,8 @@ impl<S: AsRef<[u8]>> Bitmap<S> {
 
     /// The bytes as redis-cli shows them and reads them at its prompt, quotes included.
     pub fn to_cli(&self) -> String {
-        let mut text = String::from('"');
+        let mut text = String::with_capacity(4 * self.strlen() + 2);
+        text.push('"');
         for &byte in self.as_bytes() {
             match ESCAPES.iter().find(|(_, escaped)| *escaped == byte) {
                 Some(&(letter, _)) => text.extend(['\\', letter.into()]),
@@ -133,7 +135,7 @@ fn without_index(reply: &str) -> &str {
 }
 
 fn unescape(text: &str) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    let mut bytes = memory::with_capacity(text.len())?;
     let mut rest = text.as_bytes();
     while let Some((&first, later)) = rest.split_first() {
         let read = match (first, later) {
@@ -145,7 +147,7 @@ fn unescape(text: &str) -> Result<Vec<u8>> {
             _ => (b' '..=b'~').contains(&first).then_some((first, 1)),
         };
         let (byte, width) = read.ok_or_else(|| {
-            let place = String::from_utf8_lossy(rest);
+            let place = String::from_utf8_lossy(&rest[..rest.len().min(256)]);
             error!(
                 Invalid,
                 "redis-cli would not print {}: paste one reply, whole, from quote to quote",

@@ -15,7 +15,7 @@ use crate::{Date, SignIns, StreakRules, Weekday};
 options! {
     /// How a product's calendar works. By default there are no make-up days and no rewards.
     #[derive(Clone, Debug, Default, PartialEq, Eq)]
-    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
     pub struct CalendarOptions {
         /// The unsigned days that a streak steps over.
         #[cfg_attr(feature = "serde", serde(flatten))]

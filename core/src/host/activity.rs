@@ -3,15 +3,15 @@
 //! A call is first read into a [`Query`], which holds no value of the host. The binding can then
 //! run it however suits the host, such as without Python's lock.
 
-use super::{Call, SharedBitmap, SharedIds, Value};
+use super::{Call, HostBitmap, IdSpace, SharedBitmap, SharedIds, Value, share};
 use crate::activity::read_metric;
-use crate::{Activity, Bitmap, Date, KeyPattern, Result, Streaks, Table, Uids};
+use crate::{Activity, Bitmap, Date, Id, KeyPattern, Result, Streaks, Table, Uids, Users};
 
 /// A host's value that can also be one of the classes which live in the core's memory.
 pub trait ActivityValue: Value {
     /// `expected` says, for a type error, what the value should have been.
     fn activity(&self, expected: &str) -> Result<Activity<'static>, Self::Error>;
-    fn users(&self, expected: &str) -> Result<SharedBitmap<'static>, Self::Error>;
+    fn users(&self, expected: &str) -> Result<HostBitmap, Self::Error>;
     fn ids(&self) -> Result<SharedIds, Self::Error>;
 }
 
@@ -22,10 +22,25 @@ impl<V: ActivityValue> Call<V> {
     }
 
     /// An option that is a bitmap of users. A list of ids is the likely mistake.
-    pub(crate) fn users(&mut self, name: &str) -> Result<Option<SharedBitmap<'static>>, V::Error> {
+    pub(crate) fn users(&mut self, name: &str) -> Result<Option<HostBitmap>, V::Error> {
         let expected =
             format!("a Bitmap as {}: for ids, give activity.select(ids)", V::spell(name));
         self.take(name).map(|value| value.users(&expected)).transpose()
+    }
+}
+
+impl Activity<'_> {
+    /// Its offsets for a host's option `known_before`.
+    pub(crate) fn known_offsets(
+        &self,
+        users: Option<&HostBitmap>,
+    ) -> Result<SharedBitmap<'static>> {
+        match users {
+            Some(users) => {
+                users.users_or_offsets_of(&self.space).offsets_in(&self.space, self.size)
+            }
+            None => Ok(share([])),
+        }
     }
 }
 
@@ -34,7 +49,7 @@ pub type ReadQuery<V> = Result<Query, <V as Value>::Error>;
 
 pub enum Answer {
     Count(u64),
-    Users(Bitmap),
+    Users(HostBitmap),
     Table(Table),
     Streaks(Box<Streaks<'static>>),
     Values(Vec<(String, Bitmap)>),
@@ -47,9 +62,9 @@ impl From<u64> for Answer {
     }
 }
 
-impl From<Bitmap> for Answer {
-    fn from(users: Bitmap) -> Self {
-        Self::Users(users)
+impl From<Users<'static>> for Answer {
+    fn from(users: Users<'static>) -> Self {
+        Self::Users(users.into())
     }
 }
 
@@ -83,13 +98,38 @@ impl Population {
         Ok(Self { activity: self.activity.between(start, end)?, ids: self.ids.clone() })
     }
 
+    /// How many bytes its longest day had when it was loaded.
+    pub fn size(&self) -> usize {
+        self.activity.size
+    }
+
+    pub fn uids(&self, users: &HostBitmap) -> Result<Uids> {
+        users.users_or_offsets_of(&self.space_now()).uids()
+    }
+
+    pub fn select<'i>(&self, uids: impl Iterator<Item = Id<'i>>) -> Result<HostBitmap> {
+        Users::of(&self.space_now(), uids).map(Into::into)
+    }
+
+    /// With the ids that its map has gained since it was loaded.
+    fn space_now(&self) -> IdSpace {
+        match &self.ids {
+            Some(ids) => IdSpace::Map(ids.snapshot()),
+            None => self.activity.space.clone(),
+        }
+    }
+
     /// Reads the call with this name. Every query takes `where`.
-    pub fn read_query<V: ActivityValue>(name: &str, call: &mut Call<V>) -> ReadQuery<V> {
+    pub fn read_query<V: ActivityValue>(&self, name: &str, call: &mut Call<V>) -> ReadQuery<V> {
         let query = match name {
             "count_any" => over_range(call, Activity::count_any)?,
             "count_every" => over_range(call, Activity::count_every)?,
-            "users_any" => over_range(call, Activity::users_any)?,
-            "users_every" => over_range(call, Activity::users_every)?,
+            "users_any" => {
+                over_range(call, |all, start, end| Ok(all.identify(all.users_any(start, end)?)))?
+            }
+            "users_every" => {
+                over_range(call, |all, start, end| Ok(all.identify(all.users_every(start, end)?)))?
+            }
             "to_keys" => {
                 let keys: KeyPattern = call.argument("keys")?;
                 query(move |activity| activity.to_keys(&keys).map(Answer::Values))
@@ -100,7 +140,10 @@ impl Population {
             _ => read_metric(name, call)?,
         };
         Ok(match call.users("where")? {
-            Some(users) => Box::new(move |activity| query(&activity.among(users)?)),
+            Some(users) => {
+                let users = users.users_or_offsets_of(&self.space_now());
+                Box::new(move |activity| query(&activity.among_users(&users)?))
+            }
             None => query,
         })
     }

@@ -1,6 +1,6 @@
 //! Plain results, on their way to a host.
 
-use crate::{Bitmap, Date, SignIns};
+use crate::{Bitmap, Date, Result, SignIns, memory};
 
 pub enum Data {
     Null,
@@ -76,12 +76,10 @@ impl Data {
     }
 
     /// Redis values, under their keys or months.
-    pub fn values(values: Vec<(impl ToString, Bitmap)>) -> Self {
-        let mut entries = Vec::new();
-        for (name, value) in values {
-            entries.push((name.to_string(), Self::Bytes(value.into_bytes())));
-        }
-        Self::Map(entries)
+    pub fn values(values: impl IntoIterator<Item = (String, Bitmap)>) -> Result<Self> {
+        let entries =
+            values.into_iter().map(|(name, value)| (name, Self::Bytes(value.into_bytes())));
+        memory::collect(entries).map(Self::Map)
     }
 }
 

@@ -6,6 +6,7 @@
 //! then declared once, beside the rule that they belong to.
 
 mod activity;
+mod bitmaps;
 mod call;
 mod data;
 mod ids;
@@ -15,6 +16,7 @@ mod value;
 
 pub(crate) use activity::query;
 pub use activity::{ActivityValue, Answer, Population, Query, ReadQuery};
+pub use bitmaps::HostBitmap;
 pub(crate) use call::options;
 pub use call::{Call, Setting};
 pub(crate) use data::record;
@@ -25,4 +27,6 @@ pub use sign_ins::{ask_sign_ins, read_fetch};
 pub use value::{FromValue, Uid, Value};
 
 pub use crate::bitmap::{SharedBitmap, share};
+pub use crate::ids::IdSpace;
+pub use crate::memory::{Headroom, check_room, collect, push, with_capacity, zeroed};
 pub use crate::signin::StreakFetch;

@@ -28,11 +28,14 @@ fn ask_of<V: Value>(mut days: SignIns, name: &str, call: &mut Call<V>) -> Result
         "count" => days.count(call.argument("start")?, call.argument("end")?)?.into(),
         "first_missed" => days.first_missed(call.argument("start")?, call.argument("end")?)?.into(),
         "recent" => days.recent(call.argument("today")?, call.argument("days")?)?.into(),
-        "to_months" => Data::values(days.to_months()?),
+        "to_months" => {
+            let months = days.to_months()?.into_iter();
+            Data::values(months.map(|(month, value)| (month.to_string(), value)))?
+        }
         "to_keys" => {
             require_keys::<V>()?;
             let keys = call.argument("keys")?;
-            Data::values(days.to_keys(&keys, call.argument::<Uid>("uid")?.id())?)
+            Data::values(days.to_keys(&keys, call.argument::<Uid>("uid")?.id())?)?
         }
         "streak" => days.streak(call.argument("today")?, &call.options()?).into(),
         "longest_streak" => days.longest_streak(call.argument("today")?, &call.options()?).into(),

@@ -37,8 +37,12 @@ impl<'a> Id<'a> {
     /// The id's bit in a bitmap whose offsets are ids plus `shift`.
     #[inline]
     pub(crate) fn offset(self, shift: i64) -> Result<u32> {
-        let offset = self.as_int().and_then(|id| id.checked_add(shift.into())?.try_into().ok());
-        offset.ok_or_else(|| self.no_offset())
+        self.checked_offset(shift).ok_or_else(|| self.no_offset())
+    }
+
+    #[inline]
+    pub(crate) fn checked_offset(self, shift: i64) -> Option<u32> {
+        self.as_int()?.checked_add(shift.into())?.try_into().ok()
     }
 
     #[cold]

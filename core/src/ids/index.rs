@@ -6,7 +6,7 @@ use hashbrown::HashTable;
 
 use super::Id;
 use super::list::{Key, Kind, List};
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::memory;
 
 /// How many lookups are in flight together, so that their cache misses overlap.
@@ -91,7 +91,6 @@ impl Index {
     /// Gives the next place to an id that has none.
     pub fn push(&mut self, id: Id) -> Result<u32> {
         let at = self.list.words.len();
-        ensure!(at < u32::MAX as usize, Limit, "an IdMap holds at most {} ids", u32::MAX);
         self.reserve(1)?;
         self.list.push(id)?;
         let Self { list, table, hasher } = self;

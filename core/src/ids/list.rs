@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Id, Uids};
+use super::Id;
 use crate::error::{Quoted, Result, ensure, error};
 use crate::memory;
 
@@ -109,15 +109,6 @@ impl List {
             self.words.last().filter(|_| kind == Kind::Text).map_or(0, |&end| end as usize),
         );
         self.kind = kind;
-    }
-
-    pub fn gather(&self, offsets: impl ExactSizeIterator<Item = u32>) -> Result<Uids> {
-        let word = |at: u32| self.words[at as usize];
-        Ok(match self.kind {
-            Kind::Text => Uids::Text(memory::collect(offsets.map(|at| self.id(at).to_string()))?),
-            Kind::Unsigned => Uids::Unsigned(memory::collect(offsets.map(word))?),
-            _ => Uids::Signed(memory::collect(offsets.map(|at| word(at) as i64))?),
-        })
     }
 
     pub fn try_clone(&self) -> Result<Self> {

@@ -1,18 +1,17 @@
-use std::{fmt, sync::Arc};
+use std::fmt;
 
 use super::index::Index;
+use super::layers::Layers;
 use super::list::Kind;
 use super::{Id, Uids};
-use crate::error::{Quoted, Result, ensure, error};
-use crate::saved::Format;
+use crate::error::{ErrorKind, Quoted, Result, ensure, error};
 use crate::{Bitmap, memory};
 
-const FORMAT: Format = Format { name: "IdMap", kind: b'I', newest: 1 };
 /// An adopted mapping may leave this many offsets unused, and 16 more for each id.
 const MAX_GAPS: usize = 1 << 24;
 
-/// Gives users' own ids dense offsets, which are never reassigned. A clone is cheap: it shares
-/// memory until one of the two grows.
+/// Gives users' own ids dense offsets, which are never reassigned. A clone is cheap, and so
+/// is adding to one: the ids that they have in common stay shared.
 ///
 /// ```
 /// let mut ids = daybits::IdMap::default();
@@ -22,7 +21,7 @@ const MAX_GAPS: usize = 1 << 24;
 /// # Ok::<(), daybits::Error>(())
 /// ```
 #[derive(Clone, Default)]
-pub struct IdMap(Arc<Index>);
+pub struct IdMap(pub(super) Layers);
 
 impl IdMap {
     /// A map with no id.
@@ -72,7 +71,7 @@ impl IdMap {
                 ));
             }
         }
-        Ok(Self(Arc::new(index)))
+        Ok(Self(index.into()))
     }
 
     /// How many ids it has.
@@ -92,7 +91,7 @@ impl IdMap {
     /// among those of 2⁶³ or more.
     pub fn intern<'a>(&mut self, id: impl Into<Id<'a>>) -> Result<u32> {
         let id = id.into();
-        self.0.find(id).map_or_else(|| self.unshared()?.push(id), Ok)
+        self.0.find(id).map_or_else(|| self.0.push(id), Ok)
     }
 
     /// Interns every id, or none of them if one is refused.
@@ -104,12 +103,12 @@ impl IdMap {
         ids: impl IntoIterator<Item: Into<Id<'a>>>,
     ) -> Result<Vec<u32>> {
         let places = self.places();
-        let kind = self.0.list.kind;
+        let kind = self.0.kind();
         let mut ids = ids.into_iter();
         let mut offsets = memory::with_capacity(ids.size_hint().0)?;
         let outcome = ids.try_for_each(|id| memory::push(&mut offsets, self.intern(id)?));
         if outcome.is_err() && self.places() > places {
-            self.unshared()?.truncate(places, kind);
+            self.0.truncate(places, kind);
         }
         outcome.map(|()| offsets)
     }
@@ -122,12 +121,20 @@ impl IdMap {
     /// Writes each id's offset to `out`, or -1 for an id that has none. Several times as fast as
     /// asking one by one.
     pub fn fill_offsets<'a>(&self, ids: impl IntoIterator<Item: Into<Id<'a>>>, out: &mut [i64]) {
-        self.0.find_each(ids.into_iter().map(Into::into), out);
+        let ids = ids.into_iter().map(Into::into);
+        match self.0.all() {
+            [only] => only.index.find_each(ids, out),
+            _ => {
+                for (slot, id) in out.iter_mut().zip(ids) {
+                    *slot = self.0.find(id).map_or(-1, i64::from);
+                }
+            }
+        }
     }
 
     /// The id at an offset.
     pub fn uid(&self, offset: u32) -> Option<Id<'_>> {
-        self.0.holds(offset).then(|| self.0.list.id(offset))
+        self.0.id(offset)
     }
 
     /// The ids at these offsets, all of which must have one.
@@ -135,67 +142,35 @@ impl IdMap {
     /// # Errors
     /// `Missing` for an offset that has none.
     pub fn uids(&self, offsets: &[u32]) -> Result<Uids> {
-        match offsets.iter().find(|&&offset| !self.0.holds(offset)) {
-            Some(offset) => Err(error!(
+        if let Some(offset) = offsets.iter().find(|&&offset| self.uid(offset).is_none()) {
+            return Err(error!(
                 Missing,
                 "no id has offset {offset}: is this the map that the bitmap was written with?"
-            )),
-            None => self.0.list.gather(offsets.iter().copied()),
+            ));
         }
+        let ids = offsets.iter().map(|&offset| self.uid(offset).unwrap_or(Id::Int(0)));
+        let integers = ids.clone().map(|id| id.as_int().unwrap_or(0));
+        Ok(match self.0.kind() {
+            Kind::Text => Uids::texts(ids)?,
+            Kind::Unsigned => Uids::Unsigned(memory::collect(integers.map(|id| id as u64))?),
+            _ => Uids::Signed(memory::collect(integers.map(|id| id as i64))?),
+        })
     }
 
-    /// The versioned, checksummed form that [`load`](Self::load) reads.
-    ///
-    /// # Errors
-    /// `Limit` if memory runs out.
-    pub fn save(&self) -> Result<Vec<u8>> {
-        let mut out = FORMAT.writer();
-        let list = &self.0.list;
-        let gaps = memory::collect((0..self.places() as u32).filter(|&at| !self.0.holds(at)))?;
-        out.number(list.kind as u64)?;
-        out.numbers(gaps.into_iter().map(u64::from))?;
-        out.numbers(list.words.iter().copied())?;
-        out.sized(list.text.as_bytes())?;
-        Ok(out.finish())
-    }
-
-    /// Reads a saved map, and refuses one that was cut short or altered.
-    ///
-    /// # Errors
-    /// `Corrupt` if it was cut short or altered, or comes from a later release.
-    pub fn load(saved: &[u8]) -> Result<Self> {
-        let mut input = FORMAT.reader(saved)?;
-        let kind: u8 = input.number()?;
-        let mut gaps = input.numbers()?.peekable();
-        let words = input.numbers()?;
-        let text = input.text()?;
-        let mut index = Index::default();
-        index.reserve(words.len())?;
-        memory::reserve(&mut index.list.words, words.len())?;
-        for (at, word) in (0..).zip(words) {
-            if gaps.next_if_eq(&at).is_some() {
-                index.list.skip()?;
-                continue;
+    /// As [`intern`](Self::intern), but an id of another kind turns the map into one of text.
+    pub(crate) fn intern_any(&mut self, id: Id) -> Result<u32> {
+        match self.intern(id) {
+            Err(why) if why.kind() == ErrorKind::Mismatch => {
+                *self = self.to_text()?;
+                self.intern(&*id.as_text())
             }
-            let id = match kind {
-                _ if kind == Kind::Text as u8 => {
-                    text.get(index.list.text.len()..word as usize).map(Id::Text)
-                }
-                _ if kind == Kind::Signed as u8 => Some((word as i64).into()),
-                _ => Some(word.into()),
-            };
-            index
-                .push(id.filter(|&id| index.find(id).is_none()).ok_or_else(|| input.damaged())?)?;
+            offset => offset,
         }
-        input.check(
-            gaps.next().is_none() && index.list.kind as u8 == kind && index.list.text == text,
-        )?;
-        input.finish().map(|()| Self(Arc::new(index)))
     }
 
     /// One past the highest offset.
     pub(crate) fn places(&self) -> usize {
-        self.0.list.words.len()
+        self.0.places()
     }
 
     /// The offsets that have an id.
@@ -204,12 +179,12 @@ impl IdMap {
             return Bitmap::default().complement(self.len() as u64);
         }
         Bitmap::from_offsets(&memory::collect(
-            (0..self.places() as u32).filter(|&at| self.0.holds(at)),
+            (0..self.places() as u32).filter(|&at| self.uid(at).is_some()),
         )?)
     }
 
     /// The same offsets, with every id as text.
-    pub(crate) fn to_text(&self) -> Result<Self> {
+    fn to_text(&self) -> Result<Self> {
         let mut index = Index::default();
         for at in 0..self.places() as u32 {
             match self.uid(at) {
@@ -217,21 +192,14 @@ impl IdMap {
                 None => index.list.skip()?,
             }
         }
-        Ok(Self(Arc::new(index)))
+        Ok(Self(index.into()))
     }
 
     /// Whether every offset of `other` means the same user here.
     pub(crate) fn extends(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-            || (0..other.places() as u32)
-                .all(|at| other.uid(at).is_none_or(|id| self.uid(at) == Some(id)))
-    }
-
-    fn unshared(&mut self) -> Result<&mut Index> {
-        if Arc::strong_count(&self.0) > 1 {
-            self.0 = Arc::new(self.0.try_clone()?);
-        }
-        Ok(Arc::get_mut(&mut self.0).expect("no other owner is left"))
+        let mut unshared = self.0.shared_with(&other.0) as u32..other.places() as u32;
+        self.len() >= other.len()
+            && unshared.all(|at| other.uid(at).is_none_or(|id| self.uid(at) == Some(id)))
     }
 }
 

@@ -1,15 +1,18 @@
-//! How an activity's offsets stand for users' own ids.
+//! Whose bit is it? How a bitmap's offsets stand for users' own ids.
 
+use crate::bitmap::mask;
 use crate::error::{Result, ensure};
-use crate::{Id, IdMap, Uids, memory};
+use crate::{Bitmap, Id, IdMap, Source, Uids, memory};
 
+#[doc(hidden)]
 #[derive(Clone)]
-pub(crate) enum IdSpace {
+pub enum IdSpace {
     /// An offset is the id plus this.
     Shift(i64),
     Map(IdMap),
 }
 
+#[doc(hidden)]
 impl IdSpace {
     pub fn new(shift: i64, ids: Option<&IdMap>) -> Result<Self> {
         ensure!(shift > i64::MIN + (1 << 32), Range, "with a shift of {shift}, ids pass 64 bits");
@@ -36,24 +39,38 @@ impl IdSpace {
     }
 
     /// How many offsets there are, when the longest day has `size` bytes.
-    pub fn offsets(&self, size: usize) -> u64 {
+    pub(crate) fn offsets(&self, size: usize) -> u64 {
         self.map().map_or(size as u64 * 8, |ids| ids.places() as u64)
     }
 
-    pub fn find(&self, uid: Id) -> Result<Option<u32>> {
+    /// Refuses an id that no shift can place, as that is a mistake and not a user who never came.
+    pub(crate) fn find(&self, uid: Id) -> Result<Option<u32>> {
         match self {
             Self::Shift(shift) => uid.offset(*shift).map(Some),
             Self::Map(ids) => Ok(ids.offset(uid)),
         }
     }
 
-    /// Loading refuses a set bit that has no id, so every active offset has one.
-    pub fn uid(&self, offset: u32) -> Id<'_> {
-        let mapped = self.map().and_then(|ids| ids.uid(offset));
-        mapped.unwrap_or_else(|| (i64::from(offset) - self.shift()).into())
+    pub(crate) fn offset_of(&self, uid: Id) -> Option<u32> {
+        match self {
+            Self::Shift(shift) => uid.checked_offset(*shift),
+            Self::Map(ids) => ids.offset(uid),
+        }
     }
 
-    pub fn uids(&self, offsets: &[u32]) -> Result<Uids> {
+    pub(crate) fn id_at(&self, offset: u32) -> Option<Id<'_>> {
+        match self {
+            Self::Shift(shift) => Some((i64::from(offset) - shift).into()),
+            Self::Map(ids) => ids.uid(offset),
+        }
+    }
+
+    /// Loading refuses a set bit that has no id, so every active offset has one.
+    pub(crate) fn uid(&self, offset: u32) -> Id<'_> {
+        self.id_at(offset).unwrap_or(offset.into())
+    }
+
+    pub(crate) fn uids(&self, offsets: &[u32]) -> Result<Uids> {
         match self {
             Self::Shift(shift) => {
                 memory::collect(offsets.iter().map(|&at| i64::from(at) - shift)).map(Uids::Signed)
@@ -62,17 +79,50 @@ impl IdSpace {
         }
     }
 
-    pub fn check_aligned(&self, other: &Self) -> Result<()> {
-        let is_aligned = match (self, other) {
+    /// Whether every offset of `other` means the same user here.
+    pub(crate) fn includes(&self, other: &Self) -> bool {
+        match (self, other) {
             (Self::Shift(ours), Self::Shift(theirs)) => ours == theirs,
-            (Self::Map(ours), Self::Map(theirs)) => ours.extends(theirs) || theirs.extends(ours),
+            (Self::Map(ours), Self::Map(theirs)) => ours.extends(theirs),
             _ => false,
-        };
-        ensure!(
-            is_aligned,
-            Mismatch,
-            "these activities give one user different offsets: load both with the same IdMap or shift"
-        );
-        Ok(())
+        }
+    }
+
+    /// Whether their bitmaps can be combined bit by bit.
+    pub(crate) fn agrees_with(&self, other: &Self) -> bool {
+        self.includes(other) || other.includes(self)
+    }
+}
+
+/// Where some offsets of one space lie in another. Each id is looked up once, however many
+/// bitmaps are then translated.
+pub(crate) struct Translation {
+    /// The old offset and the new, by the old.
+    pairs: Vec<(u32, u32)>,
+    size: usize,
+}
+
+impl Translation {
+    /// Leaves out the users whom `to` lacks, or has beyond its first `size` bytes.
+    pub fn new(
+        users: &Bitmap<impl Source>,
+        from: &IdSpace,
+        to: &IdSpace,
+        size: usize,
+    ) -> Result<Self> {
+        let new_offset =
+            |old| to.offset_of(from.id_at(old)?).filter(|&new| new as usize / 8 < size);
+        let pairs = memory::collect(users.iter().filter_map(|old| Some((old, new_offset(old)?))))?;
+        let size = pairs.iter().map(|&(_, new)| new as usize / 8 + 1).max().unwrap_or(0);
+        Ok(Self { pairs, size })
+    }
+
+    pub fn apply(&self, old: &[u8]) -> Result<Bitmap> {
+        let mut bytes = memory::zeroed::<u8>(self.size)?;
+        for &(from, to) in &self.pairs {
+            let Some(byte) = old.get(from as usize / 8) else { break };
+            bytes[to as usize / 8] |= mask(to) * u8::from(byte & mask(from) != 0);
+        }
+        Ok(Bitmap::new(bytes))
     }
 }

@@ -1,6 +1,6 @@
 use super::Id;
 use crate::error::Result;
-use crate::memory;
+use crate::memory::{self, Headroom};
 use crate::saved::{Reader, Writer};
 
 /// A column of users' own ids, all of one type.
@@ -40,15 +40,26 @@ impl Uids {
         } else if ids.clone().all(|id| integer::<u64>(id).is_some()) {
             Self::Unsigned(memory::collect(ids.filter_map(integer))?)
         } else {
-            Self::Text(memory::collect(ids.map(|id| id.to_string()))?)
+            Self::texts(ids)?
         })
+    }
+
+    pub(crate) fn texts<'a>(ids: impl Iterator<Item = Id<'a>>) -> Result<Self> {
+        let mut texts = memory::with_capacity(ids.size_hint().0)?;
+        let mut headroom = Headroom::default();
+        for id in ids {
+            let text = id.as_text();
+            headroom.take(text.len())?;
+            memory::push(&mut texts, text.into_owned())?;
+        }
+        Ok(Self::Text(texts))
     }
 
     pub(crate) fn try_clone(&self) -> Result<Self> {
         Ok(match self {
             Self::Signed(ids) => Self::Signed(memory::copied(ids)?),
             Self::Unsigned(ids) => Self::Unsigned(memory::copied(ids)?),
-            Self::Text(ids) => Self::Text(memory::collect(ids.iter().cloned())?),
+            Self::Text(_) => Self::texts(self.iter())?,
         })
     }
 
@@ -70,9 +81,9 @@ impl Uids {
             b"t" => {
                 let mut ids = Vec::new();
                 for _ in 0..input.number::<u64>()? {
-                    memory::push(&mut ids, input.text()?.into())?;
+                    memory::push(&mut ids, input.text()?)?;
                 }
-                Ok(Self::Text(ids))
+                Self::texts(ids.into_iter().map(Id::Text))
             }
             _ => Err(input.damaged()),
         }

@@ -9,7 +9,7 @@ use std::{fmt, str::FromStr};
 pub use estimate::{MemoryEstimate, MemoryOptions};
 pub use layout::Layout;
 use layout::Named;
-use template::{Number, Template};
+use template::{Fields, Number, Template};
 
 use crate::date::Span;
 use crate::error::{Error, Quoted, Result, ensure, error};
@@ -24,7 +24,7 @@ const MAX_DAY_SHIFT: i64 = 65_535;
 options! {
     /// What a pattern's text cannot say.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
     pub struct KeyOptions {
         /// Added to the natural offset: 1 where the first day is bit 1, −1 where user 1 is bit 0.
         pub shift: i64,
@@ -154,20 +154,27 @@ impl KeyPattern {
     /// Reads a key's name, or gives `None` if it is not of this pattern.
     pub fn parse<'a>(&self, key: &'a [u8]) -> Option<ParsedKey<'a>> {
         let fields = self.template.read(key)?;
-        let [year, month, day, segment] = fields.numbers;
-        let date = match year {
-            Some(year) => {
+        if fields.uid.is_some_and(|uid| !self.template.takes_as_uid(uid)) {
+            return None;
+        }
+        let Span { first: start, last: end } = self.period_named(&fields)?;
+        let uid = fields.uid.map(str::from_utf8).transpose().ok()?;
+        Some(ParsedKey { uid, segment: fields.numbers[Number::Segment as usize], start, end })
+    }
+
+    /// The days of a key that has the pattern's shape, whatever stands where the id belongs.
+    pub(crate) fn period_of_lookalike(&self, key: &[u8]) -> Option<Span> {
+        self.period_named(&self.template.read(key)?)
+    }
+
+    fn period_named(&self, fields: &Fields) -> Option<Span> {
+        let date = match fields.numbers {
+            [Some(year), month, day, _] => {
                 Date::checked(year as i32, month.unwrap_or(1) as u8, day.unwrap_or(1) as u8)?
             }
-            None => Date::MAX,
+            _ => Date::MAX,
         };
-        let Span { first: start, last: end } = self.period(date).ok()?;
-        Some(ParsedKey {
-            uid: fields.uid.map(str::from_utf8).transpose().ok()?,
-            segment,
-            start,
-            end,
-        })
+        self.period(date).ok()
     }
 
     /// The keys that hold the days from `start` to `end`. Unsegmented per-day keys need no `uid`.

@@ -120,6 +120,11 @@ impl Template {
         glob
     }
 
+    pub fn takes_as_uid(&self, text: &[u8]) -> bool {
+        !(text.is_empty() || self.has_colon && text.contains(&b':'))
+    }
+
+    /// The uid may be anything here: see [`takes_as_uid`](Self::takes_as_uid).
     #[inline]
     pub fn read<'a>(&self, key: &'a [u8]) -> Option<Fields<'a>> {
         self.read_from(0, key, Fields::default())
@@ -136,7 +141,7 @@ impl Template {
             let (least, most) = match part {
                 Part::Uid => {
                     let most = key.len().checked_sub(self.after_uid.0)?;
-                    (key.len().saturating_sub(self.after_uid.1).max(1), most)
+                    (key.len().saturating_sub(self.after_uid.1), most)
                 }
                 _ => part.widths(),
             };
@@ -161,7 +166,7 @@ impl Template {
             Part::Literal(ref literal) => literal.bytes().eq(text.iter().copied()),
             Part::Uid => {
                 fields.uid = Some(text);
-                !self.has_colon || text.iter().all(|&byte| byte != b':')
+                true
             }
             Part::Number(field, width) => {
                 let value = decimal(text)?;

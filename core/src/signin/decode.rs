@@ -1,7 +1,7 @@
 //! From what Redis replies to days.
 
 use super::SignIns;
-use crate::bitmap::storage::{blocks, clipped};
+use crate::bitmap::storage::{Borrowed, blocks, clipped};
 use crate::date::Span;
 use crate::error::{Quoted, Result, ensure, error};
 use crate::words::{decimal, word_enum};
@@ -70,7 +70,9 @@ impl SignIns {
                     Mismatch,
                     "user {uid} is in segment {segment} only"
                 );
-                let byte: [u8; 1] = Bitmap::new(value).padded(offset as usize / 8);
+                let value = Bitmap::new(value);
+                value.check_plain(|| format!("the value for {}", key.start))?;
+                let byte: [u8; 1] = value.padded(offset as usize / 8);
                 sign_ins.add_day(key.start, Bitmap::new(byte).getbit(offset % 8));
                 continue;
             };
@@ -188,13 +190,14 @@ pub fn parse_reply(text: &str) -> Result<u64> {
     })
 }
 
-/// Refuses a per-user value with a bit set outside the days of its period.
+/// Refuses a per-user value that is no bitmap, or has a bit set outside the days of its period.
 pub(crate) fn check_stray(
     period: Span,
     value: &(impl Source + ?Sized),
     shift: u32,
     stray: Stray,
 ) -> Result<()> {
+    Bitmap::new(Borrowed(value)).check_plain(|| format!("the value for {period}"))?;
     if stray == Stray::Ignore {
         return Ok(());
     }

@@ -9,7 +9,7 @@ use crate::{Date, Weekday};
 options! {
     /// The unsigned days that a streak steps over. By default there are none.
     #[derive(Clone, Debug, Default, PartialEq, Eq)]
-    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
     pub struct StreakRules {
         /// An unsigned today does not end the streak yet.
         pub grace: bool,

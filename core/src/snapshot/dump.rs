@@ -22,9 +22,8 @@ impl Bitmap {
         input.string(&mut value)?;
         // Strings are laid out alike in every version.
         input.skip(2)?;
-        input.verify_checksum()?;
         ensure!(
-            input.byte().is_err(),
+            input.verify_checksum()?.is_empty(),
             Corrupt,
             "bytes follow the DUMP payload: if redis-cli wrote it, drop the last newline"
         );

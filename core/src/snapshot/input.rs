@@ -1,9 +1,10 @@
 //! The lengths and strings that every record is built from, read from a stream.
 
+use std::collections::HashMap;
 use std::io::{self, Read};
 
 use crate::bitmap::MAX_BYTES;
-use crate::error::{Result, ensure, error};
+use crate::error::{Error, Result, ensure, error};
 use crate::memory;
 use crate::saved::{CRC64, Tables};
 
@@ -12,14 +13,20 @@ const MAX_STRING: u64 = MAX_BYTES as u64 + 8;
 /// Three bytes of LZF stand for at most 264.
 const MAX_LZF_RATIO: u64 = 88;
 
+const PAGE: usize = 4096;
+
 /// A buffered stream that checksums what has been consumed.
 pub(super) struct Input<R> {
     reader: R,
     buffer: Box<[u8]>,
     at: usize,
     filled: usize,
+    /// How many bytes came before the buffer.
+    consumed: u64,
     /// Covers the bytes before the buffer.
     digest: crc::Digest<'static, u64, Tables>,
+    /// How many fields each hash template has.
+    pub template_sizes: HashMap<u64, u64>,
 }
 
 enum Prefix {
@@ -32,21 +39,35 @@ enum Prefix {
 impl<R: Read> Input<R> {
     pub fn new(reader: R, buffer_size: usize) -> Self {
         let buffer = vec![0; buffer_size].into();
-        Self { reader, buffer, at: 0, filled: 0, digest: CRC64.digest() }
+        Self {
+            reader,
+            buffer,
+            at: 0,
+            filled: 0,
+            consumed: 0,
+            digest: CRC64.digest(),
+            template_sizes: HashMap::new(),
+        }
     }
 
     #[cold]
     fn refill(&mut self) -> Result<()> {
+        ensure!(self.read_more()?, Corrupt, "the data ends early: it was cut short or is damaged");
+        Ok(())
+    }
+
+    /// Whether there was more.
+    fn read_more(&mut self) -> Result<bool> {
+        self.consumed += self.filled as u64;
         self.digest.update(&self.buffer[..self.filled]);
         (self.at, self.filled) = (0, 0);
         self.filled = loop {
             match self.reader.read(&mut self.buffer) {
                 Err(why) if why.kind() == io::ErrorKind::Interrupted => (),
-                read => break read.map_err(|why| error!(Interrupted, "reading failed: {why}"))?,
+                read => break read.map_err(Error::from_io)?,
             }
         };
-        ensure!(self.filled > 0, Corrupt, "the data ends early: it was cut short or is damaged");
-        Ok(())
+        Ok(self.filled > 0)
     }
 
     /// Hands the next `len` bytes to `use_part`, as they arrive.
@@ -152,19 +173,39 @@ impl<R: Read> Input<R> {
         })
     }
 
-    /// Reads the closing checksum. Servers with checksums turned off write zero, which counts
-    /// only at the very end: damage can lead into the zeros of a bitmap.
-    pub fn verify_checksum(&mut self) -> Result<()> {
+    /// Reads the closing checksum, and returns the start of whatever follows it.
+    ///
+    /// Servers with checksums turned off write zero. That counts only at the very end, or before
+    /// what a server is known to add there: damage can lead into the zeros of a bitmap.
+    pub fn verify_checksum(&mut self) -> Result<Vec<u8>> {
         let mut digest = self.digest.clone();
         digest.update(&self.buffer[..self.at]);
         let stored = self.big_endian(8)?.swap_bytes();
+        let mut trailer = Vec::new();
+        while trailer.len() < PAGE && (self.at < self.filled || self.read_more()?) {
+            trailer.push(self.byte()?);
+        }
         ensure!(
-            stored == digest.finalize() || (stored == 0 && self.byte().is_err()),
+            stored == digest.finalize() || stored == 0 && self.is_known_trailer(&trailer),
             Corrupt,
             "the checksum is wrong: the data was altered, perhaps by being handled as text"
         );
-        Ok(())
+        Ok(trailer)
     }
+
+    fn is_known_trailer(&self, trailer: &[u8]) -> bool {
+        // Dragonfly fills its last page with whatever its buffer held.
+        let ends_a_page = self.consumed.is_multiple_of(PAGE as u64);
+        let is_padding = ends_a_page || trailer.iter().all(|&byte| byte == 0);
+        // `redis-cli --rdb -` cannot cut off the mark that ends a transfer.
+        let is_mark = trailer.len() == 40 && trailer.iter().all(u8::is_ascii_hexdigit);
+        trailer.len() < PAGE && is_padding || is_mark || starts_commands(trailer)
+    }
+}
+
+/// Whether this is how the commands of an append-only file begin.
+pub(super) fn starts_commands(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"*2\r\n$6\r\nSELECT")
 }
 
 fn check_size(len: u64) -> Result<()> {
@@ -183,7 +224,7 @@ fn unpack(packed: &[u8], full: u64) -> Result<Vec<u8>> {
         return Err(damaged());
     }
     // The decoder aborts when it cannot allocate, so find out first.
-    drop(std::hint::black_box(memory::with_capacity::<u8>(full as usize)?));
+    memory::check_room(full as usize)?;
     let bytes = lzf::decompress(packed, full as usize).ok();
     bytes.filter(|bytes| bytes.len() as u64 == full).ok_or_else(damaged)
 }

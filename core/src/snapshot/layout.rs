@@ -24,12 +24,15 @@ pub(super) enum Part {
     TextScore,
     /// A count, a cursor that may be absent, and then that many items.
     Array,
+    /// A hash template's id, and then a string for each of that template's fields.
+    TemplateValues,
 }
 
 /// Forks give some numbers different meanings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) enum Server {
-    Redis,
+    /// With its RDB version. Dragonfly poses as an old one.
+    Redis(u64),
     Valkey,
 }
 
@@ -45,6 +48,9 @@ impl Kind {
         self.name == "string"
     }
 }
+
+/// The RDB version of Redis 8.10.
+pub(super) const TEMPLATES_FROM: u64 = 15;
 
 const MILLISECONDS: Part = Bytes(8);
 const DOUBLE: Part = Bytes(8);
@@ -117,39 +123,43 @@ pub(super) fn value(kind: u8, server: Server) -> Option<Kind> {
 
         (4, _) => ("hash", &[Each(&[FIELD_AND_VALUE])]),
         (9 | 13 | 16, _) => ("hash", &[PACKED]),
-        // Hashes whose fields expire. Redis puts the earliest expiry first.
+        // Hashes whose fields expire. Since its 7.4 release, Redis puts the earliest expiry first.
         (22, Valkey) => ("hash", &[Each(&[FIELD_AND_VALUE, MILLISECONDS])]),
-        (24, Redis) => ("hash", &[MILLISECONDS, Each(&[Length, FIELD_AND_VALUE])]),
-        (25, Redis) => ("hash", &[MILLISECONDS, PACKED]),
+        (22, Redis(_)) => ("hash", &[Each(&[Length, FIELD_AND_VALUE])]),
+        (23, Redis(_)) => ("hash", &[PACKED]),
+        (24, Redis(_)) => ("hash", &[MILLISECONDS, Each(&[Length, FIELD_AND_VALUE])]),
+        (25, Redis(_)) => ("hash", &[MILLISECONDS, PACKED]),
+        // Hashes that take their field names from a template.
+        (30, Redis(TEMPLATES_FROM..)) => ("hash", &[PACKED]),
+        (32, Redis(TEMPLATES_FROM..)) => ("hash", &[Part::TemplateValues]),
 
         (15, _) => ("stream", stream::REDIS_6),
         (19, _) => ("stream", stream::REDIS_7_0),
         (21, _) => ("stream", stream::REDIS_7_2),
-        (26, Redis) => ("stream", stream::REDIS_8_6),
-        (27, Redis) => ("stream", stream::REDIS_8_8),
+        (26, Redis(_)) => ("stream", stream::REDIS_8_6),
+        (27, Redis(_)) => ("stream", stream::REDIS_8_8),
 
         (7, _) => ("module's value", &[MODULE_ID, Module]),
-        (28, Redis) => ("array", &[Part::Array]),
+        (28, Redis(_)) => ("array", &[Part::Array]),
         _ => return None,
     };
     Some(Kind { name, parts })
 }
 
-/// The layout of a record that is not a key, nor a change of database.
+/// The layout of a record that is not a key, and that the reader has no use for.
 pub(super) fn aside(opcode: u8, server: Server) -> Option<&'static [Part]> {
     use Server::{Redis, Valkey};
     Some(match (opcode, server) {
-        (253, _) => &[Bytes(4)],               // the next key's expiry in seconds
-        (252, _) => &[MILLISECONDS],           // the same in milliseconds
-        (251, _) => &[Length, Length],         // table sizes
-        (250, _) => &[FIELD_AND_VALUE],        // a fact about the file
-        (249, _) => &[Bytes(1)],               // the next key's use count
-        (248, _) => &[Length],                 // its idle time
-        (247, _) => &[MODULE_ID, Module],      // a module's own data
-        (245, _) => &[Text],                   // a function library
-        (244, _) => &[Length, Length, Length], // a cluster slot's sizes
-        (243, Redis) => &[Each(&[Bytes(4), Module])], // the next key's metadata
+        (253, _) => &[Bytes(4)],          // the next key's expiry in seconds
+        (252, _) => &[MILLISECONDS],      // the same in milliseconds
+        (251, _) => &[Length, Length],    // table sizes
+        (249, _) => &[Bytes(1)],          // the next key's use count
+        (248, _) => &[Length],            // its idle time
+        (247, _) => &[MODULE_ID, Module], // a module's own data
+        (245, _) => &[Text],              // a function library
+        (243, Redis(_)) => &[Each(&[Bytes(4), Module])], // the next key's metadata
         (243, Valkey) => &[Text, Each(&[Length, Length])], // a slot import in progress
+        (107, Redis(_)) => &[Length],     // Redis Enterprise's use count
         _ => return None,
     })
 }

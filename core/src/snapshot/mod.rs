@@ -3,8 +3,10 @@
 mod dump;
 mod input;
 mod layout;
+mod origin;
 mod rdb;
 mod skip;
 
+pub(crate) use origin::Origin;
 pub(crate) use rdb::Rdb;
 pub use rdb::read_rdb;

@@ -2,14 +2,21 @@
 
 use std::io::Read;
 
-use super::input::Input;
-use super::layout::{self, Kind, Server};
-use crate::error::{Result, ensure, error};
+use super::Origin;
+use super::input::{Input, starts_commands};
+use super::layout::{self, Kind, Part, Server, TEMPLATES_FROM};
+use crate::error::{Error, ErrorKind, Result, ensure, error};
 use crate::words::decimal;
 
-/// Redis 2.6, which added the checksum, to Redis 8.8. Valkey wrote these too until its version 9.
-const REDIS_VERSIONS: std::ops::RangeInclusive<u64> = 5..=14;
-const VALKEY_VERSION: u64 = 80;
+/// Redis 2.6, which added the checksum. Valkey wrote Redis's versions too until its own 9.
+const OLDEST_REDIS: u64 = 5;
+/// Redis 8.10 and Valkey 9.1. A later file is read for as long as its records are known.
+const NEWEST_REDIS: u64 = 15;
+const NEWEST_VALKEY: u64 = 80;
+
+const HASH_TEMPLATE: u8 = 242;
+const SLOT_SIZES: u8 = 244;
+const NAMED_FIELD: u8 = 250;
 const SELECT_DB: u8 = 254;
 const END: u8 = 255;
 
@@ -17,7 +24,7 @@ const END: u8 = 255;
 /// over, and keys past their TTL are kept. The checksum comes last, so read to the end.
 ///
 /// # Errors
-/// `Corrupt` for a damaged file or an unknown record, and `Interrupted` if reading fails. After the
+/// `Corrupt` for a damaged file or an unknown record, and `Io` if reading fails. After the
 /// header, they come from the iterator.
 pub fn read_rdb<R: Read>(
     file: R,
@@ -34,8 +41,11 @@ pub fn read_rdb<R: Read>(
 pub(crate) struct Rdb<R> {
     input: Input<R>,
     server: Server,
+    /// Its server and version, if those are newer than any that this reader was written for.
+    newer: Option<String>,
     wanted_db: u64,
     db: u64,
+    pub origin: Origin,
 }
 
 impl<R: Read> Rdb<R> {
@@ -43,29 +53,32 @@ impl<R: Read> Rdb<R> {
         let mut input = Input::new(file, 256 * 1024);
         let mut header = Vec::new();
         input.raw(9, &mut header)?;
-        let version = |name: &[u8]| header.strip_prefix(name).and_then(decimal);
-        let (server, version, is_known) = match (version(b"REDIS"), version(b"VALKEY")) {
-            (Some(version), _) => (Server::Redis, version, REDIS_VERSIONS.contains(&version)),
-            (_, Some(version)) => (Server::Valkey, version, version == VALKEY_VERSION),
-            _ => {
-                return Err(error!(
-                    Corrupt,
-                    "this is no RDB file: it starts with \"{}\", not REDIS or VALKEY. If it is compressed, unpack it",
-                    header.escape_ascii()
-                ));
-            }
+        let version_after = |name: &[u8]| header.strip_prefix(name).and_then(decimal);
+        let (server, newer) = if let Some(version) = version_after(b"REDIS") {
+            ensure!(version >= OLDEST_REDIS, Corrupt, "Redis RDB version {version} is too old");
+            let newer = (version > NEWEST_REDIS).then(|| format!("Redis RDB version {version}"));
+            (Server::Redis(version), newer)
+        } else if let Some(version) = version_after(b"VALKEY") {
+            let newer = (version > NEWEST_VALKEY).then(|| format!("Valkey RDB version {version}"));
+            (Server::Valkey, newer)
+        } else {
+            return Err(error!(
+                Corrupt,
+                "this is no RDB file: it starts with \"{}\", not REDIS or VALKEY. If it is compressed, unpack it",
+                header.escape_ascii()
+            ));
         };
-        ensure!(
-            is_known,
-            Corrupt,
-            "{server:?} RDB version {version} is unknown: daybits reads the files of Redis up to 8.8 and Valkey up to 9"
-        );
-        Ok(Self { input, server, wanted_db: db.into(), db: 0 })
+        Ok(Self { input, server, newer, wanted_db: db.into(), db: 0, origin: Origin::default() })
     }
 
     /// Reads the next key of the wanted database. The caller then reads or skips its value.
     #[inline]
     pub fn next_key(&mut self, key: &mut Vec<u8>) -> Result<Option<Kind>> {
+        self.read_to_key(key).map_err(|why| self.blame_version(why))
+    }
+
+    #[inline]
+    fn read_to_key(&mut self, key: &mut Vec<u8>) -> Result<Option<Kind>> {
         loop {
             let opcode = self.input.byte()?;
             if let Some(kind) = layout::value(opcode, self.server) {
@@ -73,20 +86,56 @@ impl<R: Read> Rdb<R> {
                 if self.db == self.wanted_db {
                     return Ok(Some(kind));
                 }
-                self.skip_value(kind)?;
-                continue;
+                self.input.skip_parts(kind.parts)?;
+            } else if opcode == END {
+                return self.finish().map(|()| None);
+            } else {
+                self.read_aside(opcode)?;
             }
-            match (opcode, layout::aside(opcode, self.server)) {
-                (_, Some(parts)) => self.input.skip_parts(parts)?,
-                (SELECT_DB, _) => self.db = self.input.length()?,
-                (END, _) => return self.input.verify_checksum().map(|()| None),
-                _ => {
-                    return Err(error!(
-                        Corrupt,
-                        "RDB record type {opcode} is unknown: the file is damaged, or from a server newer than daybits"
-                    ));
-                }
+        }
+    }
+
+    fn read_aside(&mut self, opcode: u8) -> Result<()> {
+        match (opcode, self.server) {
+            (SELECT_DB, _) => self.db = self.input.length()?,
+            (NAMED_FIELD, _) => {
+                let (mut name, mut value) = Default::default();
+                self.input.string(&mut name)?;
+                self.input.string(&mut value)?;
+                self.origin.note_field(&name, &value);
             }
+            (SLOT_SIZES, _) => {
+                self.origin.note_slot(self.input.length()?);
+                self.input.skip_parts(&[Part::Length, Part::Length])?;
+            }
+            (HASH_TEMPLATE, Server::Redis(TEMPLATES_FROM..)) => self.input.skip_template()?,
+            _ => self.input.skip_parts(layout::aside(opcode, self.server).ok_or_else(|| {
+                error!(
+                    Corrupt,
+                    "RDB record type {opcode} is unknown: the file is damaged, or from a server newer than daybits"
+                )
+            })?)?,
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        ensure!(
+            !starts_commands(&self.input.verify_checksum()?),
+            Mismatch,
+            "this is an append-only file, and the writes after its snapshot would be left out: load a dump.rdb from SAVE or redis-cli --rdb"
+        );
+        Ok(())
+    }
+
+    /// What looks like damage in a newer file is more likely a record that has changed.
+    #[cold]
+    fn blame_version(&self, why: Error) -> Error {
+        match &self.newer {
+            Some(version) if why.kind() == ErrorKind::Corrupt => {
+                error!(Corrupt, "{version} is newer than daybits, which could not read it: {why}")
+            }
+            _ => why,
         }
     }
 
@@ -96,7 +145,7 @@ impl<R: Read> Rdb<R> {
     }
 
     pub fn skip_value(&mut self, kind: Kind) -> Result<()> {
-        self.input.skip_parts(kind.parts)
+        self.input.skip_parts(kind.parts).map_err(|why| self.blame_version(why))
     }
 
     fn next_string(&mut self) -> Result<Option<(Vec<u8>, Vec<u8>)>> {

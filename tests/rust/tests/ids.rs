@@ -48,3 +48,42 @@ fn any_cut_or_flipped_bit_is_refused() {
         BloomFilter::load(saved).is_ok()
     });
 }
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    /// Each clone makes the map start a new layer.
+    #[test]
+    fn a_map_grows_past_its_clones_and_leaves_them_alone(
+        batches in proptest::collection::vec(proptest::collection::vec(-20..300i64, 0..40), 0..25),
+        as_text: bool,
+    ) {
+        let mut ids = IdMap::new();
+        let mut model: Vec<i64> = Vec::new();
+        let mut earlier = Vec::new();
+        for batch in batches {
+            earlier.push((ids.clone(), model.clone()));
+            let texts = Vec::from_iter(batch.iter().map(i64::to_string));
+            if as_text {
+                ids.intern_all(&texts)?;
+            } else {
+                prop_assert!(ids.intern_all([daybits::Id::Int(999), "no".into()]).is_err());
+                ids.intern_all(&batch)?;
+            }
+            for id in batch {
+                if !model.contains(&id) {
+                    model.push(id);
+                }
+            }
+        }
+        earlier.push((ids, model));
+        for (ids, model) in earlier {
+            let mut offsets = vec![0; 320];
+            ids.fill_offsets(-20..300i64, &mut offsets);
+            let expected = (-20..300).map(|id| model.iter().position(|&known| known == id).map_or(-1, |at| at as i64));
+            prop_assert_eq!(offsets, Vec::from_iter(expected));
+            let uids = IdMap::load(&ids.save()?)?.uids(&Vec::from_iter(0..ids.len() as u32))?;
+            prop_assert!(uids.iter().map(|uid| uid.as_int().unwrap() as i64).eq(model));
+        }
+    }
+}

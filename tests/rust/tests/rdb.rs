@@ -59,3 +59,57 @@ fn what_is_unknown_is_named() {
         says(b"REDIS0014\x00\x01k\x81\x7f\xff\xff\xff\xff\xff\xff\xff").contains("past the limit")
     );
 }
+
+/// A file with no checksum, whose last record is the string `k`.
+fn file(header: &str, records: &[u8]) -> Vec<u8> {
+    [header.as_bytes(), records, b"\x00\x01k\x01v\xff", &[0; 8]].concat()
+}
+
+fn keys(file: &[u8]) -> Vec<String> {
+    strings(file).unwrap().into_keys().collect()
+}
+
+#[test]
+fn later_versions_are_read_while_their_records_are_known() {
+    assert_eq!(keys(b"REDIS0015\xff\0\0\0\0\0\0\0\0"), [""; 0]);
+    let template = b"\xf2\x07\x02\x01a\x01b\x20\x01h\x07\x01x\xc0\x05\x1e\x01g\x03abc";
+    for (header, records) in [
+        ("REDIS0015", &template[..]),
+        ("REDIS0017", template),
+        ("VALKEY081", b""),
+        ("REDIS0012", b"\x6b\x05"),
+        ("REDIS0012", b"\x16\x01h\x01\x00\x01f\x01v\x17\x01g\x03abc"),
+    ] {
+        assert_eq!(keys(&file(header, records)), ["k"], "{header}");
+    }
+    // Dragonfly and Valkey mean something else by these numbers.
+    for (header, records, says) in [
+        ("REDIS0009", &b"\x1e\x01g\x03abc"[..], "type 30"),
+        ("VALKEY081", b"\x17\x01g\x03abc", "type 23"),
+        ("REDIS0015", b"\x20\x01h\x09", "unknown template 9"),
+    ] {
+        let error = strings(&file(header, records)[..]).unwrap_err();
+        assert!(error.kind() == ErrorKind::Corrupt && error.message().contains(says), "{error}");
+    }
+}
+
+#[test]
+fn only_what_servers_add_may_follow_a_zero_checksum() {
+    let whole = file("REDIS0009", b"");
+    let followed = |trailer: &[u8]| refusal(strings(Trickle(&[&whole, trailer].concat())));
+    assert_eq!(followed(&vec![0; 4096 - whole.len()]), None);
+    assert_eq!(followed(&vec![0x5a; 4096 - whole.len()]), None);
+    assert_eq!(followed(&b"0f".repeat(20)), None);
+    assert_eq!(followed(b"\0\0\x01more"), Some(ErrorKind::Corrupt));
+    assert_eq!(followed(&[0; 9000]), Some(ErrorKind::Corrupt));
+    assert_eq!(followed(b"*2\r\n$6\r\nSELECT\r\n$1\r\n0\r\n"), Some(ErrorKind::Mismatch));
+}
+
+#[test]
+fn a_disk_error_is_the_readers_own() {
+    use std::error::Error;
+    let folder = std::fs::File::open(daybits_tests::root()).unwrap();
+    let error = strings(folder).unwrap_err();
+    let cause: &std::io::Error = error.source().unwrap().downcast_ref().unwrap();
+    assert_eq!((error.kind(), cause.kind()), (ErrorKind::Io, std::io::ErrorKind::IsADirectory));
+}

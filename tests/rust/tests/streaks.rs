@@ -177,3 +177,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn serde_refuses_a_misspelt_rule() {
+    let read = |json| serde_json::from_str::<CalendarOptions>(json).map_err(|why| why.to_string());
+    assert!(read(r#"{"grace": true, "makeup_days": 3}"#).unwrap().rules.grace);
+    assert!(read(r#"{"rest_day": ["sun"]}"#).unwrap_err().contains("rest_day"));
+    assert!(serde_json::from_str::<StreakRules>(r#"{"graze": true}"#).is_err());
+    assert!(serde_json::from_str::<KeyOptions>(r#"{"shifts": 1}"#).is_err());
+}

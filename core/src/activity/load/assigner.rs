@@ -1,6 +1,6 @@
 use super::LoadOptions;
 use crate::bitmap::check_offset;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::ids::IdSpace;
 use crate::{Id, IdMap};
 
@@ -34,18 +34,9 @@ impl Assigner {
     pub fn offset(&mut self, uid: Id) -> Result<u32> {
         let offset = match &mut self.space {
             IdSpace::Shift(shift) => uid.offset(*shift)?,
-            IdSpace::Map(ids) => intern(ids, uid, self.may_turn_to_text)?,
+            IdSpace::Map(ids) if self.may_turn_to_text => ids.intern_any(uid)?,
+            IdSpace::Map(ids) => ids.intern(uid)?,
         };
         check_offset(offset.into(), self.max_offset).map(|()| offset)
-    }
-}
-
-fn intern(ids: &mut IdMap, uid: Id, may_turn_to_text: bool) -> Result<u32> {
-    match ids.intern(uid) {
-        Err(why) if why.kind() == ErrorKind::Mismatch && may_turn_to_text => {
-            *ids = ids.to_text()?;
-            ids.intern(&*uid.as_text())
-        }
-        offset => offset,
     }
 }

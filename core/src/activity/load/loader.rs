@@ -2,17 +2,16 @@
 
 use std::io::Read;
 
+use super::doubts::ValueEvidence;
+use super::left_out::LeftOut;
 use super::per_day::PerDay;
 use super::per_user::PerUser;
 use super::{LoadOptions, Missing};
 use crate::activity::{Activity, share};
 use crate::date::Span;
 use crate::error::{Quoted, Result, ensure, error};
-use crate::snapshot::Rdb;
+use crate::snapshot::{Origin, Rdb};
 use crate::{Id, KeyPattern, Stray, memory};
-
-/// How many keys a message shows.
-const SAMPLES: usize = 5;
 
 /// Builds an [`Activity`] from a scan or from snapshots, keeping only what it needs of each key.
 /// A key that comes twice is no problem.
@@ -38,33 +37,14 @@ pub struct Loader<'a> {
     is_scan: bool,
     /// A file's checksum comes last, when its keys are already in.
     bad_file: Result<()>,
-    unwanted: Samples,
-    textual: Samples,
+    left_out: LeftOut,
+    evidence: ValueEvidence,
+    origin: Origin,
 }
 
 enum Values<'a> {
     PerDay(PerDay<'a>),
     PerUser(PerUser),
-}
-
-/// A count of keys, and the first few.
-#[derive(Default)]
-struct Samples {
-    count: u64,
-    first: Vec<String>,
-}
-
-impl Samples {
-    fn note(&mut self, key: &[u8]) {
-        self.count += 1;
-        if self.first.len() < SAMPLES {
-            self.first.push(String::from_utf8_lossy(key).into());
-        }
-    }
-
-    fn listing(&self) -> String {
-        Vec::from_iter(self.first.iter().map(|key| Quoted(key).to_string())).join(", ")
-    }
 }
 
 impl<'a> Loader<'a> {
@@ -83,6 +63,7 @@ impl<'a> Loader<'a> {
         } else {
             Values::PerUser(PerUser::new(keys, options)?)
         };
+        let first_day_bit = (!keys.layout().bit_is_user()).then_some(keys.options().shift as u32);
         Ok(Self {
             keys: keys.clone(),
             options: options.clone(),
@@ -91,8 +72,9 @@ impl<'a> Loader<'a> {
             found: 0,
             is_scan: false,
             bad_file: Ok(()),
-            unwanted: Samples::default(),
-            textual: Samples::default(),
+            left_out: LeftOut::default(),
+            evidence: ValueEvidence::new(first_day_bit),
+            origin: Origin::default(),
         })
     }
 
@@ -132,13 +114,19 @@ impl<'a> Loader<'a> {
         {
             return true;
         }
-        let parsed = self.keys.parse(key).filter(|key| key.span().overlap(self.bounds).is_some());
-        let samples = match parsed.map(|key| key.uid) {
-            None => &mut self.unwanted,
-            Some(Some(uid)) if self.options.ids.is_none() && Id::Text(uid).as_int().is_none() => {
-                &mut self.textual
+        let is_in_range = |days: Span| days.overlap(self.bounds).is_some();
+        let is_text = |uid| Id::Text(uid).as_int().is_none();
+        let samples = match self.keys.parse(key) {
+            Some(parsed) if !is_in_range(parsed.span()) => &mut self.left_out.unwanted,
+            Some(parsed) if self.options.ids.is_none() && parsed.uid.is_some_and(is_text) => {
+                &mut self.left_out.textual
             }
             Some(_) => return true,
+            None if self.keys.period_of_lookalike(key).is_some_and(is_in_range) => {
+                self.left_out.unwanted.note(key);
+                &mut self.left_out.unreadable
+            }
+            None => &mut self.left_out.unwanted,
         };
         samples.note(key);
         false
@@ -147,7 +135,8 @@ impl<'a> Loader<'a> {
     /// Adds a key, or with `None` one that Redis lacks. A per-day value is kept as it is.
     ///
     /// # Errors
-    /// `Mismatch` if the key does not fit the pattern, `Stray` for a bit that can be no day, and
+    /// `Mismatch` if the key does not fit the pattern or holds a HyperLogLog or Roaring value,
+    /// `Stray` for a bit that can be no day, and
     /// `Range` or `Limit` for an id that gives no offset.
     pub fn add(
         &mut self,
@@ -156,11 +145,19 @@ impl<'a> Loader<'a> {
     ) -> Result<()> {
         match (&mut self.values, value) {
             (Values::PerDay(days), value) => {
-                let key = self.keys.expect_key(key)?;
-                if self.bounds.contains(key.start) {
-                    self.found += u64::from(value.is_some());
-                    days.add(key, value.map(share))?;
+                let parsed = self.keys.expect_key(key)?;
+                if !self.bounds.contains(parsed.start) {
+                    return Ok(());
                 }
+                let value = value.map(share);
+                if let Some(value) = &value {
+                    value.check_plain(|| {
+                        format!("the key {}", Quoted(&String::from_utf8_lossy(key)))
+                    })?;
+                    self.evidence.note(value.as_bytes());
+                    self.found += 1;
+                }
+                days.add(parsed, value)?;
                 Ok(())
             }
             (Values::PerUser(_), Some(value)) => self.add_copy(key, value.as_ref()),
@@ -177,7 +174,10 @@ impl<'a> Loader<'a> {
         match &mut self.values {
             Values::PerDay(_) => self.add(key, Some(memory::copied(value)?)),
             Values::PerUser(users) => {
-                self.found += u64::from(users.add(&self.keys, key, value)?);
+                if users.add(&self.keys, key, value)? {
+                    self.evidence.note(value);
+                    self.found += 1;
+                }
                 Ok(())
             }
         }
@@ -213,6 +213,7 @@ impl<'a> Loader<'a> {
             rdb.string(&mut value)?;
             self.add_copy(&key, &value)?;
         }
+        self.origin.add(rdb.origin);
         Ok(())
     }
 
@@ -227,7 +228,8 @@ impl<'a> Loader<'a> {
     /// `Missing` if no key fits, or one in the range is absent.
     pub fn finish(self) -> Result<Activity<'a>> {
         self.bad_file.clone()?;
-        let Self { keys, options, bounds, found, unwanted, textual, .. } = &self;
+        let Self { keys, options, bounds, found, .. } = &self;
+        let LeftOut { unwanted, textual, .. } = &self.left_out;
         ensure!(
             textual.count == 0 || textual.count < *found,
             Range,
@@ -247,7 +249,9 @@ impl<'a> Loader<'a> {
             Values::PerDay(days) => days.finish(&self.keys, &self.options)?,
             Values::PerUser(users) => users.finish(&self.keys, &self.options)?,
         };
-        Ok(Activity { skipped: self.textual.first, ..activity })
+        let warnings = self.evidence.warning().into_iter().chain(self.left_out.warnings());
+        let activity = activity.with_warnings(warnings.chain(self.origin.warnings()))?;
+        Ok(Activity { skipped: self.left_out.textual.first, ..activity })
     }
 }
 

@@ -3,6 +3,8 @@
 mod affixes;
 mod assigner;
 mod day_batch;
+mod doubts;
+mod left_out;
 mod loader;
 mod per_day;
 mod per_user;
@@ -12,13 +14,14 @@ use std::collections::BTreeMap;
 pub use loader::Loader;
 
 use self::assigner::Assigner;
+use self::doubts::ValueEvidence;
 use super::{Activity, SharedBitmap, share};
 use crate::bitmap::{MAX_BYTES, check_offset, mask};
 use crate::date::Span;
 use crate::error::{Result, ensure, error};
 use crate::ids::IdSpace;
 use crate::words::word_enum;
-use crate::{BitOp, Date, Id, IdMap, KeyPattern, Stray, bitop, memory};
+use crate::{BitOp, Bitmap, Date, Id, IdMap, KeyPattern, Stray, bitop, memory};
 
 /// Streak lengths are 16 bits wide.
 const MAX_DAYS: usize = u16::MAX as usize;
@@ -100,7 +103,8 @@ impl<'a> Activity<'a> {
     /// From the value of each day, in which a bit is a user. `None` is a key that Redis lacks.
     ///
     /// # Errors
-    /// `Missing` for an absent day, `Range` or `Limit` for an id that gives no offset, and
+    /// `Missing` for an absent day, `Mismatch` for a HyperLogLog or Roaring value,
+    /// `Range` or `Limit` for an id that gives no offset, and
     /// `Invalid` for options that do not go together.
     pub fn from_days<V: AsRef<[u8]> + Send + Sync + 'a>(
         days: impl IntoIterator<Item = (Date, Option<V>)>,
@@ -108,14 +112,20 @@ impl<'a> Activity<'a> {
     ) -> Result<Self> {
         let bounds = options.bounds()?;
         let mut values = BTreeMap::new();
+        let mut evidence = ValueEvidence::new(None);
         for (date, value) in days.into_iter().filter(|day| bounds.contains(day.0)) {
+            if let Some(value) = &value {
+                Bitmap::new(value).check_plain(|| format!("the value for {date}"))?;
+                evidence.note(value.as_ref());
+            }
             ensure!(
                 values.insert(date, value.map(share)).is_none(),
                 Invalid,
                 "{date} is given twice"
             );
         }
-        Self::from_values(values, IdSpace::new(options.shift, options.ids.as_ref())?, options)
+        let space = IdSpace::new(options.shift, options.ids.as_ref())?;
+        Self::from_values(values, space, options)?.with_warnings(evidence.warning())
     }
 
     /// From keys and values in any layout. Every key must fit the pattern; a [`Loader`] can sift.
@@ -163,7 +173,18 @@ impl<'a> Activity<'a> {
             Missing,
             "none of these events is in the range {bounds}"
         );
-        Self::from_bits(options.range(bits.iter().map(|bit| bit.0))?, &bits, assigner.space)
+        let span = options.range(bits.iter().map(|bit| bit.0))?;
+        let activity = Self::from_bits(span, &bits, assigner.space)?;
+        let mut warnings = doubts::stray_dates(&activity, options);
+        warnings.extend(doubts::empty_days(&activity, options));
+        activity.with_warnings(warnings)
+    }
+
+    /// The last step of every load.
+    fn with_warnings(mut self, warnings: impl IntoIterator<Item = String>) -> Result<Self> {
+        self.warnings.extend(warnings);
+        self.warnings.extend(doubts::stray_ids(&self)?);
+        Ok(self)
     }
 
     fn from_bits(span: Span, bits: &[(Date, u32)], space: IdSpace) -> Result<Self> {
@@ -194,16 +215,18 @@ impl<'a> Activity<'a> {
         activity.check_offsets(options.max_offset.unwrap_or(u32::MAX)).map(|()| activity)
     }
 
-    fn new(span: Span, days: Vec<SharedBitmap<'a>>, space: IdSpace) -> Self {
+    pub(super) fn new(span: Span, days: Vec<SharedBitmap<'a>>, space: IdSpace) -> Self {
         let size = days.iter().map(SharedBitmap::strlen).max().unwrap_or(0).min(MAX_BYTES);
         Self {
             span,
             days,
             space,
             size,
+            filter: None,
             among: None,
             control: Default::default(),
             skipped: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 

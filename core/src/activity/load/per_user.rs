@@ -6,7 +6,7 @@ use super::day_batch::DayBatch;
 use super::{LoadOptions, check_density};
 use crate::activity::{Activity, share};
 use crate::date::Span;
-use crate::error::{Error, Quoted, Result, ensure, error};
+use crate::error::{Error, Quoted, Result, ensure};
 use crate::signin::check_stray;
 
 use crate::{Bitmap, Id, KeyPattern, Stray};
@@ -153,5 +153,5 @@ fn short_word(value: &[u8]) -> Option<u32> {
 
 #[cold]
 fn in_key(key: &[u8], why: Error) -> Error {
-    error!(Stray, "in the key {}, {why}", Quoted(&String::from_utf8_lossy(key)))
+    Error::new(why.kind(), format!("in the key {}, {why}", Quoted(&String::from_utf8_lossy(key))))
 }

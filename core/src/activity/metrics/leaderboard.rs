@@ -118,6 +118,7 @@ impl TryFrom<Table> for Table<Leader<'static>> {
 
 impl Activity<'_> {
     /// The `top` users by streak and then by id. Ties rank 1, 1, 3, and a streak of 0 has no rank.
+    /// A row is `truncated` if the streak that ranks it reaches the range's first day.
     ///
     /// ```
     /// use daybits::{Activity, Date, LoadOptions, RankBy};
@@ -154,7 +155,12 @@ impl Activity<'_> {
 
         let days_to_truncate = self.days_to_truncate(today, grace)?;
         let rows = best.iter().map(|&Candidate { offset, current, longest }| {
-            let truncated = days_to_truncate.iter().all(|day| day.getbit(offset));
+            // A run that starts on the first day may have started earlier.
+            let first_days = by.pick(
+                days_to_truncate,
+                &days_to_truncate[..days_to_truncate.len().min(longest.into())],
+            );
+            let truncated = first_days.iter().all(|day| day.getbit(offset));
             UserStreak::cells(current, longest, truncated)
         });
         let offsets = memory::collect(best.iter().map(|candidate| candidate.offset))?;

@@ -30,7 +30,7 @@ pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
     let period = Period::read(call)?.unwrap_or_default();
     let known_before = call.users("known_before")?;
     Ok(query(move |activity| {
-        activity.lifecycle(period, known_before.as_ref().map_or(&[], AsRef::as_ref))
+        activity.lifecycle(period, activity.known_offsets(known_before.as_ref())?.as_bytes())
     }))
 }
 

@@ -11,10 +11,10 @@ use crate::activity::table::{Question, counting_table, ratio};
 use crate::activity::tile::{Tile, as_slices};
 use crate::date::Span;
 use crate::error::{Error, Result, ensure, error};
-use crate::host::{ActivityValue, Call, ReadQuery, query};
+use crate::host::{ActivityValue, Call, HostBitmap, ReadQuery, query};
 use crate::kernel::{And, AndNot, Or};
 use crate::words::{self, word_enum};
-use crate::{Activity, Bitmap, Date, Period, Table};
+use crate::{Activity, Bitmap, Date, Period, Table, Users};
 
 counting_table! {
     kind: "retention",
@@ -95,14 +95,16 @@ impl FromStr for Cohort<'_> {
 
 pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
     let options = OwnedOptions::read(call)?;
-    Ok(query(move |activity| activity.retention(&options.borrowed())))
+    Ok(query(move |activity| options.lend(activity, |options| activity.retention(options))))
 }
 
 pub(super) fn read_cell<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
     let start = call.argument("start")?;
     let age = call.argument("age")?;
     let options = OwnedOptions::read(call)?;
-    Ok(query(move |activity| activity.retention_users(start, age, &options.borrowed())))
+    Ok(query(move |activity| {
+        options.lend(activity, |options| activity.retained_users(start, age, options))
+    }))
 }
 
 /// A host's options, which own what [`RetentionOptions`] refers to.
@@ -110,7 +112,7 @@ struct OwnedOptions {
     plain: RetentionOptions<'static>,
     members: Option<Activity<'static>>,
     then: Option<Activity<'static>>,
-    known_before: Option<SharedBitmap<'static>>,
+    known_before: Option<HostBitmap>,
 }
 
 impl OwnedOptions {
@@ -131,18 +133,19 @@ impl OwnedOptions {
         Ok(Self { plain, members, then, known_before: call.users("known_before")? })
     }
 
-    fn borrowed(&self) -> RetentionOptions<'_> {
-        RetentionOptions {
+    fn lend<T>(&self, asked: &Activity, ask: impl Fn(&RetentionOptions) -> Result<T>) -> Result<T> {
+        ask(&RetentionOptions {
             cohort: self.members.as_ref().map_or(self.plain.cohort, Cohort::Of),
             then: self.then.as_ref(),
-            known_before: self.known_before.as_ref().map_or(&[], AsRef::as_ref),
+            known_before: asked.known_offsets(self.known_before.as_ref())?.as_bytes(),
             ..self.plain
-        }
+        })
     }
 }
 
 impl Activity<'_> {
     /// For each cohort and age, how many users came back. A cell in the future has no row.
+    /// Users of another activity are matched by their own ids.
     ///
     /// ```
     /// use daybits::{Activity, Date, LoadOptions, RetentionOptions};
@@ -159,7 +162,8 @@ impl Activity<'_> {
     /// `Invalid` for options that do not go together, `Range` if another activity lacks days that
     /// are needed, and `Limit` past ten million cells.
     pub fn retention(&self, options: &RetentionOptions) -> Result<Table<Retention>> {
-        let plan = Plan::new(self, options)?;
+        let sides = Sides::align(self, options)?;
+        let plan = Plan::new(&sides, options)?;
         let cohorts = plan.cohorts.len();
         let cells: usize = (0..cohorts).map(|cohort| plan.ages(cohort)).sum();
         ensure!(
@@ -168,7 +172,7 @@ impl Activity<'_> {
             "this table would have {cells} cells, past the limit of {MAX_CELLS}: use a longer period"
         );
 
-        let scan = self.scan_of(plan.size, plan.scratch_rows());
+        let scan = sides.asked.scan_of(sides.members.size, plan.scratch_rows());
         let counts = scan.sum(cohorts + cells, |tile, rows, counts| {
             let (sizes, retained) = counts.split_at_mut(cohorts);
             plan.count(tile, rows, sizes, retained);
@@ -187,25 +191,48 @@ impl Activity<'_> {
     /// The offsets that are retained in one cell. `start` is the first day of its cohort.
     ///
     /// # Errors
-    /// As [`retention`](Self::retention), and `Range` if its table has no such cell.
+    /// As [`retained_users`](Self::retained_users), and `Mismatch` if this activity has no offset
+    /// for one of them, as when both the cohort and the return are other activities.
     pub fn retention_users(
         &self,
         start: Date,
         age: u32,
         options: &RetentionOptions,
     ) -> Result<Bitmap> {
-        let plan = Plan::new(self, options)?;
+        let users = self.retained_users(start, age, options)?;
+        let offsets = self.offsets_of(&users)?;
+        ensure!(
+            offsets.bitcount() == users.len(),
+            Mismatch,
+            "this activity has no offset for some of those users: call retained_users"
+        );
+        Ok(offsets)
+    }
+
+    /// The users who are retained in one cell. `start` is the first day of its cohort.
+    ///
+    /// # Errors
+    /// As [`retention`](Self::retention), and `Range` if its table has no such cell.
+    pub fn retained_users(
+        &self,
+        start: Date,
+        age: u32,
+        options: &RetentionOptions,
+    ) -> Result<Users<'static>> {
+        let sides = Sides::align(self, options)?;
+        let plan = Plan::new(&sides, options)?;
         let has_cell = |&index: &usize| {
             plan.periods[index].first == start && (age as usize) < plan.ages(index)
         };
         let cohort = (0..plan.cohorts.len()).find(has_cell).ok_or_else(|| {
             error!(Range, "the table has no cell for a cohort that starts on {start}, at age {age}")
         })?;
-        self.scan_of(plan.size, 2).bitmap(|tile, rows| {
+        let offsets = sides.asked.scan_of(sides.members.size, 2).bitmap(|tile, rows| {
             let [users, spare] = rows else { return };
             plan.gather_cohort(tile, cohort, users);
             plan.keep_retained(tile, cohort, age as usize, users, spare);
-        })
+        })?;
+        Ok(sides.members.identify(offsets))
     }
 
     fn retention_question(&self, options: &RetentionOptions) -> Question {
@@ -224,6 +251,34 @@ impl Activity<'_> {
     }
 }
 
+/// The activities of one question. Only a cohort's users count, so all take the cohort's offsets.
+struct Sides<'s> {
+    asked: Activity<'s>,
+    members: &'s Activity<'s>,
+    returns: Cow<'s, Activity<'s>>,
+}
+
+impl<'s> Sides<'s> {
+    fn align(asked: &'s Activity<'s>, options: &RetentionOptions<'s>) -> Result<Self> {
+        let members = if let Cohort::Of(members) = options.cohort { members } else { asked };
+        let returns = options.then.unwrap_or(asked);
+        for other in [members, returns] {
+            let is_narrowed_alike =
+                || other.among == asked.among && other.space.agrees_with(&asked.space);
+            ensure!(
+                other.among.is_none() || is_narrowed_alike(),
+                Invalid,
+                "narrow the activity that is asked, not its cohort or return"
+            );
+        }
+        Ok(Self {
+            asked: asked.narrowed_for(members)?,
+            members,
+            returns: returns.aligned_with(members)?,
+        })
+    }
+}
+
 type Days<'p> = &'p [SharedBitmap<'p>];
 
 /// The days behind each cohort and each return.
@@ -237,8 +292,6 @@ struct Plan<'p> {
     history: Option<History<'p>>,
     /// Each cohort's row is its own period's return, so those rows serve as both.
     is_symmetric: bool,
-    /// The bytes of the longest cohort.
-    size: usize,
 }
 
 /// Who was seen before the first cohort.
@@ -249,25 +302,14 @@ struct History<'p> {
 }
 
 impl<'p> Plan<'p> {
-    fn new(asked: &'p Activity, options: &RetentionOptions<'p>) -> Result<Self> {
+    fn new(sides: &'p Sides, options: &RetentionOptions<'p>) -> Result<Self> {
         let is_first_seen = matches!(options.cohort, Cohort::FirstSeen);
         ensure!(
             is_first_seen || options.known_before.is_empty(),
             Invalid,
             "known_before applies only to the cohort \"first_seen\""
         );
-        let members = if let Cohort::Of(members) = options.cohort { members } else { asked };
-        let returns = options.then.unwrap_or(asked);
-        for other in [members, returns] {
-            asked.space.check_aligned(&other.space)?;
-            ensure!(
-                other.among.is_none() || other.among == asked.among,
-                Invalid,
-                "narrow the activity that is asked, not its cohort or return"
-            );
-        }
-        members.space.check_aligned(&returns.space)?;
-
+        let Sides { asked, members, returns } = sides;
         let periods = periods_from_first_cohort(asked.span, members.span, options.period)?;
         let cohorts = periods.partition_point(|period| period.last <= members.span.last);
         let history =
@@ -281,7 +323,6 @@ impl<'p> Plan<'p> {
             is_symmetric: matches!(options.cohort, Cohort::Active)
                 && options.then.is_none()
                 && options.mode == RetentionMode::On,
-            size: members.size,
         })
     }
 

@@ -2,7 +2,9 @@
 
 mod layouts;
 mod model;
+mod spaces;
 mod threads;
+mod warnings;
 
 use std::cmp::Reverse;
 
@@ -138,7 +140,12 @@ proptest! {
             let mut best = Vec::from_iter(active.iter().copied().filter(|&user| length(user) > 0));
             best.sort_by_key(|&user| (Reverse(length(user)), user));
             let rank = |user| 1 + best.iter().filter(|&&other| length(other) > length(user)).count() as u64;
-            let expected = best.iter().take(top).map(|&user| (rank(user), Id::from(user), streak(user)));
+            let row = |user| {
+                let (current, longest, is_truncated) = streak(user);
+                let starts_on_first_day = model.days[..longest.into()].iter().all(|day| day.contains(&user));
+                (current, longest, is_truncated || by == RankBy::Longest && starts_on_first_day)
+            };
+            let expected = best.iter().take(top).map(|&user| (rank(user), Id::from(user), row(user)));
             let table = activity.leaderboard(date, top, by, grace)?;
             let rows = table.rows().map(|row| (row.rank, row.user.uid, (row.user.current, row.user.longest, row.user.truncated)));
             prop_assert_eq!(Vec::from_iter(rows), Vec::from_iter(expected));

@@ -1,5 +1,5 @@
 use daybits::{
-    Activity, Cohort, Date, LoadOptions, Period, Result, RetentionOptions, Table, Window,
+    Activity, Cohort, Date, LoadOptions, Period, Result, RetentionOptions, Table, Users, Window,
 };
 use serde_json::{Value, json};
 
@@ -12,6 +12,21 @@ fn value(given: &Value) -> Option<Vec<u8>> {
 
 fn activity(given: &Value) -> Option<Activity<'static>> {
     if let Made::Activity(made) = step::make(given) { Some(made) } else { None }
+}
+
+pub fn users(given: &Value) -> Option<Users<'static>> {
+    if let Made::Users(made) = step::make(given) { Some(made) } else { None }
+}
+
+/// Plain bytes are offsets of the activity that is asked.
+fn users_for(all: &Activity, given: &Value) -> Option<Users<'static>> {
+    users(given).or_else(|| Some(all.identify(value(given)?)))
+}
+
+pub fn bitop(step: Step) -> Result<Made> {
+    let sources = Vec::from_iter(step::items(&step.0["args"]).filter_map(users));
+    let result = Users::combine(step.parse(0)?, &sources)?;
+    Ok(if step.name() == "db.bitop" { Made::Users(result) } else { plain(result.len()) })
 }
 
 fn table<R>(made: Result<Table<R>>) -> Result<Made> {
@@ -54,7 +69,11 @@ pub fn make(step: Step) -> Result<Made> {
 }
 
 pub fn member(all: &Activity<'static>, step: Step) -> Result<Made> {
-    let all = value(step.option("where")).map_or(Ok(all.clone()), |users| all.among(users))?;
+    let filter = users_for(all, step.option("where"));
+    let all = filter.map_or(Ok(all.clone()), |users| all.among_users(&users))?;
+    let known_before = users_for(&all, step.option("known_before"));
+    let known_before =
+        known_before.map(|users| all.offsets_of(&users)).transpose()?.unwrap_or_default();
     let week_start = word(step.option("week_start"))?;
     let period =
         step.option("period").as_str().map(|word| Period::named(word, week_start)).transpose()?;
@@ -67,24 +86,25 @@ pub fn member(all: &Activity<'static>, step: Step) -> Result<Made> {
         mode: word(step.option("mode"))?,
         period: period.unwrap_or_default(),
         then: then.as_ref(),
-        known_before: &bytes(step.option("known_before")),
+        known_before: known_before.as_bytes(),
     };
     let grace = step.get_or("grace", false);
     match step.name() {
         "start" => Ok(plain(all.start())),
         "end" => Ok(plain(all.end())),
+        "warnings" => Ok(plain(all.warnings())),
         "between" => all.between(step.get(0), step.get(1)).map(Made::Activity),
-        "uids" => all.uids(bytes(step.arg(0))).map(plain),
-        "select" => all.select(ids(step.arg(0))).map(Made::Bitmap),
+        "uids" => users_for(&all, step.arg(0)).unwrap().uids().map(plain),
+        "select" => all.select_users(ids(step.arg(0))).map(Made::Users),
         "sign_ins" => all.sign_ins(id(step.arg(0)).unwrap()).map(Made::SignIns),
         "count_any" => all.count_any(step.get(0), step.get(1)).map(plain),
         "count_every" => all.count_every(step.get(0), step.get(1)).map(plain),
-        "users_any" => all.users_any(step.get(0), step.get(1)).map(Made::Bitmap),
+        "users_any" => Ok(Made::Users(all.identify(all.users_any(step.get(0), step.get(1))?))),
         "active" => table(all.active(window()?)),
         "stickiness" => table(all.stickiness(window()?)),
         "retention" => table(all.retention(&question)),
         "retention_users" => {
-            all.retention_users(step.get(0), step.get(1), &question).map(Made::Bitmap)
+            all.retained_users(step.get(0), step.get(1), &question).map(Made::Users)
         }
         "lifecycle" => table(all.lifecycle(question.period, question.known_before)),
         "days_active" => table(all.days_active(step.get(0), step.get(1))),

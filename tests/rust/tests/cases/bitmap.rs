@@ -12,6 +12,7 @@ pub fn make(step: Step) -> Result<Made> {
         "Bitmap.from_cli" => Bitmap::from_cli(&step.get::<String>(0))?,
         "Bitmap.from_cli_raw" => Bitmap::from_cli_raw(&bytes(step.arg(0)))?,
         "Bitmap.from_dump" => Bitmap::from_dump(&bytes(step.arg(0)))?,
+        "Bitmap.from_roaring" => Bitmap::from_roaring(&bytes(step.arg(0)))?,
         "Bitmap.from_offsets" => {
             let mut bitmap = Bitmap::default().with_max_offset(step.get_or("max_offset", u32::MAX));
             bitmap.set_offsets(&step.get::<Vec<u32>>(0))?;
@@ -58,6 +59,7 @@ pub fn member(bitmap: &mut Bitmap, step: Step) -> Result<Made> {
         "highest_offsets" => plain(bitmap.highest_offsets(step.get(0))?),
         "density" => plain(bitmap.density()),
         "complement" => Made::Bitmap(bitmap.complement(step.get(0))?),
+        "to_roaring" => plain(hex_of(bitmap.to_roaring()?)),
         "to_hex" => plain(bitmap.to_hex()),
         "to_base64" => plain(bitmap.to_base64()),
         "to_cli" => plain(bitmap.to_cli()),

@@ -18,6 +18,7 @@ enum Made {
     Ids(daybits::IdMap),
     Filter(daybits::BloomFilter),
     Activity(daybits::Activity<'static>),
+    Users(daybits::Users<'static>),
     Table(daybits::Table),
     Plain(Value),
 }
@@ -26,6 +27,7 @@ fn call(subject: &mut Made, step: &Value) -> daybits::Result<Made> {
     let mut other = step.get("on").map(step::make);
     let (subject, step) = (other.as_mut().unwrap_or(subject), Step(step));
     match (step.name().split(['.', '_']).collect::<Vec<_>>().as_slice(), subject) {
+        (["db", "bitop", ..], _) if activity::users(step.arg(1)).is_some() => activity::bitop(step),
         (["Bitmap", ..] | ["db", "bitop" | "bloom", ..], _) => bitmap::make(step),
         (["IdMap" | "BloomFilter", ..] | ["db", "hash" | "split" | "join", _], _) => {
             ids::make(step)
@@ -39,7 +41,7 @@ fn call(subject: &mut Made, step: &Value) -> daybits::Result<Made> {
         (_, Made::Filter(filter)) => ids::filter_member(filter, step),
         (_, Made::Activity(all)) => activity::member(all, step),
         (_, Made::Table(table)) => activity::table_member(table, step),
-        (_, Made::Plain(_)) => step.unknown(),
+        (_, Made::Plain(_) | Made::Users(_)) => step.unknown(),
     }
 }
 

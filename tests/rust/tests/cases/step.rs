@@ -112,6 +112,10 @@ impl Made {
             Self::Ids(ids) => json!(ids),
             Self::Filter(filter) => hex_of(filter.as_bytes()),
             Self::Activity(all) => json!(format!("{all:?}")),
+            Self::Users(users) => {
+                let uids = users.uids().unwrap();
+                hex_of(Bitmap::from_iter(uids.iter().map(|uid| uid.as_int().unwrap() as u32)))
+            }
             Self::Table(table) => crate::activity::rows(&table),
             Self::Plain(value) => value,
         }

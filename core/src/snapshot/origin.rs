@@ -1,0 +1,62 @@
+//! What RDB files say about where they came from, and whether that leaves keys out.
+
+use std::collections::BTreeSet;
+
+use crate::words::decimal;
+
+const SLOTS: u64 = 16_384;
+/// How seldom a whole cluster's files may be doubted.
+const FALSE_ALARMS: f64 = 1e-6;
+
+#[derive(Default)]
+pub(crate) struct Origin {
+    is_start_of_log: bool,
+    /// The cluster slots that have keys. Servers before Redis 7.4 and Valkey 8 do not list them.
+    slots: BTreeSet<u64>,
+}
+
+impl Origin {
+    pub(super) fn note_field(&mut self, name: &[u8], value: &[u8]) {
+        match (name, value) {
+            (b"aof-base", b"1") => self.is_start_of_log = true,
+            (b"slot-info", _) => {
+                let slot = value.split(|&byte| byte == b',').next().and_then(decimal);
+                self.note_slot(slot.unwrap_or(SLOTS));
+            }
+            _ => (),
+        }
+    }
+
+    pub(super) fn note_slot(&mut self, slot: u64) {
+        if slot < SLOTS {
+            self.slots.insert(slot);
+        }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.is_start_of_log |= other.is_start_of_log;
+        self.slots.extend(other.slots);
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let log = self.is_start_of_log.then(|| {
+            "this is the base file of an append-only log, so the writes in the .incr.aof files beside it are left out: load a dump.rdb from SAVE or redis-cli --rdb".into()
+        });
+        log.into_iter().chain(self.absent_node())
+    }
+
+    /// Keys spread evenly over the slots, so a long run of empty ones is a node whose file is absent.
+    fn absent_node(&self) -> Option<String> {
+        let starts = std::iter::once(0).chain(self.slots.iter().map(|slot| slot + 1));
+        let ends = self.slots.iter().copied().chain([SLOTS]);
+        let (start, end) = starts.zip(ends).max_by_key(|(start, end)| end - start)?;
+        let used = self.slots.len() as f64;
+        let chance = (used + 1.0) * (1.0 - (end - start) as f64 / SLOTS as f64).powf(used);
+        (chance < FALSE_ALARMS).then(|| {
+            format!(
+                "these files are a cluster's, and hold no key of the slots {start} to {}, though {used} other slots have keys: give the file of every primary",
+                end - 1
+            )
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! The same people under any id spaces and load orders, against plain sets of their ids.
+
+use std::collections::BTreeSet;
+
+use daybits::{
+    Activity, BitOp, Cohort, Date, IdMap, LoadOptions, Period, RankBy, Result, RetentionOptions,
+    Users, Window,
+};
+use daybits_tests::seeded;
+use proptest::prelude::*;
+
+const DAYS: usize = 4;
+type People = BTreeSet<i64>;
+
+fn date(day: usize) -> Date {
+    Date::new(2026, 5, day as u8 + 1).unwrap()
+}
+
+/// Loads activities in random spaces. Some share a map, which grows with each of them.
+struct Loads {
+    random: fastrand::Rng,
+    shared: IdMap,
+}
+
+impl Loads {
+    fn people(&mut self) -> People {
+        (0..self.random.usize(..25)).map(|_| self.random.i64(10..50)).collect()
+    }
+
+    fn activity(&mut self) -> Result<(Activity<'static>, [People; DAYS])> {
+        let days = [(); DAYS].map(|()| self.people());
+        let mut events: Vec<_> =
+            (0..DAYS).flat_map(|day| days[day].iter().map(move |&uid| (uid, date(day)))).collect();
+        self.random.shuffle(&mut events);
+        let mut options =
+            LoadOptions { start: Some(date(0)), end: Some(date(DAYS - 1)), ..Default::default() };
+        let space = self.random.usize(..6);
+        match space {
+            0 => (),
+            1 => options.shift = self.random.i64(-10..100),
+            2 => options.ids = Some(IdMap::new()),
+            3 => options.ids = Some(IdMap::from_pairs([("x".into(), 2), ("12".into(), 9)])?),
+            _ => options.ids = Some(self.shared.clone()),
+        }
+        let (uids, dates): (Vec<_>, Vec<_>) = events.into_iter().unzip();
+        let activity = Activity::from_events(uids, dates, &options)?;
+        if space > 3 {
+            self.shared = activity.ids().unwrap().clone();
+        }
+        Ok((activity, days))
+    }
+
+    fn users(&mut self) -> Result<(Users<'static>, People)> {
+        let (activity, [first, ..]) = self.activity()?;
+        if self.random.bool() {
+            return Ok((activity.identify(activity.users_any(date(0), date(0))?), first));
+        }
+        let chosen = self.people();
+        Ok((activity.select_users(&chosen)?, chosen))
+    }
+}
+
+fn people(users: &Users) -> People {
+    users.uids().unwrap().iter().map(|uid| uid.as_int().unwrap() as i64).collect()
+}
+
+fn union(days: &[People]) -> People {
+    days.iter().flatten().copied().collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn operators(seed: u64) {
+        let mut loads = Loads { random: fastrand::Rng::with_seed(seed), shared: IdMap::new() };
+        let [(x, a), (y, b), (z, c)] = [loads.users()?, loads.users()?, loads.users()?];
+        let sources = [x, y, z];
+        let others = &b | &c;
+        for (op, expected) in [
+            (BitOp::And, &(&a & &b) & &c),
+            (BitOp::Or, &a | &others),
+            (BitOp::Xor, &(&a ^ &b) ^ &c),
+            (BitOp::Diff, &a - &others),
+            (BitOp::Diff1, &others - &a),
+            (BitOp::AndOr, &a & &others),
+            (BitOp::One, &(&(&a ^ &b) ^ &c) - &(&a & &b)),
+        ] {
+            let result = Users::combine(op, &sources)?;
+            prop_assert!((0..60).all(|uid| result.contains(uid) == expected.contains(&uid)));
+            prop_assert_eq!(people(&result), expected, "{:?}", op);
+        }
+    }
+
+    #[test]
+    fn queries(seed: u64) {
+        let mut loads = Loads { random: fastrand::Rng::with_seed(seed), shared: IdMap::new() };
+        let mut loaded = [loads.activity()?, loads.activity()?, loads.activity()?];
+        loads.random.shuffle(&mut loaded);
+        let [(whole, visits), (sign_ups, members), (purchases, buys)] = loaded;
+        let [(first, a), (second, b), (known, known_people)] = [loads.users()?, loads.users()?, loads.users()?];
+        let (asked, kept) = match loads.random.usize(..3) {
+            0 => (whole.clone(), (0..60).collect()),
+            1 => (whole.among_users(&first)?, a),
+            _ => (whole.among_users(&first)?.among_users(&second)?, &a & &b),
+        };
+        let days = visits.each_ref().map(|day| day & &kept);
+        let last = date(DAYS - 1);
+        let known_before = whole.offsets_of(&known)?;
+
+        prop_assert_eq!(people(&asked.identify(asked.users_any(date(0), last)?)), union(&days));
+        prop_assert!(asked.active(Window::Rolling(1))?.rows().map(|row| row.users as usize).eq(days.iter().map(People::len)));
+        let new = (1..DAYS).map(|day| (&(&days[day] - &union(&days[..day])) - &known_people).len());
+        prop_assert!(asked.lifecycle(Period::Day, known_before.as_bytes())?.rows().map(|row| row.new as usize).eq(new));
+        let streak = |uid: &i64| days.iter().rev().take_while(|day| day.contains(uid)).count() as u16;
+        let expected = BTreeSet::from_iter(days[DAYS - 1].iter().map(|uid| (Some(i128::from(*uid)), streak(uid))));
+        let (board, everyone) = (asked.leaderboard(last, 99, RankBy::Current, false)?, asked.streaks(last, false)?.to_table()?);
+        prop_assert_eq!(&BTreeSet::from_iter(board.rows().map(|row| (row.user.uid.as_int(), row.user.current))), &expected);
+        prop_assert_eq!(BTreeSet::from_iter(everyone.rows().filter(|row| row.current > 0).map(|row| (row.uid.as_int(), row.current))), expected);
+
+        for (cohort, cohorts) in [(Cohort::Active, &visits), (Cohort::Of(&sign_ups), &members)] {
+            for (then, returns) in [(None, &visits), (Some(&purchases), &buys)] {
+                let options = RetentionOptions { cohort, then, ..Default::default() };
+                for row in asked.retention(&options)?.rows() {
+                    let day = row.cohort.days_since(date(0)) as usize;
+                    let members = &cohorts[day] & &kept;
+                    let retained = &members & &returns[day + row.age as usize];
+                    prop_assert_eq!((row.size as usize, row.retained as usize), (members.len(), retained.len()));
+                    prop_assert_eq!(people(&asked.retained_users(row.cohort, row.age, &options)?), retained);
+                }
+            }
+        }
+    }
+}
