@@ -4,6 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NODE_BIN := node_modules/.bin
 REDIS := .tools/redis/bin/redis-server
+VALKEY := .tools/valkey/bin/valkey-server
 SEMVER := .tools/semver/bin/cargo-semver-checks
 
 .PHONY: demo test test-rust test-python test-js test-limits test-release test-floors wheel lint format bench fuzz compatibility dist test-installs python js playground redis
@@ -104,6 +105,7 @@ playground: js
 # Without a server, the tests that need one say that they were skipped; with CI set, they fail.
 redis:
 	@test -x $(REDIS) || scripts/conda-install .tools/redis redis-server=8.8.0 || echo "No Redis 8.8: live tests are skipped."
+	@test -x $(VALKEY) || scripts/conda-install .tools/valkey valkey-server=9.1.0 || echo "No Valkey 9.1: its tests are skipped."
 
 # Built with little optimisation, as it compiles for far longer than it runs.
 $(SEMVER):

@@ -10,7 +10,7 @@ use crate::classes::Days;
 use crate::convert::{Day, Object};
 use crate::error::Result;
 
-/// A record becomes the dataclass of its name in `daybits._results`.
+/// A record becomes the package's dataclass of its name.
 pub fn to_object(py: Python<'_>, data: impl Into<Data>) -> Result<Object<'_>> {
     convert(py, data.into())
 }
@@ -32,9 +32,10 @@ fn convert(py: Python<'_>, data: Data) -> Result<Object<'_>> {
             list.into_any()
         }
         Data::Map(entries) => dict(py, entries)?.into_any(),
+        Data::Options(options) => dict(py, options)?.into_any(),
         Data::Record(class, values) => {
             let fields = dict(py, class.fields.iter().zip(values))?;
-            py.import("daybits._results")?.call_method(class.name, (), Some(&fields))?
+            py.import("daybits")?.call_method(class.name, (), Some(&fields))?
         }
     })
 }

@@ -11,6 +11,7 @@ mod activity;
 mod bitmap;
 mod bloom;
 mod bytes;
+mod check_ins;
 mod classes;
 mod columns;
 mod convert;
@@ -35,6 +36,8 @@ mod _native {
     use crate::bitmap::{bitop, bitop_count};
     #[pymodule_export]
     use crate::bloom::{BloomFilter, bloom_error_rate, bloom_size};
+    #[pymodule_export]
+    use crate::check_ins::{CheckInTasks, MemoryStore, Task};
     #[pymodule_export]
     use crate::classes::{Bitmap, Days, IdMap, KeyPattern, Population};
     #[pymodule_export]

@@ -21,9 +21,19 @@ export {
   type Item,
   type Scheme,
 } from "./bloom.ts";
+export {
+  CheckIns,
+  type CheckInsOptions,
+  MemoryStore,
+  type Outcome,
+  type ProductRules,
+  type Status,
+} from "./checkins.ts";
+export type { RedisClient } from "./clients.ts";
 export type { Uids } from "./columns.ts";
 export * from "./common.ts";
 export { type FetchOptions, fetchStreak } from "./fetch.ts";
+export { checkInHandler, type HandlerOptions } from "./handler.ts";
 export { hashCollisions, hashOffset, IdMap, joinId, splitId } from "./ids.ts";
 export {
   type KeyOptions,

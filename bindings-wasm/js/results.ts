@@ -12,7 +12,29 @@ export interface Streak {
   truncated: boolean;
   /** That unknown day. */
   needs: string | null;
+  /** How many earned freezes it holds. */
+  freezes: number;
 }
+
+/** A run of weeks or months that met a goal. Today's counts once it is met. */
+export interface GoalStreak {
+  length: number;
+  /** The signed days of today's period so far. */
+  done: number;
+  /** Whether the unknown day `needs` could change either. */
+  truncated: boolean;
+  needs: string | null;
+}
+
+/** A reward for reaching `at` days. */
+export interface Reward {
+  kind: "every" | "milestone" | "month_total";
+  at: number;
+  /** Stable, and unique for its user, so that the app can pay it once. */
+  id: string;
+}
+
+export type Reason = "already_signed" | "future" | "too_old" | "excused" | "quota" | "unknown";
 
 export type DayState =
   | "signed"
@@ -33,6 +55,8 @@ export interface Cell {
   today: boolean;
   inStreak: boolean;
   nextReward: boolean;
+  /** Whether it is outside the campaign. */
+  outside: boolean;
 }
 
 /** The reward at `length` days, which comes on `date` if the user signs in every day. */
@@ -44,7 +68,7 @@ export interface NextReward {
   date: string;
 }
 
-/** A month or a year in weeks of seven cells, padded with `null`. */
+/** A range of days in weeks of seven cells, padded with `null`. */
 export interface Grid {
   weeks: (Cell | null)[][];
   /** How many of its days are signed or made up. */
@@ -64,7 +88,7 @@ export interface Write {
 /** The decision on a check-in. */
 export interface CheckIn {
   accepted: boolean;
-  reason: "already_signed" | "future" | "too_old" | "excused" | "quota" | "unknown" | null;
+  reason: Reason | null;
   /** The day to load before asking again. */
   needs: string | null;
   writes: Write[];
@@ -72,4 +96,11 @@ export interface CheckIn {
   streak: Streak;
   /** The streak length of each reward that it earns. */
   rewards: number[];
+  /** Each reward that it earns, monthly totals included. */
+  earned: Reward[];
+  nextReward: NextReward | null;
+  /** What is then left of the quota of the day's month. */
+  makeupsLeft: number | null;
+  /** Whether the day is outside the campaign. The reason is then `"excused"`. */
+  outside: boolean;
 }

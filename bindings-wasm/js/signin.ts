@@ -4,7 +4,7 @@ import type { Bytes, Value } from "./bytes.ts";
 import { type Day, type Pairs, refuse, shortForm, type Uid } from "./check.ts";
 import { core } from "./core.ts";
 import type { Keys } from "./keys.ts";
-import type { CheckIn, Grid, Streak } from "./results.ts";
+import type { CheckIn, GoalStreak, Grid, Streak } from "./results.ts";
 
 /** The unsigned days that a streak steps over. */
 export interface StreakRules {
@@ -14,6 +14,19 @@ export interface StreakRules {
   restDays?: Iterable<string>;
   /** Dates that need no sign-in. */
   frozen?: Iterable<Day>;
+  /** Up to this many missed days in a row end no streak. */
+  forgive?: number;
+  /** Each so-manyth day of a run earns a freeze, which a missed day spends. */
+  freezeEvery?: number;
+  /** How many freezes can be held. */
+  maxFreezes?: number;
+  /** A run ends with its week or month. */
+  reset?: "week" | "month";
+  /** A campaign's first and last days. No other day counts. */
+  starts?: Day;
+  ends?: Day;
+  /** The first day of a week, and the first column of a grid; Monday unless told. */
+  weekStart?: string;
 }
 
 /** How a product's calendar works. By default there are no make-up days and no rewards. */
@@ -28,8 +41,8 @@ export interface CalendarOptions extends StreakRules {
   rewardEvery?: number;
   /** A reward at each of these lengths. */
   milestones?: Iterable<number>;
-  /** The first column of a grid; Monday unless told. */
-  weekStart?: string;
+  /** A reward when a month's signed days reach each of these. */
+  monthTotals?: Iterable<number>;
 }
 
 /** Without `keys`, a write names its month. */
@@ -147,7 +160,7 @@ export class SignIns {
     return this.#days === shortForm(other);
   }
 
-  /** The walk back from `today` to the first day that was missed. */
+  /** The run that is alive on `today`. */
   streak(today: Day, rules?: StreakRules): Streak {
     return this.#ask("streak", [today], rules);
   }
@@ -170,6 +183,19 @@ export class SignIns {
   /** A year's calendar as plain data. */
   yearGrid(year: number, today: Day, options?: CalendarOptions): Grid {
     return this.#ask("year_grid", [year, today], options);
+  }
+
+  /** The calendar of the days from `start` to `end`, as plain data. */
+  rangeGrid(start: Day, end: Day, today: Day, options?: CalendarOptions): Grid {
+    return this.#ask("range_grid", [start, end, today], options);
+  }
+
+  /** How many weeks or months in a row have at least `days` signed days. */
+  goalStreak(
+    today: Day,
+    goal: { days: number; period?: "week" | "month"; weekStart?: string },
+  ): GoalStreak {
+    return this.#ask("goal_streak", [today], goal);
   }
 
   /** Decides a check-in for `date`, which is today or a make-up. Nothing is changed. */

@@ -64,3 +64,19 @@ export function dateOf(
   const local = `${(era === "AD" ? year : "").padStart(4, "0")}-${month}-${day}`;
   return core().date_at_hour(local, Number(hour), check.int("dayStartsAt", dayStartsAt, 0, 23));
 }
+
+/** The first instant after `now` that belongs to another date. */
+export function endOfDay(now: number, timeZone: string, dayStartsAt?: number): Date {
+  const MINUTE = 60_000;
+  const dateAt = (minute: number) => dateOf(minute * MINUTE, timeZone, { dayStartsAt });
+  // Clocks can skip or repeat the hour at which the day turns, so it is found by bisection.
+  let within = Math.floor(now / MINUTE);
+  let past = within + 48 * 60;
+  const today = dateAt(within);
+  while (past - within > 1) {
+    const middle = Math.floor((within + past) / 2);
+    if (dateAt(middle) > today) past = middle;
+    else within = middle;
+  }
+  return new Date(past * MINUTE);
+}

@@ -59,6 +59,9 @@ fn convert(data: &Data) -> JsValue {
         Data::SignIns(days) => days.to_string().into(),
         Data::List(items) => array(items.iter().map(convert)),
         Data::Map(entries) => object(entries.iter().map(|(name, value)| (name, convert(value)))),
+        Data::Options(options) => {
+            object(options.iter().map(|(name, value)| (camel_case(name), convert(value))))
+        }
         Data::Record(kind, values) => {
             object(kind.fields.iter().map(|name| camel_case(name)).zip(values.iter().map(convert)))
         }

@@ -9,6 +9,8 @@ mod bitmap;
 mod bloom;
 mod bytes;
 #[cfg(feature = "full")]
+mod check_ins;
+#[cfg(feature = "full")]
 mod columns;
 mod convert;
 #[cfg(feature = "full")]

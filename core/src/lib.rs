@@ -27,6 +27,7 @@ mod activity;
 mod bitmap;
 mod bloom;
 mod calendar;
+mod checkins;
 mod date;
 mod error;
 #[doc(hidden)]
@@ -51,10 +52,16 @@ pub use bitmap::{
     bitop_into,
 };
 pub use bloom::{BloomFilter, BloomSize, Item, Rounding, Scheme, bloom_error_rate, bloom_size};
-pub use calendar::{CalendarOptions, Cell, CheckIn, DayState, Grid, NextReward, Refusal, Write};
+pub use calendar::{
+    CalendarOptions, Cell, CheckIn, DayState, Grid, NextReward, Refusal, Reward, RewardKind, Rules,
+    Write,
+};
+pub use checkins::{CheckInOptions, CheckIns, Command, MemoryStore, Outcome, Status, Task};
 pub use date::{Date, Month, Weekday};
 pub use error::{Error, ErrorKind, Result};
 pub use ids::{Id, IdMap, Uids, Users, hash_collisions, hash_offset, join_id, split_id};
 pub use keys::{KeyOptions, KeyPattern, Layout, MemoryEstimate, MemoryOptions, ParsedKey, Slot};
-pub use signin::{SignIns, Stray, Streak, StreakRules, fetch_streak, parse_reply};
+pub use signin::{
+    Cycle, GoalStreak, RunRules, SignIns, Stray, Streak, StreakRules, fetch_streak, parse_reply,
+};
 pub use snapshot::read_rdb;

@@ -4,24 +4,34 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createRequire } from "node:module";
-import { dateOf } from "daybits";
+import { Readable } from "node:stream";
+import { checkInHandler, DaybitsError, dateOf } from "daybits";
 import { renderMonth } from "daybits/calendar";
-import { RULES, Service } from "./service.js";
-import { memoryStore, redisStore } from "./store.js";
+import { openService, pay } from "./service.js";
 
 const { REDIS_URL, PORT = "3000", TIME_ZONE = "UTC" } = process.env;
-const service = new Service(REDIS_URL ? redisStore(REDIS_URL) : memoryStore());
+const { checkIns, dau, ping } = openService(REDIS_URL);
 const script = readFileSync(createRequire(import.meta.url).resolve("daybits/calendar/global.js"));
+const handle = checkInHandler(checkIns, { timeZone: TIME_ZONE, user, pay });
+
+/**
+ * A uid is an offset in the DAU key, so a large one would allocate up to 512 MiB.
+ * @param {Request} request
+ */
+function user(request) {
+  const uid = new URL(request.url).searchParams.get("uid") ?? "1001";
+  return /^\d{1,8}$/.test(uid) ? Number(uid) : null;
+}
 
 /** @type {(uid: number, today: string) => Promise<string>} */
 async function page(uid, today) {
-  const { signIns, madeUp } = await service.days(uid, today, today);
+  const { signIns, madeUp, rules } = await checkIns.status(uid, today);
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Check in</title>
-<daybits-calendar sign-ins="${signIns}" made-up="${madeUp}" today="${today}" reward-every="${RULES.rewardEvery}"
-  makeup-days="${RULES.makeupDays}" makeups-per-month="${RULES.makeupsPerMonth}">
-  ${renderMonth(signIns, { ...RULES, today, madeUp })}
+<daybits-calendar sign-ins="${signIns}" made-up="${madeUp}" today="${today}" reward-every="${rules.rewardEvery}"
+  makeup-days="${rules.makeupDays}" makeups-per-month="${rules.makeupsPerMonth}">
+  ${renderMonth(signIns, { ...rules, today, madeUp })}
 </daybits-calendar>
 <script>
   addEventListener("checkin", ({ detail }) =>
@@ -32,60 +42,79 @@ async function page(uid, today) {
 <script src="/calendar.js"></script>`;
 }
 
-/** @type {(method: string | undefined, url: URL) => Promise<[number, string, string | Buffer]>} */
-async function answer(method, { pathname, searchParams }) {
-  /** @type {(value: unknown, status?: number) => [number, string, string]} */
-  const json = (value, status = 200) => [status, "application/json", JSON.stringify(value)];
+/** @type {(uid: number, date: string, today: string) => Promise<Response>} */
+async function sign(uid, date, today) {
+  const outcome = await checkIns.checkIn(uid, today, { date });
+  for (const reward of outcome.unpaid) {
+    pay(uid, reward);
+    await checkIns.markPaid(uid, reward.id);
+  }
+  const isSigned = outcome.accepted || outcome.reason === "already_signed";
+  const rewards = outcome.earned.map((reward) => reward.at);
+  return Response.json({ ...outcome, rewards }, { status: isSigned ? 200 : 409 });
+}
+
+/** @type {(request: Request) => Promise<Response>} */
+async function answer(request) {
+  const { pathname, searchParams } = new URL(request.url);
+  if (pathname === "/api/check-ins") return handle(request);
+  const uid = user(request);
+  if (uid === null) throw new DaybitsError("uid is a number of up to 8 digits");
   const today = dateOf(Date.now(), TIME_ZONE);
-  const {
-    uid: user = "1001",
-    date = today,
-    month = today.slice(0, 7),
-    until = month,
-  } = Object.fromEntries(searchParams);
-  // A uid is an offset in the DAU key, so a large one would allocate up to 512 MiB.
-  if (!/^\d{1,8}$/.test(user)) return json({ error: "uid is a number of up to 8 digits" }, 400);
-  const uid = Number(user);
-  switch (`${method} ${pathname}`) {
+  const query = Object.fromEntries(searchParams);
+  const { date = today, month = today.slice(0, 7), until = month } = query;
+  /** @type {(start: string, end: string) => Promise<import("daybits").Status>} */
+  const status = (start, end) => checkIns.status(uid, today, { start, end });
+  /** @type {(type: string) => ResponseInit} */
+  const typed = (type) => ({ headers: { "content-type": `${type}; charset=utf-8` } });
+  switch (`${request.method} ${pathname}`) {
     case "GET /":
-      return [200, "text/html", await page(uid, today)];
+      return new Response(await page(uid, today), typed("text/html"));
     case "GET /calendar.js":
-      return [200, "text/javascript", script];
-    case "POST /sign": {
-      const decision = await service.checkIn(uid, date, today);
-      return json(decision, decision.accepted || decision.reason === "already_signed" ? 200 : 409);
-    }
+      return new Response(script, typed("text/javascript"));
+    case "POST /sign":
+      return sign(uid, date, today);
     case "GET /signed":
-      return json(await service.isSigned(uid, date));
-    case "GET /count":
-      return json(await service.monthCount(uid, month));
+      return Response.json((await status(date, date)).signIns.has(date));
+    case "GET /count": {
+      const { signIns } = await status(`${month}-01`, `${month}-01`);
+      return Response.json(signIns.monthGrid(month, today).signed);
+    }
     case "GET /streak":
-      return json(await service.streak(uid, today));
+      return Response.json((await status(today, today)).streak);
     case "GET /dau":
-      return json(await service.dau(date));
-    case "GET /days":
-      return json(await service.days(uid, `${month}-01`, `${until}-01`));
+      return Response.json(await dau(date));
+    case "GET /days": {
+      const { signIns, madeUp } = await status(`${month}-01`, `${until}-01`);
+      return Response.json({ signIns, madeUp });
+    }
     default:
-      return json({ error: "not found" }, 404);
+      return Response.json({ error: "not found" }, { status: 404 });
   }
 }
 
-const server = createServer(async (request, response) => {
-  try {
-    const [status, type, body] = await answer(
-      request.method,
-      new URL(request.url ?? "", "http://localhost"),
-    );
-    response.writeHead(status, { "content-type": `${type}; charset=utf-8` }).end(body);
-  } catch (error) {
-    const { kind, message } = /** @type {import("daybits").DaybitsError} */ (error);
-    response
-      .writeHead(kind ? 400 : 500, { "content-type": "application/json" })
-      .end(JSON.stringify({ error: message }));
-  }
+/** @type {(error: Error) => Response} */
+function failure(error) {
+  const isBadInput = error instanceof DaybitsError && /invalid|range|limit/.test(error.kind);
+  return Response.json({ error: error.message }, { status: isBadInput ? 400 : 503 });
+}
+
+/** @type {(incoming: import("node:http").IncomingMessage) => Promise<Request>} */
+async function toRequest(incoming) {
+  const { method, headers, url } = incoming;
+  const body = method === "POST" ? Readable.toWeb(incoming) : null;
+  const init = /** @type {RequestInit} */ ({ method, headers, body, duplex: "half" });
+  return new Request(`http://localhost${url}`, init);
+}
+
+const server = createServer(async (incoming, outgoing) => {
+  const response = await toRequest(incoming).then(answer).catch(failure);
+  outgoing.writeHead(response.status, Object.fromEntries(response.headers));
+  outgoing.end(Buffer.from(await response.arrayBuffer()));
 });
+
+await ping();
 server.listen(Number(PORT), "127.0.0.1", () => {
-  console.log(
-    `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`,
-  );
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  console.log(`http://127.0.0.1:${port}`);
 });

@@ -1,6 +1,7 @@
 """Redis bitmaps without Redis: sign-in calendars, streaks, retention and Bloom filters."""
 
 from ._activity import Activity
+from ._check_ins import AsyncCheckIns, CheckIns
 from ._error import DataWarning, Error
 from ._native import VERSION as __version__
 from ._native import (
@@ -8,6 +9,7 @@ from ._native import (
     BloomFilter,
     IdMap,
     KeyPattern,
+    MemoryStore,
     bitop,
     bitop_count,
     bloom_error_rate,
@@ -18,15 +20,18 @@ from ._native import (
     set_threads,
     split_id,
 )
+from ._outcomes import Outcome, Status
 from ._rdb import read_rdb
 from ._results import (
     BloomSize,
     Cell,
     CheckIn,
+    GoalStreak,
     Grid,
     MemoryEstimate,
     NextReward,
     ParsedKey,
+    Reward,
     Slot,
     Streak,
     Write,
@@ -37,21 +42,28 @@ from ._time import date_of
 
 __all__ = [
     "Activity",
+    "AsyncCheckIns",
     "Bitmap",
     "BloomFilter",
     "BloomSize",
     "Cell",
     "CheckIn",
+    "CheckIns",
     "DataWarning",
     "Error",
+    "GoalStreak",
     "Grid",
     "IdMap",
     "KeyPattern",
     "MemoryEstimate",
+    "MemoryStore",
     "NextReward",
+    "Outcome",
     "ParsedKey",
+    "Reward",
     "SignIns",
     "Slot",
+    "Status",
     "Streak",
     "Table",
     "Write",

@@ -272,6 +272,15 @@ def hash_collisions(users: int) -> float:
 def set_threads(threads: int | None) -> None:
     """How many threads a long query may use. None, the default, is one for each core."""
 
+@final
+class MemoryStore:
+    """Stands in for Redis under CheckIns, in demos and tests. Nothing in it expires."""
+
+    def __new__(cls) -> Self: ...
+    def get(self, key: str) -> bytes | None:
+        """A key's value, as GET gives it."""
+    def _run(self, task: Task) -> bytes: ...
+
 # The rest serves the package's own Python modules.
 
 @final
@@ -343,3 +352,13 @@ class Rows:
     def column(self, name: str) -> NDArray[Any]: ...
     def merge(self, other: Rows) -> Rows: ...
     def average(self) -> Rows: ...
+
+@final
+class CheckInTasks:
+    def __new__(cls, *arguments: object, **options: object) -> Self: ...
+    def start(self, name: str, /, *arguments: object, **options: object) -> Task: ...
+
+@final
+class Task:
+    def arguments(self) -> list[bytes]: ...
+    def reply(self, reply: bytes) -> object: ...

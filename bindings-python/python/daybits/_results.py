@@ -1,10 +1,12 @@
 """The plain records that calls return."""
 
 import datetime as dt
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 from ._pickles import Reduced, reduce
+
+Reason: TypeAlias = Literal["already_signed", "future", "too_old", "excused", "quota", "unknown"]
 
 
 class Record:
@@ -41,11 +43,31 @@ class Streak(Record):
     signed_today: bool
     truncated: bool
     needs: dt.date | None
+    freezes: int = 0
+
+
+@dataclass(frozen=True)
+class GoalStreak(Record):
+    """How many periods in a row met a goal, and how many days of today's are `done`."""
+
+    length: int
+    done: int
+    truncated: bool
+    needs: dt.date | None
+
+
+@dataclass(frozen=True)
+class Reward(Record):
+    """A reward for reaching `at` days. Its `id` is stable, and unique for its user."""
+
+    kind: Literal["every", "milestone", "month_total"]
+    at: int
+    id: str
 
 
 @dataclass(frozen=True)
 class Cell(Record):
-    """One day of a grid."""
+    """One day of a grid. It may be `outside` the campaign."""
 
     date: dt.date
     state: Literal[
@@ -54,6 +76,7 @@ class Cell(Record):
     today: bool
     in_streak: bool
     next_reward: bool
+    outside: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,7 +91,7 @@ class NextReward(Record):
 
 @dataclass(frozen=True)
 class Grid(Record):
-    """A month or a year in weeks of seven cells, padded with None."""
+    """A range of days in weeks of seven cells, padded with None."""
 
     weeks: list[list[Cell | None]]
     signed: int
@@ -91,11 +114,15 @@ class CheckIn(Record):
     """The decision on a check-in. `rewards` has the streak length of each one earned."""
 
     accepted: bool
-    reason: Literal["already_signed", "future", "too_old", "excused", "quota", "unknown"] | None
+    reason: Reason | None
     needs: dt.date | None
     writes: list[Write]
     streak: Streak
     rewards: list[int]
+    earned: list[Reward] = field(default_factory=list)
+    next_reward: NextReward | None = None
+    makeups_left: int | None = None
+    outside: bool = False
 
 
 @dataclass(frozen=True)

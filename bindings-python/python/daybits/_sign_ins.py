@@ -9,23 +9,33 @@ from ._native import Days, StreakFetch, ask_sign_ins
 from ._options import Keys, lists_options
 from ._pickles import Reduced, reduce
 from ._redis import sign_ins_from_redis
-from ._results import CheckIn, Grid, Streak
-from ._types import AnyDay, AnyKey, Day, Pairs, Stray, Uid, Value
+from ._results import CheckIn, GoalStreak, Grid, Streak
+from ._types import AnyDay, AnyKey, Cycle, Day, Pairs, Stray, Uid, Value
 
 
 class StreakRules(TypedDict, total=False):
     grace: Annotated[bool | None, "An unsigned today does not end the streak yet."]
     rest_days: Annotated[Iterable[str] | None, 'Weekdays that need no sign-in, such as ["sun"].']
     frozen: Annotated[Iterable[Day] | None, "Dates that need no sign-in."]
+    forgive: Annotated[int | None, "Up to this many missed days in a row end no streak."]
+    freeze_every: Annotated[int | None, "Each so-manyth day earns a freeze, for a missed day."]
+    max_freezes: Annotated[int | None, "How many freezes can be held."]
+    reset: Annotated[Cycle | None, 'A run ends with its "week" or "month".']
+    starts: Annotated[Day | None, "A campaign's first day. No earlier one counts."]
+    ends: Annotated[Day | None, "A campaign's last day. No later one counts."]
+    week_start: Annotated[str | None, "The first day of a week; Monday unless told."]
 
 
-class CalendarOptions(StreakRules, total=False):
+class ProductRules(StreakRules, total=False):
     makeup_days: Annotated[int | None, "How many days back a make-up may go."]
     makeups_per_month: Annotated[int | None, "How many days of one month may be made up."]
-    made_up: Annotated["SignIns | None", "The user's second bitmap, of the days made up."]
     reward_every: Annotated[int | None, "A reward at every multiple of this length."]
     milestones: Annotated[Iterable[int] | None, "A reward at each of these lengths."]
-    week_start: Annotated[str | None, "The first day of a week; Monday unless told."]
+    month_totals: Annotated[Iterable[int] | None, "A reward when a month has so many signed days."]
+
+
+class CalendarOptions(ProductRules, total=False):
+    made_up: Annotated["SignIns | None", "The user's second bitmap, of the days made up."]
 
 
 class CheckInOptions(CalendarOptions, total=False):
@@ -132,7 +142,7 @@ class SignIns:
 
     @lists_options
     def streak(self, today: Day, **rules: Unpack[StreakRules]) -> Streak:
-        """The walk back from `today` to the first day that was missed."""
+        """The run that is alive on `today`."""
         return cast(Streak, ask_sign_ins("streak", self, today, **rules))
 
     @lists_options
@@ -154,6 +164,22 @@ class SignIns:
     def year_grid(self, year: int, today: Day, **options: Unpack[CalendarOptions]) -> Grid:
         """A year's calendar as plain data."""
         return cast(Grid, ask_sign_ins("year_grid", self, year, today, **options))
+
+    @lists_options
+    def range_grid(
+        self, start: Day, end: Day, today: Day, **options: Unpack[CalendarOptions]
+    ) -> Grid:
+        """The calendar of the days from `start` to `end`, as plain data."""
+        return cast(Grid, ask_sign_ins("range_grid", self, start, end, today, **options))
+
+    def goal_streak(
+        self, today: Day, *, days: int, period: Cycle = "week", week_start: str = "mon"
+    ) -> GoalStreak:
+        """How many weeks or months in a row have at least `days` signed days."""
+        goal = ask_sign_ins(
+            "goal_streak", self, today, days=days, period=period, week_start=week_start
+        )
+        return cast(GoalStreak, goal)
 
     @lists_options
     def check_in(self, date: Day, today: Day, **options: Unpack[CheckInOptions]) -> CheckIn:

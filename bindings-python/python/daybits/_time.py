@@ -1,5 +1,6 @@
 """Time zones, which belong to the host and not to the core."""
 
+import bisect
 import datetime as dt
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -34,3 +35,17 @@ def date_of(
     except OverflowError:
         raise Error(f"{instant} is outside the years 1 to 9999 in {time_zone}", "range") from None
     return date_at_hour(local.date(), local.hour, day_starts_at or 0)
+
+
+def end_of_day(date: dt.date, time_zone: str | dt.tzinfo, day_starts_at: int) -> dt.datetime:
+    """The first instant, in UTC, that belongs to a later date."""
+    # Clocks can skip or repeat the hour at which the day turns, so it is found by bisection.
+    earliest = dt.datetime.combine(date, dt.time(), dt.UTC)
+    minutes = bisect.bisect(
+        range(3 * 24 * 60),
+        date,
+        key=lambda minute: date_of(
+            earliest + dt.timedelta(minutes=minute), time_zone, day_starts_at=day_starts_at
+        ),
+    )
+    return earliest + dt.timedelta(minutes=minutes)

@@ -37,6 +37,7 @@ Scheme: TypeAlias = Literal["guava64", "guava32"]
 Stray: TypeAlias = Literal["error", "ignore"]
 Missing: TypeAlias = Literal["error", "empty"]
 Period: TypeAlias = Literal["day", "week", "month"]
+Cycle: TypeAlias = Literal["week", "month"]
 BitOp: TypeAlias = Literal["and", "or", "xor", "not", "diff", "diff1", "andor", "one"]
 Layout: TypeAlias = Literal["user_month", "user_year", "user_epoch", "day"]
 

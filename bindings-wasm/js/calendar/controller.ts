@@ -118,7 +118,7 @@ export class Controller {
       navigation: tab("month") + tab("year") + arrow("previous", "‹") + arrow("next", "›"),
       action:
         (this.#loadFailed ? button("retry", words.html("retry")) : "") +
-        (this.settings.readonly ? "" : checkIn),
+        (this.settings.readonly || this.#decide(today).outside ? "" : checkIn),
       focused: this.#focused,
       pending: this.#pending,
     });
@@ -209,7 +209,7 @@ export class Controller {
       const day = SignIns.fromDays([[date, 1]]);
       if (generation === this.#generation)
         this.#add({ signIns: day, madeUp: date < today ? day : undefined });
-      const length = decision.rewards.at(-1);
+      const length = decision.earned.at(-1)?.at;
       if (length) this.#say(words.text("earned", { length }), "earned");
       else this.#say(words.text(date < today ? "madeUp" : "signed"));
       this.#earned = date;

@@ -3,6 +3,7 @@
 import type { Settings } from "./events.ts";
 
 const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
+const numbers = (text: string) => words(text).map(Number);
 
 /** How each setting is read from text, which is what attributes and some frameworks give. */
 const READERS: Record<keyof Settings, (text: string) => unknown> = {
@@ -19,10 +20,17 @@ const READERS: Record<keyof Settings, (text: string) => unknown> = {
   weekStart: String,
   restDays: words,
   frozen: words,
+  forgive: Number,
+  freezeEvery: Number,
+  maxFreezes: Number,
+  reset: String,
+  starts: String,
+  ends: String,
   makeupDays: Number,
   makeupsPerMonth: Number,
   rewardEvery: Number,
-  milestones: (text) => words(text).map(Number),
+  milestones: numbers,
+  monthTotals: numbers,
 };
 
 export const PROPERTIES = Object.keys(READERS) as (keyof Settings)[];

@@ -24,6 +24,8 @@ impl<S: Source> Bitmap<S> {
         let problem =
             if self.strlen() >= HYPERLOGLOG_HEADER && HYPERLOGLOG.contains(&&self.padded(0)) {
                 "a HyperLogLog, which has no bit for each user or day: count it with PFCOUNT"
+            } else if self.padded(0) == *b"daybitsR" {
+                "the unpaid rewards of CheckIns, and no days"
             } else if self.roaring_len() == Some(self.strlen()) {
                 "a Roaring bitmap, not a Redis one: convert it with Bitmap.from_roaring"
             } else {

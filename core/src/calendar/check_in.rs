@@ -1,7 +1,8 @@
-use super::CalendarOptions;
+use super::{CalendarOptions, Days, NextReward, Reward, RewardKind, Rules};
 use crate::date::Span;
 use crate::error::{Result, ensure, error};
 use crate::host::record;
+use crate::signin::{Spared, Walk};
 use crate::words::word_enum;
 use crate::{Date, Id, KeyPattern, SignIns, Slot, Streak};
 
@@ -12,9 +13,9 @@ word_enum! {
         AlreadySigned = "already_signed",
         /// The day is after today.
         Future = "future",
-        /// The day is further back than a make-up may go.
+        /// The day is further back than a make-up may go, or before a reset.
         TooOld = "too_old",
-        /// The day is a past rest day or frozen day, which needs no make-up.
+        /// The day needs no check-in: it is a past day that was spared, or outside the campaign.
         Excused = "excused",
         /// The make-ups of the day's month are used up.
         Quota = "quota",
@@ -58,6 +59,16 @@ record! {
         pub streak: Streak,
         /// The streak length of each reward that it earns.
         pub rewards: Vec<u32>,
+        /// Each reward that it earns, monthly totals included.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub earned: Vec<Reward>,
+        /// The reward that the streak is then heading for.
+        pub next_reward: Option<NextReward>,
+        /// What is then left of the quota of the day's month.
+        pub makeups_left: Option<u32>,
+        /// Whether the day is outside the campaign. The reason is then `Excused`.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub outside: bool,
     }
 }
 
@@ -79,68 +90,127 @@ impl SignIns {
     /// `Invalid` or `Range` for options that make no sense. `Missing` if a quota needs `made_up`
     /// days that were not given. A refusal is no error.
     pub fn check_in(&self, date: Date, today: Date, options: &CalendarOptions) -> Result<CheckIn> {
-        options.check()?;
-        let refuse = |reason, needs| {
-            let streak = self.streak(today, &options.rules);
-            Ok(CheckIn {
-                accepted: false,
-                reason: Some(reason),
-                needs,
-                writes: Vec::new(),
-                streak,
-                rewards: Vec::new(),
-            })
-        };
-        if let Some(reason) = self.refusal(date, today, options)? {
-            return refuse(reason, (reason == Refusal::Unknown).then_some(date));
-        }
-        let mut after = self.clone();
-        after.add_day(date, true);
-        let run = after.run_through(date, today, &options.rules);
-        if run.truncated {
-            return refuse(Refusal::Unknown, run.needs);
-        }
-        let left = self.count_known(Span { first: run.start.unwrap_or(date), last: date });
-        let write = |mark| Write {
-            date,
-            key: date.month().to_string(),
-            offset: u32::from(date.parts().2) - 1,
-            mark,
-        };
-        let writes =
-            if date < today { vec![write(false), write(true)] } else { vec![write(false)] };
-        let streak = after.streak(today, &options.rules);
-        let rewards = options.rewards(left, run.length - 1 - left);
-        Ok(CheckIn { accepted: true, reason: None, needs: None, writes, streak, rewards })
+        Rules::from(options).check_in(self, date, today)
+    }
+}
+
+impl Rules {
+    /// Decides a check-in for `date`, which is today or a make-up. Nothing is changed.
+    ///
+    /// # Errors
+    /// As [`SignIns::check_in`].
+    pub fn check_in(&self, days: &SignIns, date: Date, today: Date) -> Result<CheckIn> {
+        self.check()?;
+        self.decide(&Days::new(days, self.made_up.as_ref(), today), date)
     }
 
-    fn refusal(
-        &self,
-        date: Date,
-        today: Date,
-        options: &CalendarOptions,
-    ) -> Result<Option<Refusal>> {
-        let makeup_refusal = (date < today).then(|| options.makeup_refusal(date, today)).flatten();
-        Ok(match self.get(date) {
-            _ if date > today => Some(Refusal::Future),
-            Some(true) => Some(Refusal::AlreadySigned),
-            _ if makeup_refusal.is_some() => makeup_refusal,
-            None => Some(Refusal::Unknown),
-            _ if date < today && options.makeups_per_month.is_some() => {
-                let month = date.month();
-                let marks = options
-                    .made_up
-                    .as_ref()
-                    .map(|marks| marks.count(month.first_day(), month.last_day().min(today)));
-                ensure!(
-                    matches!(marks, Some(Ok(_))),
-                    Missing,
-                    "the quota depends on the days made up in {month}: give them, even if Redis has no value"
-                );
-                None
+    pub(crate) fn decide(&self, before: &Days, date: Date) -> Result<CheckIn> {
+        if let Some(reason) = self.refusal(before, date)? {
+            let needs = (reason == Refusal::Unknown).then_some(date);
+            return Ok(CheckIn { reason: Some(reason), needs, ..self.refused(before, date) });
+        }
+        let mut signed = before.signed.clone();
+        signed.add_day(date, true);
+        let after = Days { signed: &signed, ..*before };
+        let earned = match self.earned(before, &after, date) {
+            Ok(earned) => earned,
+            Err(unknown_day) => {
+                let reason = Some(Refusal::Unknown);
+                return Ok(CheckIn {
+                    reason,
+                    needs: Some(unknown_day),
+                    ..self.refused(before, date)
+                });
             }
-            _ => None,
+        };
+
+        let is_makeup = date < before.today;
+        let offset = u32::from(date.parts().2) - 1;
+        let write = |mark| Write { date, key: date.month().to_string(), offset, mark };
+        let for_streaks = earned.iter().filter(|reward| reward.kind != RewardKind::MonthTotal);
+        let unchanged = self.refused(&after, date);
+        Ok(CheckIn {
+            accepted: true,
+            writes: if is_makeup { vec![write(false), write(true)] } else { vec![write(false)] },
+            rewards: for_streaks.map(|reward| reward.at).collect(),
+            makeups_left: unchanged.makeups_left.map(|left| left.saturating_sub(is_makeup.into())),
+            earned,
+            ..unchanged
         })
+    }
+
+    /// Where these days leave the user, with nothing more signed.
+    fn refused(&self, days: &Days, date: Date) -> CheckIn {
+        let (streak, next_reward) = self.standing(days);
+        CheckIn {
+            accepted: false,
+            reason: None,
+            needs: None,
+            writes: Vec::new(),
+            streak,
+            rewards: Vec::new(),
+            earned: Vec::new(),
+            next_reward,
+            makeups_left: self.makeups_left(days, date),
+            outside: !self.run.campaign().contains(date),
+        }
+    }
+
+    fn refusal(&self, days: &Days, date: Date) -> Result<Option<Refusal>> {
+        if !self.run.campaign().contains(date) {
+            return Ok(Some(Refusal::Excused));
+        } else if date > days.today {
+            return Ok(Some(Refusal::Future));
+        } else if days.signed.get(date) == Some(true) {
+            return Ok(Some(Refusal::AlreadySigned));
+        }
+        let is_makeup = date < days.today;
+        if is_makeup {
+            let spared = Walk::new(days.signed, &self.run, days.today, date).through(date);
+            if let Some(reason) = self.makeup_refusal(days, date, spared == Spared::Yes) {
+                return Ok(Some(reason));
+            }
+        }
+        if days.signed.get(date).is_none() {
+            return Ok(Some(Refusal::Unknown));
+        }
+        ensure!(
+            !is_makeup
+                || self.makeups_per_month.is_none()
+                || self.makeups_left(days, date).is_some(),
+            Missing,
+            "the quota depends on the days made up in {}: give them, even if Redis has no value",
+            date.month()
+        );
+        Ok(None)
+    }
+
+    /// The rewards for signing `date`, or else the unknown day that they depend on.
+    fn earned(&self, before: &Days, after: &Days, date: Date) -> Result<Vec<Reward>, Date> {
+        let runs =
+            |days: &Days, first| self.run.runs_from(days.signed, days.today, first, days.last);
+        let holds_date = |run: &Streak| run.start <= Some(date) && Some(date) <= run.end;
+        let joined = runs(after, date).into_iter().find(holds_date).unwrap_or_default();
+        if let Some(day) = joined.needs {
+            return Err(day);
+        }
+        let is_part = |run: &Streak| run.start <= joined.end && joined.start <= run.end;
+        let parts = runs(before, joined.start.unwrap_or(date)).into_iter().filter(is_part);
+        let parts: Vec<u32> = parts.map(|run| run.length).collect();
+        let mut earned = self.streak_rewards(date, &parts, joined.length);
+
+        let so_far = Span { last: after.last, ..self.run.campaign() }.overlap(self.run.campaign());
+        let month = so_far.and_then(|days| days.overlap(date.month().span()));
+        if let Some(month) = month.filter(|_| !self.month_totals.is_empty()) {
+            if let Some(day) = month.days().find(|&day| after.signed.get(day).is_none()) {
+                return Err(day);
+            }
+            let total = after.signed.count_known(month);
+            if self.month_totals.contains(&total) {
+                earned.push(Reward::new(RewardKind::MonthTotal, total, date));
+            }
+        }
+        Ok(earned)
     }
 }
 

@@ -1,8 +1,12 @@
-use super::{CalendarOptions, NextReward};
+use super::{CalendarOptions, Days, NextReward, Rules};
 use crate::date::Span;
+use crate::error::ensure;
 use crate::host::record;
+use crate::signin::{Spared, Walk};
 use crate::words::word_enum;
-use crate::{Date, Month, Result, SignIns, Streak, StreakRules};
+use crate::{Date, Month, Result, SignIns, Streak};
+
+const MOST_DAYS: usize = 65_535;
 
 word_enum! {
     /// What a calendar shows for a day.
@@ -15,15 +19,15 @@ word_enum! {
         Missed = "missed",
         /// Unsigned, and the rules allow a make-up.
         CanMakeUp = "can_make_up",
-        /// An unsigned rest day.
+        /// An unsigned rest day, or a day outside the campaign that is not in the future.
         Rest = "rest",
-        /// An unsigned frozen day.
+        /// An unsigned day that is frozen, was forgiven or spent a freeze.
         Frozen = "frozen",
         /// Today, not yet signed.
         Today = "today",
         /// After today.
         Future = "future",
-        /// Its key was not given.
+        /// Its key was not given, or one that decides whether it was spared.
         Unknown = "unknown",
     }
 }
@@ -44,11 +48,14 @@ record! {
         pub in_streak: bool,
         /// Whether the next reward comes on it.
         pub next_reward: bool,
+        /// Whether it is outside the campaign.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub outside: bool,
     }
 }
 
 record! {
-    /// A month or a year, laid out in weeks.
+    /// A range of days, laid out in weeks.
     #[derive(Clone, Debug, PartialEq, Eq)]
     #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
     #[non_exhaustive]
@@ -79,7 +86,7 @@ impl SignIns {
     /// # Errors
     /// `Invalid` or `Range` for options that make no sense.
     pub fn month_grid(&self, month: Month, today: Date, options: &CalendarOptions) -> Result<Grid> {
-        self.grid(month.span(), today, options)
+        Rules::from(options).range_grid(self, month.first_day(), month.last_day(), today)
     }
 
     /// A year's calendar as plain data.
@@ -87,46 +94,66 @@ impl SignIns {
     /// # Errors
     /// `Invalid` or `Range` for options that make no sense.
     pub fn year_grid(&self, year: i32, today: Date, options: &CalendarOptions) -> Result<Grid> {
-        self.grid(Date::new(year, 1, 1)?.year_span(), today, options)
+        Rules::from(options).range_grid(
+            self,
+            Date::new(year, 1, 1)?,
+            Date::new(year, 12, 31)?,
+            today,
+        )
     }
+}
 
-    fn grid(&self, span: Span, today: Date, options: &CalendarOptions) -> Result<Grid> {
-        options.check()?;
-        let streak = self.streak(today, &options.rules);
-        // Whatever the rules show for an unsigned today, signing it carries on yesterday's run.
-        let alive = self.streak(today, &StreakRules { grace: true, ..options.rules.clone() });
-        let next_reward = options.next_reward(&alive, today);
-        let blanks = span.first.day_of_week(options.week_start) as usize;
+impl Rules {
+    /// The calendar of the days from `start` to `end`, as plain data.
+    ///
+    /// # Errors
+    /// `Invalid` or `Range` for rules that make no sense, and `Limit` past 65,535 days.
+    pub fn range_grid(
+        &self,
+        signed: &SignIns,
+        start: Date,
+        end: Date,
+        today: Date,
+    ) -> Result<Grid> {
+        self.check()?;
+        let span = Span::new(start, end)?;
+        ensure!(span.len() <= MOST_DAYS, Limit, "a grid has at most 65535 days, unlike {span}");
+        let days = Days::new(signed, self.made_up.as_ref(), today);
+        let (streak, next_reward) = self.standing(&days);
+        let campaign = self.run.campaign();
+
+        let mut walk = Walk::new(signed, &self.run, today, start.min(today));
+        let mut signed_days = 0;
+        let blanks = start.day_of_week(self.run.week_start) as usize;
         let mut weeks = vec![[None; 7]; (blanks + span.len()).div_ceil(7)];
         for (cell, date) in weeks.as_flattened_mut()[blanks..].iter_mut().zip(span.days()) {
+            let state = self.state(&days, date, walk.through(date.min(today)));
+            signed_days += u32::from(matches!(state, DayState::Signed | DayState::MadeUp));
             *cell = Some(Cell {
                 date,
-                state: self.state(date, today, options),
+                state,
                 today: date == today,
                 in_streak: streak.start <= Some(date) && Some(date) <= streak.end,
                 next_reward: next_reward.is_some_and(|reward| reward.date == date),
+                outside: !campaign.contains(date),
             });
         }
-        let so_far = span.overlap(Span { first: Date::MIN, last: today });
-        Ok(Grid {
-            weeks,
-            signed: so_far.map_or(0, |days| self.count_known(days)),
-            streak,
-            next_reward,
-        })
+        Ok(Grid { weeks, signed: signed_days, streak, next_reward })
     }
 
-    fn state(&self, date: Date, today: Date, options: &CalendarOptions) -> DayState {
-        let is_marked = || options.made_up.as_ref().and_then(|marks| marks.get(date)) == Some(true);
-        match self.get(date) {
-            _ if date > today => DayState::Future,
+    fn state(&self, days: &Days, date: Date, spared: Spared) -> DayState {
+        let is_marked = || days.marks.and_then(|marks| marks.get(date)) == Some(true);
+        match days.signed.get(date) {
+            _ if date > days.today => DayState::Future,
+            _ if !self.run.campaign().contains(date) => DayState::Rest,
             None => DayState::Unknown,
             Some(true) if is_marked() => DayState::MadeUp,
             Some(true) => DayState::Signed,
-            _ if date == today => DayState::Today,
-            _ if options.rules.frozen.contains(&date) => DayState::Frozen,
-            _ if options.is_rest_day(date) => DayState::Rest,
-            _ if options.makeup_refusal(date, today).is_none() => DayState::CanMakeUp,
+            _ if date == days.today => DayState::Today,
+            _ if spared == Spared::Yes || self.run.frozen.contains(&date) => DayState::Frozen,
+            _ if spared == Spared::Perhaps => DayState::Unknown,
+            _ if self.run.is_day_off(date) => DayState::Rest,
+            _ if self.makeup_refusal(days, date, false).is_none() => DayState::CanMakeUp,
             _ => DayState::Missed,
         }
     }

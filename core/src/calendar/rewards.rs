@@ -1,6 +1,42 @@
-use super::CalendarOptions;
+use super::Rules;
 use crate::host::record;
+use crate::words::word_enum;
 use crate::{Date, Streak};
+
+word_enum! {
+    /// Which rule gave a reward.
+    #[non_exhaustive]
+    pub enum RewardKind("kind") {
+        /// The streak reached a multiple of `reward_every`.
+        Every = "every",
+        /// The streak reached one of the `milestones`.
+        Milestone = "milestone",
+        /// The month's signed days reached one of the `month_totals`.
+        MonthTotal = "month_total",
+    }
+}
+
+record! {
+    /// A reward that a check-in earned.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    #[non_exhaustive]
+    pub struct Reward {
+        /// Which rule gave it.
+        pub kind: RewardKind,
+        /// The streak's length, or the month's total.
+        pub at: u32,
+        /// Stable, and unique for its user, so that the app can pay it once.
+        pub id: String,
+    }
+}
+
+impl Reward {
+    /// A day is signed only once, which makes the id unique.
+    pub(super) fn new(kind: RewardKind, at: u32, signed: Date) -> Self {
+        Self { kind, at, id: format!("{}:{at}:{signed}", kind.name()) }
+    }
+}
 
 record! {
     /// The reward that the current streak is heading for.
@@ -19,35 +55,46 @@ record! {
     }
 }
 
-impl CalendarOptions {
+impl Rules {
     /// The reward lengths on either side of `length`: the last at or below it, and the next.
     fn rewards_around(&self, length: u32) -> (u32, Option<u32>) {
-        if let Some(every) = self.reward_every {
+        let multiples = self.reward_every.map(|every| {
             let previous = length - length % every;
-            return (previous, previous.checked_add(every));
-        }
-        let milestones = self.milestones.iter().copied();
-        let previous = milestones.clone().filter(|&milestone| milestone <= length).max();
-        (previous.unwrap_or(0), milestones.filter(|&milestone| milestone > length).min())
+            [previous, previous.saturating_add(every)]
+        });
+        let lengths = self.milestones.iter().chain(multiples.iter().flatten()).copied();
+        let previous = lengths.clone().filter(|&reward| reward <= length).max();
+        (previous.unwrap_or(0), lengths.filter(|&reward| reward > length).min())
     }
 
-    /// What a sign-in earns by joining runs of `left` and `right` days, each already paid for.
-    pub(super) fn rewards(&self, left: u32, right: u32) -> Vec<u32> {
-        let joined = left + 1 + right;
+    /// What signing `date` earns by making a run of `joined` days out of `parts`, each already paid.
+    pub(super) fn streak_rewards(&self, date: Date, parts: &[u32], joined: u32) -> Vec<Reward> {
+        let mut earned = Vec::new();
         if let Some(every) = self.reward_every {
-            let is_earned = joined / every > left / every + right / every;
-            return Vec::from_iter(is_earned.then_some(joined - joined % every));
+            let paid: u32 = parts.iter().map(|length| length / every).sum();
+            for count in paid + 1..joined / every + 1 {
+                earned.push(Reward::new(RewardKind::Every, count * every, date));
+            }
         }
-        let next = |&length: &u32| self.rewards_around(length).1.filter(|&next| next <= joined);
-        std::iter::successors(next(&left.max(right)), next).collect()
+        let longest_part = parts.iter().copied().max().unwrap_or(0);
+        for length in longest_part + 1..joined + 1 {
+            if self.milestones.contains(&length) {
+                earned.push(Reward::new(RewardKind::Milestone, length, date));
+            }
+        }
+        earned
     }
 
-    /// A truncated streak has no next reward, since its length is not known.
+    /// There is none while the streak is truncated, nor past a reset or the campaign's end.
     pub(super) fn next_reward(&self, streak: &Streak, today: Date) -> Option<NextReward> {
         let (previous, length) = self.rewards_around(streak.length);
         let length = length.filter(|_| !streak.truncated)?;
         let remaining = length - streak.length;
-        let date = today.offset(i64::from(remaining) - i64::from(!streak.signed_today))?;
-        Some(NextReward { length, previous, remaining, date })
+        let campaign = self.run.campaign();
+        let after_streak = streak.end.map_or(Some(today), |end| end.offset(1))?;
+        let first = after_streak.max(today).max(campaign.first);
+        let date = first.offset(i64::from(remaining) - 1)?;
+        let last = self.run.cycle_of(today.max(campaign.first)).last.min(campaign.last);
+        (date <= last).then_some(NextReward { length, previous, remaining, date })
     }
 }

@@ -1,6 +1,6 @@
 //! The arguments and options of one call from a host.
 
-use super::{FromValue, Value};
+use super::{Data, FromValue, Value};
 use crate::error::Quoted;
 
 /// Options are taken by name. One that is null is not given, and one that nothing takes is refused.
@@ -37,6 +37,11 @@ impl<V: Value> Call<V> {
 
     pub fn argument<T: FromValue>(&mut self, name: &str) -> Result<T, V::Error> {
         T::read(name, &self.next(name)?)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        let name = V::spell(name);
+        self.options.iter().any(|(given, value)| *given == name && !value.is_null())
     }
 
     /// An option, unread.
@@ -98,4 +103,40 @@ macro_rules! options {
     };
 }
 
-pub(crate) use options;
+/// Gives back the options that differ from their defaults, for a server to tell its page.
+pub(crate) trait Echo {
+    fn echo(self, name: &'static str, options: &mut Vec<(&'static str, Data)>);
+}
+
+impl<T: FromValue + Default + PartialEq + Into<Data>> Echo for T {
+    fn echo(self, name: &'static str, options: &mut Vec<(&'static str, Data)>) {
+        if self != T::default() {
+            options.push((name, self.into()));
+        }
+    }
+}
+
+/// As `options!`, for a struct that can also go back to the host.
+macro_rules! rules {
+    (
+        $(#[$meta:meta])*
+        pub struct $name:ident {
+            $($(#[$field_meta:meta])* pub $field:ident: $type:ty,)+
+        }
+    ) => {
+        $crate::host::options! {
+            $(#[$meta])*
+            pub struct $name {
+                $($(#[$field_meta])* pub $field: $type,)+
+            }
+        }
+
+        impl $crate::host::Echo for $name {
+            fn echo(self, _: &'static str, options: &mut Vec<(&'static str, $crate::host::Data)>) {
+                $($crate::host::Echo::echo(self.$field, stringify!($field), options);)+
+            }
+        }
+    };
+}
+
+pub(crate) use {options, rules};

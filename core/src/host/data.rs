@@ -1,6 +1,6 @@
 //! Plain results, on their way to a host.
 
-use crate::{Bitmap, Date, Result, SignIns, memory};
+use crate::{Bitmap, Date, Result, Rules, SignIns, Weekday, memory};
 
 pub enum Data {
     Null,
@@ -14,6 +14,8 @@ pub enum Data {
     /// Values under names that the user chose, such as keys.
     Map(Vec<(String, Data)>),
     Record(&'static RecordType, Vec<Data>),
+    /// Options, by their names in snake case.
+    Options(Vec<(&'static str, Data)>),
 }
 
 pub struct RecordType {
@@ -38,8 +40,17 @@ from! {
     u64: |number| Self::Integer(number);
     &str: |text| Self::Text(text.into());
     String: |text| Self::Text(text);
+    Weekday: |day| day.name().into();
     Date: |date| Self::Date(date);
     SignIns: |days| Self::SignIns(days.into());
+}
+
+impl From<Rules> for Data {
+    fn from(rules: Rules) -> Self {
+        let mut options = Vec::new();
+        super::Echo::echo(rules, "", &mut options);
+        Self::Options(options)
+    }
 }
 
 impl<T: Into<Self>> From<Option<T>> for Data {

@@ -8,6 +8,7 @@
 mod activity;
 mod bitmaps;
 mod call;
+mod check_ins;
 mod data;
 mod ids;
 mod load;
@@ -17,8 +18,9 @@ mod value;
 pub(crate) use activity::query;
 pub use activity::{ActivityValue, Answer, Population, Query, ReadQuery};
 pub use bitmaps::HostBitmap;
-pub(crate) use call::options;
 pub use call::{Call, Setting};
+pub(crate) use call::{Echo, options, rules};
+pub use check_ins::{AnyTask, read_check_ins};
 pub(crate) use data::record;
 pub use data::{Data, RecordType};
 pub use ids::SharedIds;

@@ -2,7 +2,10 @@
 
 use super::{Call, Data, StreakFetch, Uid, Value};
 use crate::error::error;
-use crate::{CheckIn, KeyPattern, Month, SignIns, Stray, parse_reply};
+use crate::{
+    CheckIn, Cycle, Date, GoalStreak, KeyPattern, Month, Rules, RunRules, SignIns, Stray, Weekday,
+    parse_reply,
+};
 
 /// Answers the call with this name. A method's first argument is the sign-ins that it is asked of.
 pub fn ask_sign_ins<V: Value>(name: &str, call: &mut Call<V>) -> Result<Data, V::Error> {
@@ -37,17 +40,21 @@ fn ask_of<V: Value>(mut days: SignIns, name: &str, call: &mut Call<V>) -> Result
             let keys = call.argument("keys")?;
             Data::values(days.to_keys(&keys, call.argument::<Uid>("uid")?.id())?)?
         }
-        "streak" => days.streak(call.argument("today")?, &call.options()?).into(),
-        "longest_streak" => days.longest_streak(call.argument("today")?, &call.options()?).into(),
-        "runs" => days.runs(call.argument("today")?, &call.options()?).into(),
+        "streak" => call.options::<RunRules>()?.streak(&days, call.argument("today")?)?.into(),
+        "longest_streak" => {
+            call.options::<RunRules>()?.longest_streak(&days, call.argument("today")?)?.into()
+        }
+        "runs" => call.options::<RunRules>()?.runs(&days, call.argument("today")?)?.into(),
+        "goal_streak" => goal_streak(&days, call)?.into(),
         "month_grid" => {
-            let month = call.argument("month")?;
-            days.month_grid(month, call.argument("today")?, &call.options()?)?.into()
+            let month: Month = call.argument("month")?;
+            grid(&days, month.first_day(), month.last_day(), call)?
         }
         "year_grid" => {
             let year = call.argument("year")?;
-            days.year_grid(year, call.argument("today")?, &call.options()?)?.into()
+            grid(&days, Date::new(year, 1, 1)?, Date::new(year, 12, 31)?, call)?
         }
+        "range_grid" => grid(&days, call.argument("start")?, call.argument("end")?, call)?,
         "check_in" => check_in(&days, call)?.into(),
         _ => return Err(V::type_error(format!("sign-ins have no {name}"))),
     })
@@ -106,10 +113,27 @@ fn from_days<V: Value>(call: &mut Call<V>) -> Result<SignIns, V::Error> {
     Ok(days)
 }
 
+fn grid<V: Value>(
+    days: &SignIns,
+    start: Date,
+    end: Date,
+    call: &mut Call<V>,
+) -> Result<Data, V::Error> {
+    let today = call.argument("today")?;
+    Ok(call.options::<Rules>()?.range_grid(days, start, end, today)?.into())
+}
+
+fn goal_streak<V: Value>(days: &SignIns, call: &mut Call<V>) -> Result<GoalStreak, V::Error> {
+    let today = call.argument("today")?;
+    let goal = call.option("days")?.ok_or_else(|| V::type_error("days is missing".into()))?;
+    let period = call.option_or("period", Cycle::Week)?;
+    Ok(days.goal_streak(today, goal, period, call.option_or("week_start", Weekday::Monday)?)?)
+}
+
 fn check_in<V: Value>(days: &SignIns, call: &mut Call<V>) -> Result<CheckIn, V::Error> {
     let date = call.argument("date")?;
     let today = call.argument("today")?;
-    let options = call.options()?;
+    let rules: Rules = call.options()?;
     let keys = call.take("keys");
     let makeup_keys = call.take("makeup_keys");
     let uid = call.take("uid");
@@ -119,10 +143,10 @@ fn check_in<V: Value>(days: &SignIns, call: &mut Call<V>) -> Result<CheckIn, V::
             require_keys::<V>()?;
             let keys = keys.key_pattern()?;
             let makeup_keys = makeup_keys.as_ref().map(V::key_pattern).transpose()?;
-            let decision = days.check_in(date, today, &options)?;
+            let decision = rules.check_in(days, date, today)?;
             Ok(decision.in_keys(&keys, makeup_keys.as_ref(), uid.uid()?.id())?)
         }
-        (None, None) if makeup_keys.is_none() => Ok(days.check_in(date, today, &options)?),
+        (None, None) if makeup_keys.is_none() => Ok(rules.check_in(days, date, today)?),
         _ => Err(V::type_error("keys and uid go together".into())),
     }
 }
@@ -133,5 +157,7 @@ pub fn read_fetch<V: Value>(call: &mut Call<V>) -> Result<StreakFetch, V::Error>
     let today = call.argument("today")?;
     let uid = call.option::<Uid>("uid")?.ok_or_else(|| V::type_error("uid is missing".into()))?;
     let lookback_days = call.option("lookback_days")?;
-    Ok(StreakFetch::new(keys, uid.id(), today, call.options()?, lookback_days))
+    let rules: RunRules = call.options()?;
+    rules.check()?;
+    Ok(StreakFetch::new(keys, uid.id(), today, rules, lookback_days))
 }

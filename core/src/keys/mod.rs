@@ -265,6 +265,11 @@ impl KeyPattern {
         }
     }
 
+    /// A user's key with letters in place of its date, and so of no day.
+    pub(crate) fn undated_key(&self, uid: &str) -> String {
+        self.template.fill_uid(uid)
+    }
+
     pub(crate) fn key(&self, date: Date, uid: Option<Id>, segment: u64) -> String {
         self.template.fill(date, uid, segment)
     }

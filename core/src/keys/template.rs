@@ -104,6 +104,15 @@ impl Template {
         key
     }
 
+    pub fn fill_uid(&self, uid: &str) -> String {
+        let text = |part: &Part| match *part {
+            Part::Literal(ref text) => text.clone(),
+            Part::Uid => uid.into(),
+            Part::Number(field, width) => ["y", "M", "d", "s"][field as usize].repeat(width),
+        };
+        self.parts.iter().map(text).collect()
+    }
+
     /// A glob for SCAN's MATCH. It matches every key of the pattern, and maybe others.
     pub fn glob(&self) -> String {
         let mut glob = String::new();

@@ -12,7 +12,7 @@ pub(super) struct DaySet {
 }
 
 impl DaySet {
-    pub fn word(&self, index: u32) -> u64 {
+    fn word(&self, index: u32) -> u64 {
         self.words.get(index.wrapping_sub(self.first_word) as usize).copied().unwrap_or(0)
     }
 
@@ -67,12 +67,12 @@ impl FromIterator<Date> for DaySet {
     }
 }
 
-pub(super) fn bit(date: Date) -> u64 {
+fn bit(date: Date) -> u64 {
     1 << 63 >> (date.0 % 64)
 }
 
 /// The days of word `index` that are in `span`.
-pub(super) fn mask(span: Span, index: u32) -> u64 {
+fn mask(span: Span, index: u32) -> u64 {
     let from = |day: u32| u64::MAX.checked_shr(day.saturating_sub(index * 64)).unwrap_or(0);
     from(span.first.0) & !from(span.last.0 + 1)
 }

@@ -84,10 +84,7 @@ impl SignIns {
                 Quoted(owner),
                 Quoted(key_uid)
             );
-            sign_ins.add_period(key.span(), &value, keys.options().shift as u32, stray)?;
-            if keys.layout().is_endless() {
-                sign_ins.known.insert(Span::ALL);
-            }
+            sign_ins.add_key(keys, key.span(), &value, stray)?;
         }
         Ok(sign_ins)
     }
@@ -151,6 +148,21 @@ impl SignIns {
         if signed {
             self.signed.insert(date);
         }
+    }
+
+    /// Adds the value of the per-user key that holds `period`.
+    pub(crate) fn add_key(
+        &mut self,
+        keys: &KeyPattern,
+        period: Span,
+        value: &impl Source,
+        stray: Stray,
+    ) -> Result<()> {
+        self.add_period(period, value, keys.options().shift as u32, stray)?;
+        if keys.layout().is_endless() {
+            self.known.insert(Span::ALL);
+        }
+        Ok(())
     }
 
     pub(super) fn add_period(

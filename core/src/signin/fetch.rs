@@ -1,6 +1,6 @@
 //! The current streak, from keys that are read only as far back as it goes.
 
-use super::{SignIns, Stray, Streak, StreakRules};
+use super::{RunRules, SignIns, Stray, Streak, StreakRules};
 use crate::error::{Error, Result};
 use crate::{Date, Id, KeyPattern, Slot, Source};
 
@@ -22,13 +22,23 @@ impl SignIns {
         rules: &StreakRules,
         lookback_days: Option<u32>,
     ) -> Result<Option<(Date, Slot)>> {
-        let lookback_days = lookback_days.unwrap_or(LOOKBACK_DAYS).into();
-        match self.streak(today, rules).needs {
-            Some(day) if today.days_since(day) <= lookback_days => {
-                Ok(Some((day, keys.locate(day, uid)?)))
-            }
-            _ => Ok(None),
+        slot_for(self.streak(today, rules), keys, uid, today, lookback_days)
+    }
+}
+
+fn slot_for(
+    streak: Streak,
+    keys: &KeyPattern,
+    uid: Id,
+    today: Date,
+    lookback_days: Option<u32>,
+) -> Result<Option<(Date, Slot)>> {
+    let lookback_days = lookback_days.unwrap_or(LOOKBACK_DAYS).into();
+    match streak.needs {
+        Some(day) if today.days_since(day) <= lookback_days => {
+            Ok(Some((day, keys.locate(day, uid)?)))
         }
+        _ => Ok(None),
     }
 }
 
@@ -45,7 +55,7 @@ pub fn fetch_streak<'a, V: Source, E: From<Error>>(
     rules: &StreakRules,
     lookback_days: Option<u32>,
 ) -> Result<Streak, E> {
-    let mut walk = StreakFetch::new(keys.clone(), uid.into(), today, rules.clone(), lookback_days);
+    let mut walk = StreakFetch::new(keys.clone(), uid.into(), today, rules.into(), lookback_days);
     while let Some(key) = walk.next_key()? {
         walk.add_value(fetch(&key)?)?;
     }
@@ -58,7 +68,7 @@ pub struct StreakFetch {
     keys: KeyPattern,
     uid: String,
     today: Date,
-    rules: StreakRules,
+    rules: RunRules,
     lookback_days: Option<u32>,
     known: SignIns,
     /// The day and the key that were last asked for.
@@ -71,7 +81,7 @@ impl StreakFetch {
         keys: KeyPattern,
         uid: Id,
         today: Date,
-        rules: StreakRules,
+        rules: RunRules,
         lookback_days: Option<u32>,
     ) -> Self {
         let known = SignIns::default();
@@ -81,8 +91,8 @@ impl StreakFetch {
 
     /// The key to read next, or `None` once the streak is complete.
     pub fn next_key(&mut self) -> Result<Option<String>> {
-        let Self { keys, uid, today, rules, lookback_days, known, .. } = self;
-        let next = known.next_fetch(keys, Id::Text(uid), *today, rules, *lookback_days)?;
+        let uid = Id::Text(&self.uid);
+        let next = slot_for(self.streak(), &self.keys, uid, self.today, self.lookback_days)?;
         let Some((day, Slot { key, .. })) = next else { return Ok(None) };
         self.asked = (day, key.clone());
         Ok(Some(key))
@@ -110,6 +120,6 @@ impl StreakFetch {
 
     /// The streak, as far as it has been read.
     pub fn streak(&self) -> Streak {
-        self.known.streak(self.today, &self.rules)
+        self.rules.streak_through(&self.known, self.today, self.today)
     }
 }

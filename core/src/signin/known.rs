@@ -1,6 +1,5 @@
 //! The days that the given keys speak for.
 
-use super::dayset::mask;
 use crate::Date;
 use crate::date::Span;
 
@@ -20,12 +19,6 @@ impl Known {
             span = Span { first: span.first.min(joined.first), last: span.last.max(joined.last) };
         }
         self.0.insert(at, span);
-    }
-
-    pub fn word(&self, index: u32) -> u64 {
-        let overlapping =
-            self.ending_from(index * 64).iter().take_while(|known| known.first.0 / 64 <= index);
-        overlapping.fold(0, |word, &known| word | mask(known, index))
     }
 
     pub fn contains(&self, date: Date) -> bool {

@@ -3,14 +3,20 @@
 mod dayset;
 mod decode;
 mod fetch;
+mod goal;
 mod known;
+mod rules;
 mod streak;
 mod text;
+mod walk;
 
 pub(crate) use decode::check_stray;
 pub use decode::{Stray, parse_reply};
 pub use fetch::{StreakFetch, fetch_streak};
+pub use goal::GoalStreak;
+pub use rules::{Cycle, RunRules};
 pub use streak::{Streak, StreakRules};
+pub(crate) use walk::{Spared, Walk};
 
 use self::{dayset::DaySet, known::Known};
 use crate::date::Span;

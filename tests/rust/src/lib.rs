@@ -24,6 +24,7 @@ pub fn refusal<T>(outcome: daybits::Result<T>) -> Option<daybits::ErrorKind> {
 }
 
 pub struct Redis {
+    pub url: String,
     server: Child,
     connection: std::cell::RefCell<redis::Connection>,
     _folder: tempfile::TempDir,
@@ -45,12 +46,14 @@ impl Redis {
         let mut command = Command::new(program);
         command.args(["--port", "0", "--save", "", "--unixsocket"]).arg(&socket);
         let server = command.current_dir(&folder).stdout(Stdio::null()).spawn().unwrap();
-        let client = redis::Client::open(format!("redis+unix://{}", socket.display())).unwrap();
+        let url = format!("redis+unix://{}", socket.display());
+        let client = redis::Client::open(url.as_str()).unwrap();
         let connection = (0..1000).find_map(|_| {
             std::thread::sleep(Duration::from_millis(10));
             client.get_connection().ok()
         });
         Some(Self {
+            url,
             server,
             connection: connection.expect("Redis to start").into(),
             _folder: folder,
@@ -81,6 +84,7 @@ impl Drop for Redis {
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/analytics.md")]
+#[doc = include_str!("../../../docs/check-ins.md")]
 #[doc = include_str!("../../../docs/loading.md")]
 #[doc = include_str!("../../../docs/streaks.md")]
 struct Manual;

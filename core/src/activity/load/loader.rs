@@ -8,6 +8,7 @@ use super::per_day::PerDay;
 use super::per_user::PerUser;
 use super::{LoadOptions, Missing};
 use crate::activity::{Activity, share};
+use crate::checkins::LEDGER_PREFIX;
 use crate::date::Span;
 use crate::error::{Quoted, Result, ensure, error};
 use crate::snapshot::{Origin, Rdb};
@@ -113,6 +114,9 @@ impl<'a> Loader<'a> {
             && users.recognises(key)
         {
             return true;
+        }
+        if key.starts_with(LEDGER_PREFIX.as_bytes()) {
+            return false;
         }
         let is_in_range = |days: Span| days.overlap(self.bounds).is_some();
         let is_text = |uid| Id::Text(uid).as_int().is_none();

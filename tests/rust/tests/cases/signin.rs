@@ -1,6 +1,4 @@
-use daybits::{
-    CalendarOptions, Date, Error, ErrorKind, KeyOptions, KeyPattern, Result, SignIns, StreakRules,
-};
+use daybits::{Date, Error, ErrorKind, KeyOptions, KeyPattern, Month, Result, Rules, SignIns};
 
 use crate::Made;
 use crate::step::{Step, bytes, entries, id, items, keys, parse, plain, values, word};
@@ -76,30 +74,37 @@ pub fn keys_member(keys: &KeyPattern, step: Step) -> Result<Made> {
 }
 
 pub fn member(days: &SignIns, step: Step) -> Result<Made> {
-    let rules = StreakRules {
-        grace: step.get_or("grace", false),
-        rest_days: items(step.option("rest_days")).map(parse).collect::<Result<_>>()?,
-        frozen: step.get_or("frozen", Vec::new()),
-    };
+    let rules = rules(step)?;
     Ok(match step.name() {
         "dates" => Made::SignIns(days.clone()),
         "count" => plain(days.count(step.parse(0)?, step.parse(1)?)?),
         "first_missed" => plain(days.first_missed(step.parse(0)?, step.parse(1)?)?),
         "recent" => plain(days.recent(step.parse(0)?, step.get(1))?),
-        "streak" => plain(days.streak(step.parse(0)?, &rules)),
-        "longest_streak" => plain(days.longest_streak(step.parse(0)?, &rules)),
-        "runs" => plain(days.runs(step.parse(0)?, &rules)),
-        "month_grid" => plain(days.month_grid(
-            step.parse(0)?,
-            step.parse(1)?,
-            &calendar_options(step, rules),
-        )?),
+        "streak" => plain(rules.run.streak(days, step.parse(0)?)?),
+        "longest_streak" => plain(rules.run.longest_streak(days, step.parse(0)?)?),
+        "runs" => plain(rules.run.runs(days, step.parse(0)?)?),
+        "goal_streak" => {
+            let period = word(step.option("period"))?;
+            plain(days.goal_streak(
+                step.parse(0)?,
+                step.get_or("days", 0),
+                period,
+                rules.run.week_start,
+            )?)
+        }
+        "month_grid" => {
+            let month: Month = step.parse(0)?;
+            plain(rules.range_grid(days, month.first_day(), month.last_day(), step.parse(1)?)?)
+        }
         "year_grid" => {
-            plain(days.year_grid(step.get(0), step.parse(1)?, &calendar_options(step, rules))?)
+            let (start, end) = (Date::new(step.get(0), 1, 1)?, Date::new(step.get(0), 12, 31)?);
+            plain(rules.range_grid(days, start, end, step.parse(1)?)?)
+        }
+        "range_grid" => {
+            plain(rules.range_grid(days, step.parse(0)?, step.parse(1)?, step.parse(2)?)?)
         }
         "check_in" => {
-            let decision =
-                days.check_in(step.parse(0)?, step.parse(1)?, &calendar_options(step, rules))?;
+            let decision = rules.check_in(days, step.parse(0)?, step.parse(1)?)?;
             let Some(uid) = id(step.option("uid")) else { return Ok(plain(decision)) };
             let marks = step.option("makeup_keys").as_str().map(str::parse).transpose()?;
             plain(decision.in_keys(&keys(step.option("keys"))?, marks.as_ref(), uid)?)
@@ -110,14 +115,13 @@ pub fn member(days: &SignIns, step: Step) -> Result<Made> {
     })
 }
 
-fn calendar_options(step: Step, rules: StreakRules) -> CalendarOptions {
-    CalendarOptions {
-        rules,
-        makeup_days: step.get_or("makeup_days", 0),
-        makeups_per_month: step.get_or("makeups_per_month", None),
-        made_up: step.get_or::<Option<Vec<Date>>>("made_up", None).map(SignIns::from_dates),
-        reward_every: step.get_or("reward_every", None),
-        milestones: step.get_or("milestones", Vec::new()),
-        week_start: step.get_or("week_start", Default::default()),
-    }
+/// The options that are rules, through serde, so that none is listed here.
+fn rules(step: Step) -> Result<Rules> {
+    let mut options = step.0["options"].as_object().cloned().unwrap_or_default();
+    let others = ["keys", "makeup_keys", "uid", "made_up", "days", "period"];
+    options.retain(|name, value| !value.is_null() && !others.contains(&name.as_str()));
+    let mut rules: Rules = serde_json::from_value(options.into())
+        .map_err(|why| Error::new(ErrorKind::Invalid, why.to_string()))?;
+    rules.made_up = step.get_or::<Option<Vec<Date>>>("made_up", None).map(SignIns::from_dates);
+    Ok(rules)
 }

@@ -1,0 +1,123 @@
+"""Drivers for check-ins. They send the core's commands through a client, and know no rule."""
+
+import asyncio
+import inspect
+from typing import Annotated, Any, Unpack, cast
+
+from ._connections import is_from_cluster, lone_node
+from ._native import CheckInTasks, MemoryStore, Task
+from ._options import Keys, lists_options
+from ._outcomes import Outcome, Status
+from ._sign_ins import ProductRules
+from ._types import Day, Uid
+
+
+class CheckInsOptions(ProductRules, total=False):
+    makeup_keys: Annotated[Keys | None, "Per-user keys that mark the days which were made up."]
+    dau_keys: Annotated[Keys | None, "Per-day keys, in which today's check-in sets the user's bit."]
+    retention_days: Annotated[
+        int | None, "How long a key outlives its last day, and the last streak that needed it."
+    ]
+    max_offset: Annotated[int | None, "Refuses a user whose DAU bit would be past this offset."]
+    cluster: Annotated[bool | None, "Set it behind a cluster's proxy. A cluster client implies it."]
+
+
+def tasks_for(client: Any, keys: Keys, options: CheckInsOptions, is_async: bool) -> CheckInTasks:
+    if not isinstance(client, MemoryStore):
+        if not hasattr(client, "execute_command"):
+            raise TypeError(f"got {type(client).__name__}, but expected a client or a MemoryStore")
+        if inspect.iscoroutinefunction(client.execute_command) != is_async:
+            other = "CheckIns" if is_async else "AsyncCheckIns"
+            raise TypeError(f"this kind of client goes with {other}")
+    return CheckInTasks(keys, hasattr(client, "get_primaries"), **options)
+
+
+def send(client: Any, task: Task) -> Any:
+    """The reply as bytes, whatever `decode_responses` says; or an awaitable of it."""
+    if isinstance(client, MemoryStore):
+        return client._run(task)
+    return client.execute_command("EVAL", *task.arguments(), NEVER_DECODE=True)
+
+
+def explained(why: Exception) -> Exception:
+    return lone_node() if is_from_cluster(why) else why
+
+
+class CheckIns:
+    """Check-ins that hold with any number of processes.
+
+    `client` is a redis-py or valkey-py client, plain or cluster, or a MemoryStore. Give it a
+    `socket_timeout`, so that an outage fails soon. `grace` is on unless told.
+    """
+
+    __module__ = "daybits"
+
+    @lists_options
+    def __init__(self, client: Any, keys: Keys, **options: Unpack[CheckInsOptions]) -> None:
+        """Checks the keys and the rules."""
+        self._client = client
+        self._tasks = tasks_for(client, keys, options, is_async=False)
+
+    def check_in(self, uid: Uid, today: Day, *, date: Day | None = None) -> Outcome:
+        """Checks the user in for today, or makes up `date`. It is safe to repeat."""
+        return cast(Outcome, self._run(self._tasks.start("check_in", uid, today, date=date)))
+
+    def status(
+        self, uid: Uid, today: Day, *, start: Day | None = None, end: Day | None = None
+    ) -> Status:
+        """Where the user stands, with the days from `start` to `end`, or else today's month."""
+        task = self._tasks.start("status", uid, today, start=start, end=end)
+        return cast(Status, self._run(task))
+
+    def mark_paid(self, uid: Uid, reward_id: str) -> bool:
+        """Takes a reward out of `unpaid`, and returns whether it was still there."""
+        return cast(bool, self._run(self._tasks.start("mark_paid", uid, reward_id)))
+
+    def _run(self, task: Task) -> object:
+        try:
+            while (answer := task.reply(send(self._client, task))) is None:
+                pass
+        except Exception as why:
+            raise explained(why)  # noqa: B904
+        return answer
+
+
+class AsyncCheckIns:
+    """CheckIns for an asyncio client. A call that takes `timeout` seconds raises TimeoutError."""
+
+    __module__ = "daybits"
+
+    @lists_options
+    def __init__(
+        self, client: Any, keys: Keys, *, timeout: float = 5, **options: Unpack[CheckInsOptions]
+    ) -> None:
+        """Checks the keys and the rules."""
+        self._client = client
+        self._timeout = timeout or 5
+        self._tasks = tasks_for(client, keys, options, is_async=True)
+
+    async def check_in(self, uid: Uid, today: Day, *, date: Day | None = None) -> Outcome:
+        """Checks the user in for today, or makes up `date`. It is safe to repeat."""
+        return cast(Outcome, await self._run(self._tasks.start("check_in", uid, today, date=date)))
+
+    async def status(
+        self, uid: Uid, today: Day, *, start: Day | None = None, end: Day | None = None
+    ) -> Status:
+        """Where the user stands, with the days from `start` to `end`, or else today's month."""
+        task = self._tasks.start("status", uid, today, start=start, end=end)
+        return cast(Status, await self._run(task))
+
+    async def mark_paid(self, uid: Uid, reward_id: str) -> bool:
+        """Takes a reward out of `unpaid`, and returns whether it was still there."""
+        return cast(bool, await self._run(self._tasks.start("mark_paid", uid, reward_id)))
+
+    async def _run(self, task: Task) -> object:
+        answer = None
+        try:
+            async with asyncio.timeout(self._timeout):
+                while answer is None:
+                    reply = send(self._client, task)
+                    answer = task.reply(await reply if inspect.isawaitable(reply) else reply)
+        except Exception as why:
+            raise explained(why)  # noqa: B904
+        return answer

@@ -1,0 +1,76 @@
+"""What CheckIns returns, and its JSON for a page."""
+
+import dataclasses
+import datetime as dt
+import json
+import re
+from dataclasses import dataclass
+
+from ._native import Days
+from ._results import NextReward, Reason, Record, Reward, Streak
+from ._sign_ins import SignIns
+from ._time import end_of_day
+
+
+@dataclass(frozen=True)
+class Status(Record):
+    """Where a user stands: all that a page needs. `rules` has those that are not the default."""
+
+    today: dt.date
+    streak: Streak
+    next_reward: NextReward | None
+    makeups_left: int | None
+    unpaid: list[Reward]
+    sign_ins: SignIns
+    made_up: SignIns
+    rules: dict[str, object]
+
+    def __post_init__(self) -> None:
+        for name in ("sign_ins", "made_up"):
+            if isinstance(days := vars(self)[name], Days):
+                vars(self)[name] = SignIns(days)
+
+    def to_json(self, time_zone: str | dt.tzinfo = "UTC", *, day_starts_at: int = 0) -> str:
+        """The body of a GET. Give the zone that `today` came from, for the instant that it ends."""
+        return json.dumps(self._plain(time_zone, day_starts_at))
+
+    def _plain(self, time_zone: str | dt.tzinfo, day_starts_at: int) -> object:
+        ends_at = end_of_day(self.today, time_zone, day_starts_at)
+        return plain(vars(self) | {"ends_at": f"{ends_at:%Y-%m-%dT%H:%M:%S}.000Z"})
+
+
+@dataclass(frozen=True)
+class Outcome(Record):
+    """What became of a check-in. Show what it `earned`, and pay what is `unpaid`."""
+
+    date: dt.date
+    accepted: bool
+    reason: Reason | None
+    outside: bool
+    streak: Streak
+    earned: list[Reward]
+    unpaid: list[Reward]
+    status: Status
+
+    def to_json(self, time_zone: str | dt.tzinfo = "UTC", *, day_starts_at: int = 0) -> str:
+        """The body of a POST's reply. Give the zone that `today` came from."""
+        status = self.status._plain(time_zone, day_starts_at)
+        return json.dumps(plain(vars(self) | {"status": status}))
+
+
+def plain(value: object) -> object:
+    """As JavaScript has it: names in camel case, and dates and sign-ins as text."""
+    match value:
+        case SignIns():
+            return json.loads(value.to_json())
+        case dt.date():
+            return value.isoformat()
+        case list():
+            return [plain(item) for item in value]
+        case dict():
+            return {camel_case(name): plain(item) for name, item in value.items()}
+    return plain(vars(value)) if dataclasses.is_dataclass(value) else value
+
+
+def camel_case(name: str) -> str:
+    return re.sub("_(.)", lambda letter: letter[1].upper(), name)

@@ -1,0 +1,152 @@
+//! The one command that check-ins send: compare some keys, and write if they are as expected.
+//! A read is the same command with an expectation that cannot be met.
+
+use std::collections::HashMap;
+
+use crate::Bitmap;
+use crate::error::{Quoted, Result, error};
+use crate::words::decimal;
+
+const SCRIPT: &str = include_str!("script.lua");
+const DAY_SECONDS: u64 = 86_400;
+
+/// A command for Redis. Send its [`arguments`](Self::arguments), and give the reply's bytes to
+/// the task. It is safe to send twice.
+#[derive(Clone, Debug, Default)]
+pub struct Command {
+    keys: Vec<String>,
+    /// How many of the keys are compared. The others are only written.
+    compared: usize,
+    expected: Vec<u8>,
+    writes: Vec<(usize, Change)>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Change {
+    SetBit(u32),
+    /// An empty value deletes the key.
+    Set(Vec<u8>),
+    /// Keeps the key for at least so many more days. It never shortens a time to live.
+    Keep(u32),
+}
+
+pub(super) enum Reply<'r> {
+    Applied,
+    /// The value of each compared key.
+    Found(Vec<&'r [u8]>),
+}
+
+impl Command {
+    /// Adds a key to compare. `None` asks for its value, since nothing equals it.
+    pub(super) fn compare(&mut self, key: String, value: Option<&[u8]>) {
+        debug_assert_eq!(self.compared, self.keys.len());
+        self.keys.push(key);
+        self.compared += 1;
+        value.inspect(|value| frame(&mut self.expected, value));
+    }
+
+    pub(super) fn write(&mut self, key: &str, change: Change) {
+        let index = self.keys.iter().position(|known| known == key).unwrap_or_else(|| {
+            self.keys.push(key.into());
+            self.keys.len() - 1
+        });
+        self.writes.push((index, change));
+    }
+
+    pub(super) fn has_writes(&self) -> bool {
+        !self.writes.is_empty()
+    }
+
+    /// The words of the command, from `EVAL` on. The fourth is a key, by which a cluster routes it.
+    /// It carries its script, so no server ever lacks that.
+    pub fn arguments(&self) -> Vec<Vec<u8>> {
+        let number = |number: u64| number.to_string().into_bytes();
+        let mut words = vec!["EVAL".into(), SCRIPT.into(), number(self.keys.len() as u64)];
+        words.extend(self.keys.iter().map(|key| key.as_bytes().to_vec()));
+        words.extend([number(self.compared as u64), self.expected.clone()]);
+        for (index, change) in &self.writes {
+            let (action, argument) = match change {
+                Change::SetBit(offset) => ("bit", number((*offset).into())),
+                Change::Set(value) => ("set", value.clone()),
+                Change::Keep(days) => ("keep", number(u64::from(*days) * DAY_SECONDS)),
+            };
+            words.extend([action.into(), number(*index as u64 + 1), argument]);
+        }
+        words
+    }
+
+    pub(super) fn read_reply<'r>(&self, reply: &'r [u8]) -> Result<Reply<'r>> {
+        let unexpected = || {
+            let text = String::from_utf8_lossy(reply);
+            error!(Invalid, "{} is no reply to this command: read it as bytes", Quoted(&text))
+        };
+        match reply {
+            b"+" => Ok(Reply::Applied),
+            [b'!', problem @ ..] => {
+                let problem = String::from_utf8_lossy(problem);
+                Err(error!(Mismatch, "check-ins need strings, but the key {problem}"))
+            }
+            [b'=', framed @ ..] => {
+                let values = unframe(framed).filter(|values| values.len() == self.compared);
+                values.map(Reply::Found).ok_or_else(unexpected)
+            }
+            _ => Err(unexpected()),
+        }
+    }
+}
+
+/// Appends a value as the script does: its length, a colon and its bytes.
+pub(super) fn frame(out: &mut Vec<u8>, value: &[u8]) {
+    out.extend(value.len().to_string().bytes());
+    out.push(b':');
+    out.extend_from_slice(value);
+}
+
+pub(super) fn unframe(mut framed: &[u8]) -> Option<Vec<&[u8]>> {
+    let mut values = Vec::new();
+    while !framed.is_empty() {
+        let colon = framed.iter().position(|&byte| byte == b':')?;
+        let len = decimal(&framed[..colon])?.try_into().ok()?;
+        let (value, rest) = framed[colon + 1..].split_at_checked(len)?;
+        values.push(value);
+        framed = rest;
+    }
+    Some(values)
+}
+
+/// Stands in for Redis, in demos and tests. It has no clock, so nothing in it expires.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryStore(HashMap<String, Vec<u8>>);
+
+impl MemoryStore {
+    /// A key's value, as GET gives it.
+    pub fn get(&self, key: &str) -> Option<&[u8]> {
+        self.0.get(key).map(Vec::as_slice)
+    }
+
+    /// The reply that Redis would give.
+    ///
+    /// # Errors
+    /// `Limit` if memory runs out.
+    pub fn run(&mut self, command: &Command) -> Result<Vec<u8>> {
+        let mut reply = vec![b'='];
+        for key in &command.keys[..command.compared] {
+            frame(&mut reply, self.get(key).unwrap_or_default());
+        }
+        if reply[1..] != command.expected {
+            return Ok(reply);
+        }
+        for (index, change) in &command.writes {
+            let key = command.keys[*index].clone();
+            match change {
+                Change::SetBit(offset) => {
+                    Bitmap::new(self.0.entry(key).or_default()).setbit(*offset, true)?;
+                }
+                Change::Set(value) if value.is_empty() => drop(self.0.remove(&key)),
+                Change::Set(value) => drop(self.0.insert(key, value.clone())),
+                Change::Keep(_) => (),
+            }
+        }
+        Ok(b"+".into())
+    }
+}

@@ -1,0 +1,68 @@
+//! Streaks of weeks or months, each with enough signed days.
+
+use super::{Cycle, SignIns};
+use crate::date::Span;
+use crate::error::{Result, ensure};
+use crate::host::record;
+use crate::{Date, Weekday};
+
+record! {
+    /// A run of periods that met a goal.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+    #[non_exhaustive]
+    pub struct GoalStreak {
+        /// How many periods in a row. Today's counts once it is met.
+        pub length: u32,
+        /// The signed days of today's period so far.
+        pub done: u32,
+        /// Whether an unknown day could change either.
+        pub truncated: bool,
+        /// That unknown day.
+        pub needs: Option<Date>,
+    }
+}
+
+impl SignIns {
+    /// How many weeks or months in a row have at least `days` signed days.
+    ///
+    /// ```
+    /// use daybits::{Cycle, Date, SignIns, Weekday};
+    ///
+    /// let may = |day| Date::new(2026, 5, day).unwrap();
+    /// let days = SignIns::from_dates([4, 6, 8, 11, 12, 15, 18].map(may));
+    /// let goal = days.goal_streak(may(19), 3, Cycle::Week, Weekday::Monday)?;
+    /// assert_eq!((goal.length, goal.done), (2, 1));
+    /// # Ok::<(), daybits::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `Range` for a goal of no days, or of more than the period can have.
+    pub fn goal_streak(
+        &self,
+        today: Date,
+        days: u32,
+        period: Cycle,
+        week_start: Weekday,
+    ) -> Result<GoalStreak> {
+        let most = if period == Cycle::Week { 7 } else { 31 };
+        ensure!((1..=most).contains(&days), Range, "this goal is 1 to {most} days, not {days}");
+        let unknown_in = |span: Span| span.days().rev().filter(|&date| self.get(date).is_none());
+
+        let mut span = Span { last: today, ..period.around(today, week_start) };
+        let done = self.count_known(span);
+        let mut length = u32::from(done >= days);
+        let mut needs = unknown_in(span).next();
+        while let Some(day_before) = span.first.offset(-1) {
+            span = period.around(day_before, week_start);
+            let signed = self.count_known(span);
+            if signed < days {
+                let could_be_met = signed + unknown_in(span).count() as u32 >= days;
+                needs = needs.or(unknown_in(span).next().filter(|_| could_be_met));
+                break;
+            }
+            length += 1;
+        }
+        Ok(GoalStreak { length, done, truncated: needs.is_some(), needs })
+    }
+}
