@@ -1,7 +1,7 @@
 // The tour, the playground and the server.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -102,4 +102,27 @@ test("twenty simultaneous clicks on two servers pay one reward", live, async (t)
     (await Promise.all(clicks)).flatMap((decision) => decision.rewards),
     [7],
   );
+});
+
+test("a frozen Redis fails each waiting user, and the server recovers", live, async (t) => {
+  const { path, server } = await startRedis(t);
+  const { url, ask } = await startServer(t, path);
+  server.kill("SIGSTOP");
+  const replies = [1, 2, 3].map((uid) => fetch(`${url}/sign?uid=${uid}`, { method: "POST" }));
+  const statuses = (await Promise.all(replies)).map((reply) => reply.status);
+  assert.deepEqual(statuses, [503, 503, 503]);
+  server.kill("SIGCONT");
+  assert.equal((await ask("/sign?uid=1", "POST")).streak.length, 1);
+});
+
+test("a bad setting stops the server at its start", () => {
+  for (const [env, says] of [
+    [{ TIME_ZONE: "Mars/Olympus" }, /Mars/],
+    [{ PORT: "eighty" }, /port/],
+    [{ REDIS_URL: `${root}/no-such.sock` }, /ENOENT/],
+  ]) {
+    const options = { cwd: root, env: { PORT: "0", ...env }, timeout: 30_000 };
+    const { status, stderr } = spawnSync(process.execPath, ["examples/server/server.js"], options);
+    assert.deepEqual([status, says.test(stderr)], [1, true], String(stderr));
+  }
 });

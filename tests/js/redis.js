@@ -1,7 +1,9 @@
 // A Redis server that a test starts for itself, on a unix socket.
 
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -16,10 +18,10 @@ export const live = {
   skip: !existsSync(program) && !process.env.CI && "no Redis 8.8: run `make redis`",
 };
 
-export async function startRedis(t) {
+export async function startRedis(t, ...extra) {
   const folder = mkdtempSync(join(tmpdir(), "daybits-"));
   const path = join(folder, "redis.sock");
-  const options = ["--port", "0", "--unixsocket", path, "--dir", folder, "--save", ""];
+  const options = ["--port", "0", "--unixsocket", path, "--dir", folder, "--save", "", ...extra];
   const server = spawn(program, options, { stdio: "ignore" });
   const redis = new Redis({ path, lazyConnect: true });
   t.after(() => {
@@ -29,5 +31,32 @@ export async function startRedis(t) {
   });
   for (let tries = 0; !existsSync(path) && tries < 1000; tries++) await setTimeout(10);
   await redis.connect();
-  return { redis, path, folder };
+  return { redis, path, folder, server };
+}
+
+async function freePorts(count) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => server.address().port);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
+}
+
+/** Three primaries on loopback. It gives the port of one. */
+export async function startCluster(t) {
+  const ports = await freePorts(6);
+  const nodes = [];
+  for (const index of [0, 1, 2]) {
+    const options = `--cluster-enabled yes --bind 127.0.0.1 --port ${ports[index]} --cluster-port ${ports[index + 3]}`;
+    const { redis } = await startRedis(t, ...options.split(" "));
+    await redis.cluster("SET-CONFIG-EPOCH", index + 1);
+    await redis.cluster("ADDSLOTSRANGE", index * 5462, Math.min(index * 5462 + 5461, 16383));
+    for (const node of nodes)
+      await node.cluster("MEET", "127.0.0.1", ports[index], ports[index + 3]);
+    nodes.push(redis);
+  }
+  for (const node of nodes) {
+    while (!(await node.cluster("INFO")).includes("cluster_state:ok")) await setTimeout(20);
+  }
+  return ports[0];
 }

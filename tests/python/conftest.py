@@ -1,13 +1,15 @@
 import os
 
 import pytest
-from servers import SERVER, redis_server
+from servers import SERVER, VALKEY, redis_server
 
 
 @pytest.fixture(scope="session")
 def needs_redis():
-    if not SERVER.exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Redis 8.8: run `make redis`")
+    if not (SERVER.exists() and VALKEY.exists()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "no Redis or Valkey: run `make redis`"
+        )
 
 
 @pytest.fixture

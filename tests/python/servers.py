@@ -15,6 +15,7 @@ import redis
 
 ROOT = Path(__file__).parents[2]
 SERVER = Path(os.environ.get("REDIS_SERVER", ROOT / ".tools/redis/bin/redis-server"))
+VALKEY = ROOT / ".tools/valkey/bin/valkey-server"
 
 
 def wait_until(ready: Callable[[], object]) -> None:

@@ -75,7 +75,7 @@ def filled_columns(frame: Any, *names: str) -> list[Any]:
             raise Error(
                 f"{lacking.sum()} rows lack a {name!r}, first row {lacking.argmax()}: drop them"
             )
-    return [column[filled] if is_pandas else column.filter(filled) for column in columns]
+    return [column[filled if is_pandas else np.flatnonzero(filled)] for column in columns]
 
 
 def is_empty(column: Any, is_pandas: bool) -> Any:

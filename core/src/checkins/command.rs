@@ -84,7 +84,7 @@ impl Command {
             b"+" => Ok(Reply::Applied),
             [b'!', problem @ ..] => {
                 let problem = String::from_utf8_lossy(problem);
-                Err(error!(Mismatch, "check-ins need strings, but the key {problem}"))
+                Err(error!(Mismatch, "check-ins need bitmaps, but the key {problem}"))
             }
             [b'=', framed @ ..] => {
                 let values = unframe(framed).filter(|values| values.len() == self.compared);

@@ -232,7 +232,10 @@ fn first_keys(setup: &Setup, uid: &str, request: &Request) -> Snapshot {
     let mut signed = Periods::new(&setup.keys, uid);
     let mut marks = setup.options.makeup_keys.as_ref().map(|keys| Periods::new(keys, uid));
     let days = match *request {
-        Request::CheckIn { today, .. } => Some((today, today.month().span())),
+        Request::CheckIn { date, today } => {
+            signed.include(Span::new(date, date).ok().filter(|_| date < today));
+            Some((today, today.month().span()))
+        }
         Request::Status { today, shown } => Some((today, shown)),
         Request::MarkPaid(_) => None,
     };
@@ -240,8 +243,9 @@ fn first_keys(setup: &Setup, uid: &str, request: &Request) -> Snapshot {
         let campaign = setup.rules().run.campaign();
         let back =
             |days: u32| today.offset(-i64::from(days)).unwrap_or(Date::MIN).month().first_day();
-        let next_key = setup.keys.period(today).ok().and_then(|period| period.last.offset(1));
-        let recent = Span { first: back(setup.reach_days()), last: next_key.unwrap_or(today) };
+        let last_of_key = setup.keys.period(today).map_or(today, |period| period.last);
+        let next_key = last_of_key.offset(1).unwrap_or(Date::MAX);
+        let recent = Span { first: back(setup.reach_days()), last: next_key };
         let shown = shown.overlap(Span { first: Date::MIN, last: today });
         signed.include(recent.overlap(campaign));
         signed.include(shown.and_then(|shown| shown.overlap(campaign)));

@@ -3,8 +3,9 @@
 local values = {}
 for index, key in ipairs(KEYS) do
   local is_compared = index <= tonumber(ARGV[1])
-  local value = redis.pcall(is_compared and 'GET' or 'STRLEN', key) or ''
+  local value = redis.pcall('GETRANGE', key, 0, is_compared and -1 or 7)
   if type(value) == 'table' then return '!' .. key .. ' gave ' .. value.err end
+  if value:find('^HYLL.%z%z%z') then return '!' .. key .. ' holds a HyperLogLog' end
   if is_compared then values[index] = #value .. ':' .. value end
 end
 local found = table.concat(values)

@@ -1,0 +1,133 @@
+//! All the rules at once. Some days are unknown, and the model tries what they could hide.
+
+use std::collections::BTreeSet;
+
+use daybits::{Cycle, Date, DayState, Refusal, Rules, SignIns};
+use daybits_tests::seeded;
+use fastrand::Rng;
+use proptest::prelude::*;
+
+use crate::model::{User, day, days, random_rules, walk};
+
+struct Case {
+    rules: Rules,
+    today: Date,
+    given: SignIns,
+    unknown: BTreeSet<Date>,
+    /// Histories that agree with the given days.
+    possible: Vec<User>,
+}
+
+fn case(seed: u64) -> Case {
+    let rng = &mut Rng::with_seed(seed);
+    let today = day(rng.i64(5..70));
+    let rate = rng.f32() * 0.6 + 0.4;
+    let mut unknown = BTreeSet::new();
+    for _ in 0..rng.u8(..3) {
+        let first = rng.i64(0..60);
+        unknown.extend(days(day(first), day(first + rng.i64(0..12)).min(today)));
+    }
+    let signed = |date: &Date| day(0) <= *date && !unknown.contains(date) && rng.f32() < rate;
+    let signed: BTreeSet<Date> = days(day(0), today).filter(signed).collect();
+    let known = days(day(-200), today).filter(|date| !unknown.contains(date));
+    let given = SignIns::from_days(known.map(|date| (date, signed.contains(&date))));
+
+    let made_up: BTreeSet<Date> = signed.iter().copied().filter(|_| rng.u8(..20) == 0).collect();
+    let mut rules = random_rules(rng);
+    rules.made_up = Some(SignIns::from_dates(made_up.iter().copied()));
+    let fill = |rate: f32| User {
+        signed: &signed | &unknown.iter().copied().filter(|_| rng.f32() < rate).collect(),
+        made_up: made_up.clone(),
+    };
+    let possible = [0.0, 1.0, 0.5, 0.5, 0.8, 0.8, 0.9, 0.3].map(fill).into();
+    Case { rules, today, given, unknown, possible }
+}
+
+proptest! {
+    #![proptest_config(seeded(4000))]
+
+    #[test]
+    fn a_streak_is_the_walk_s_or_else_truncated(seed: u64) {
+        let Case { rules, today, given, unknown, possible } = case(seed);
+        let streak = rules.run.streak(&given, today).unwrap();
+        assert_eq!(streak.truncated, streak.needs.is_some_and(|day| unknown.contains(&day)));
+        for user in possible.iter().filter(|_| !streak.truncated) {
+            let walked = user.walk(&rules, today);
+            assert_eq!((streak.length, streak.freezes), (walked.length, walked.held));
+        }
+        if unknown.is_empty() {
+            let runs = rules.run.runs(&given, today).unwrap().into_iter().map(|run| run.length);
+            assert!(runs.eq(possible[0].walk(&rules, today).runs.into_iter().filter(|&run| run > 0)));
+        }
+    }
+
+    #[test]
+    fn no_day_before_a_certain_break_is_needed(seed: u64) {
+        let Case { mut rules, today, given, .. } = case(seed);
+        rules.run.ends = None;
+        // Three weeks hold more missed days than these rules can excuse and spare.
+        let later = today.add_days(21).unwrap();
+        let mut with_gap = SignIns::from_days(days(today, later).skip(1).map(|date| (date, date == later)));
+        with_gap.merge(&given);
+        assert_eq!(rules.run.streak(&with_gap, later).unwrap().needs, None);
+    }
+
+    #[test]
+    fn a_decision_is_the_model_s_or_else_unknown(seed: u64, back in -1..12i64) {
+        let Case { rules, today, given, unknown, possible } = case(seed);
+        let date = today.add_days(-back).unwrap().max(day(0));
+        let decision = rules.check_in(&given, date, today).unwrap();
+        if decision.reason == Some(Refusal::Unknown) {
+            assert!(unknown.contains(&decision.needs.unwrap()));
+            return Ok(());
+        }
+        for mut user in possible {
+            let refusal = user.refusal(&rules, date, today);
+            assert_eq!(decision.accepted, refusal.is_none());
+            assert!(decision.reason == refusal || !unknown.is_empty());
+            let earned = if decision.accepted { user.sign(&rules, date, today) } else { Vec::new() };
+            assert_eq!(Vec::from_iter(decision.earned.iter().map(|reward| reward.kind)), earned);
+            assert!(decision.streak.truncated || decision.streak.length == user.walk(&rules, today).length);
+        }
+    }
+
+    #[test]
+    fn a_grid_offers_what_would_be_accepted(seed: u64, first in 0..60i64) {
+        let Case { rules, today, given, unknown, possible } = case(seed);
+        let grid = rules.range_grid(&given, day(first), day(first + 20), today).unwrap();
+        let cells = Vec::from_iter(grid.weeks.iter().flatten().flatten());
+        assert!(cells.iter().map(|cell| cell.date).eq(days(day(first), day(first + 20))));
+        for user in &possible {
+            let spared = walk(&user.signed, &rules.run, today, today).spared;
+            for cell in cells.iter().filter(|cell| cell.date < today && !cell.outside) {
+                if cell.state == DayState::Unknown {
+                    assert!(unknown.first().is_some_and(|&first| first <= cell.date));
+                    continue;
+                }
+                let is_frozen = rules.run.frozen.contains(&cell.date) && !user.signed.contains(&cell.date);
+                assert_eq!(cell.state == DayState::Frozen, is_frozen || spared.contains(&cell.date));
+                assert_eq!(cell.state == DayState::CanMakeUp, user.refusal(&rules, cell.date, today).is_none());
+            }
+        }
+    }
+
+    #[test]
+    fn a_goal_counts_the_periods_that_met_it(seed: u64, least in 1..7u32, is_weekly: bool) {
+        let Case { rules, today, given, unknown, possible } = case(seed);
+        let period = if is_weekly { Cycle::Week } else { Cycle::Month };
+        let goal = given.goal_streak(today, least, period, rules.run.week_start).unwrap();
+        assert_eq!(goal.truncated, goal.needs.is_some_and(|day| unknown.contains(&day)));
+        for user in possible.iter().filter(|_| !goal.truncated) {
+            let mut totals = vec![0];
+            for date in days(day(-60), today) {
+                if is_weekly && date.weekday() == rules.run.week_start || !is_weekly && date == date.month().first_day() {
+                    totals.push(0);
+                }
+                *totals.last_mut().unwrap() += u32::from(user.signed.contains(&date));
+            }
+            let done = totals.pop().unwrap();
+            let earlier = totals.iter().rev().take_while(|&&total| total >= least).count() as u32;
+            assert_eq!((goal.length, goal.done), (earlier + u32::from(done >= least), done));
+        }
+    }
+}
