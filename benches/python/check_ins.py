@@ -20,7 +20,10 @@ CheckIn = Callable[[int, dt.date], object]
 def bare_write(client: Redis, uid: int, today: dt.date) -> object:
     slot = KEYS.locate(today, uid=uid)
     expiry = dt.datetime.combine(KEYS.expires(today, 4000), dt.time(), dt.UTC)
-    return client.pipeline().setbit(slot.key, slot.offset, 1).expireat(slot.key, expiry).execute()
+    batch = client.pipeline()
+    batch.setbit(slot.key, slot.offset, 1)
+    batch.expireat(slot.key, expiry)
+    return batch.execute()
 
 
 def seconds_each(check_in: CheckIn, users: range, today: dt.date) -> float:

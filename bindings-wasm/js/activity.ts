@@ -237,3 +237,5 @@ export class Activity extends Handle {
     return inner(this).describe().summary;
   }
 }
+
+check.nameClass(Activity, "Activity");

@@ -266,3 +266,5 @@ export function bitopCount(op: BitOp, ...sources: Value[]): number {
   if (needAligning(sources)) return core().bitop_count_users(check.text(op), sources);
   return core().bitop_count(check.text(op), sources.map(view));
 }
+
+check.nameClass(Bitmap, "Bitmap");

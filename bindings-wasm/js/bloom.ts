@@ -147,3 +147,5 @@ export class BloomFilter extends Handle {
     return inner(this).error_rate();
   }
 }
+
+check.nameClass(BloomFilter, "BloomFilter");

@@ -20,6 +20,11 @@ export function tag(value: unknown): string {
   return Object.prototype.toString.call(value).slice(8, -1);
 }
 
+/** Vue wraps plain objects in proxies, which have no private fields. It leaves a tagged class alone. */
+export function nameClass(type: { prototype: object }, name: string): void {
+  Object.defineProperty(type.prototype, Symbol.toStringTag, { value: name });
+}
+
 export function wrongType(value: unknown, expected: string): never {
   return refuse("type", `got ${tag(value)}, but expected ${expected}`);
 }

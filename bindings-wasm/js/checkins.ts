@@ -133,3 +133,6 @@ function withSignIns(status: Status): Status {
   const { signIns, madeUp } = status;
   return { ...status, signIns: SignIns.fromJSON(signIns), madeUp: SignIns.fromJSON(madeUp) };
 }
+
+check.nameClass(CheckIns, "CheckIns");
+check.nameClass(MemoryStore, "MemoryStore");

@@ -112,3 +112,5 @@ export function hashOffset(text: string): number {
 export function hashCollisions(users: number): number {
   return core().hash_collisions(check.size("users", users));
 }
+
+check.nameClass(IdMap, "IdMap");

@@ -1,4 +1,4 @@
-import { type Day, KEY_PARTS, type Uid } from "./check.ts";
+import { type Day, KEY_PARTS, nameClass, type Uid } from "./check.ts";
 import { core } from "./core.ts";
 
 export type Layout = "user_month" | "user_year" | "user_epoch" | "day";
@@ -97,3 +97,5 @@ export class KeyPattern {
 function uidOf(options?: Uid | { uid?: Uid }): Uid | undefined {
   return typeof options === "object" ? options?.uid : options;
 }
+
+nameClass(KeyPattern, "KeyPattern");

@@ -1,7 +1,7 @@
 /** One user's days. The core answers each call by its name, and reads its options. */
 
 import type { Bytes, Value } from "./bytes.ts";
-import { type Day, type Pairs, refuse, shortForm, type Uid } from "./check.ts";
+import { type Day, nameClass, type Pairs, refuse, shortForm, type Uid } from "./check.ts";
 import { core } from "./core.ts";
 import type { Keys } from "./keys.ts";
 import type { CheckIn, GoalStreak, Grid, Streak } from "./results.ts";
@@ -216,3 +216,5 @@ export class SignIns {
     return core().ask_sign_ins(name, [this.#days, ...values], options);
   }
 }
+
+nameClass(SignIns, "SignIns");

@@ -110,3 +110,5 @@ function cell(column: ArrayLike<Uid>, at: number): Cell {
   if (typeof value === "bigint" && Number.isSafeInteger(Number(value))) return Number(value);
   return Number.isNaN(value) ? null : value;
 }
+
+check.nameClass(Table, "Table");

@@ -93,10 +93,11 @@ pub fn array(items: impl IntoIterator<Item = impl Into<JsValue>>) -> JsValue {
 
 /// A number where that is exact, and otherwise a BigInt.
 pub fn exact(value: i128) -> JsValue {
+    // A BigInt is made from text, since the plain entry cannot pass 64-bit integers.
     match value {
         _ if value.unsigned_abs() < 1 << 53 => (value as i64 as f64).into(),
-        ..0 => (value as i64).into(),
-        _ => (value as u64).into(),
+        ..0 => JsValue::bigint_from_str(&(value as i64).to_string()),
+        _ => JsValue::bigint_from_str(&(value as u64).to_string()),
     }
 }
 

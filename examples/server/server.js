@@ -29,16 +29,9 @@ async function page(uid, today) {
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Check in</title>
-<daybits-calendar sign-ins="${signIns}" made-up="${madeUp}" today="${today}" reward-every="${rules.rewardEvery}"
-  makeup-days="${rules.makeupDays}" makeups-per-month="${rules.makeupsPerMonth}">
+<daybits-calendar src="/api/check-ins?uid=${uid}">
   ${renderMonth(signIns, { ...rules, today, madeUp })}
 </daybits-calendar>
-<script>
-  addEventListener("checkin", ({ detail }) =>
-    detail.respondWith(fetch("/sign?uid=${uid}&date=" + detail.date, { method: "POST" })));
-  addEventListener("needmonths", ({ detail: { months, respondWith } }) =>
-    respondWith(fetch("/days?uid=${uid}&month=" + months[0] + "&until=" + months.at(-1)).then((reply) => reply.json())));
-</script>
 <script src="/calendar.js"></script>`;
 }
 

@@ -1,140 +1,106 @@
-/** What `<daybits-calendar>` does: it draws, loads the months that it lacks, and checks in. */
+/** Joins `<daybits-calendar>` to its session: it draws the state, and turns input into actions. */
 
-import { refuse } from "../check.ts";
-import type { CheckIn, Grid } from "../results.ts";
-import { type CalendarOptions, SignIns } from "../signin.ts";
-import { dateOf, plainDate } from "../time.ts";
-import type { Settings, Update } from "./events.ts";
-import { cells, monthGrid, yearGrid } from "./grids.ts";
-import { addMonths, moveFocus } from "./keyboard.ts";
-import { Wording } from "./labels.ts";
-import { calendarHtml, type View } from "./markup.ts";
+import { optional, refuse } from "../check.ts";
+import type { Reward } from "../results.ts";
+import { announcement, checkInButton, navigation, retryButton } from "./controls.ts";
+import { monthOf } from "./dates.ts";
+import type { Settings } from "./events.ts";
+import { hasPages, moveFocus, turnPages } from "./keyboard.ts";
+import { type Layout, layOut } from "./layout.ts";
+import { calendar } from "./markup.ts";
+import { firstOf } from "./render.ts";
+import { type App, Session } from "./session.ts";
+import type { Message } from "./state.ts";
 import css from "./styles.css";
+import { type Child, patch, tree } from "./tree.ts";
+import { Wording } from "./wording.ts";
 
-function merged(days: SignIns | string | undefined, more: SignIns | string): SignIns {
-  return SignIns.fromJSON(more).merge(days ?? more);
-}
+const MINUTE_MS = 60_000;
+/** A second click this soon and this near is the rest of a double tap. */
+const DOUBLE_TAP = { ms: 600, pixels: 24 };
 
-export class Controller {
+export class Controller implements App {
   readonly settings: Settings = {};
   readonly #host: HTMLElement;
   readonly #root: ShadowRoot;
-  readonly #body: Element;
-  /** Outside the redrawn part, so that screen readers hear it change. */
-  readonly #status: Element;
+  /** Only where style sheets cannot be adopted, as a strict style policy forbids the tag. */
+  readonly #style: Child;
+  #session = new Session(this);
+  /** What is on the screen. */
+  #drawn?: { layout: Layout; today: string; focused: string };
   #focused = "";
-  #pending?: string;
-  /** The day that the status congratulates on. */
-  #earned?: string;
-  #loading = false;
-  #loadFailed = false;
-  /** Months that were asked for and are still unknown. Asking again could loop for ever. */
-  #asked: string[] = [];
-  /** Counts the app's replacements of the days, so that a late answer cannot mix two users. */
-  #generation = 0;
-  #isDirty = false;
+  /** The settings that were assigned since the last draw, if a draw is due. */
+  #assigned?: Set<string>;
+  #timer?: ReturnType<typeof setTimeout>;
+  #openedMonthAt?: MouseEvent;
 
   constructor(host: HTMLElement) {
     this.#host = host;
     this.#root = host.attachShadow({ mode: "open" });
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(css);
-    this.#root.adoptedStyleSheets = [sheet];
-    this.#root.innerHTML = '<div></div><p part="status" role="status"></p>';
-    [this.#body, this.#status] = Array.from(this.#root.children) as [Element, Element];
-    this.#root.addEventListener("click", (event) => this.#click(event.target as Element));
+    if (this.#root.adoptedStyleSheets) {
+      const sheet = new CSSStyleSheet();
+      sheet.replaceSync(css);
+      this.#root.adoptedStyleSheets = [sheet];
+    } else {
+      this.#style = tree("style", {}, css);
+    }
+    this.#show(tree("slot", {}));
+    this.#root.addEventListener("click", (event) => this.#click(event as MouseEvent));
     this.#root.addEventListener("keydown", (event) => this.#press(event as KeyboardEvent));
   }
 
+  get(name: keyof Settings): unknown {
+    const isLearnt = (name === "signIns" || name === "madeUp") && this.#session.state[name];
+    return isLearnt ? this.#session.known(name) : this.settings[name];
+  }
+
   set(name: keyof Settings, value: unknown): void {
+    const before = this.get(name);
+    const assigned = this.redraw().add(name);
     Object.assign(this.settings, { [name]: value });
-    if (name === "signIns") this.#generation++;
+    if (name === "signIns" && before && !assigned.has("madeUp")) this.settings.madeUp = undefined;
+    if (name === "madeUp") this.#session.update({ madeUp: undefined });
+    if (name === "signIns" || ((name === "user" || name === "src") && value !== before)) {
+      this.#session.isClosed = true;
+      this.#session = new Session(this);
+    }
+  }
+
+  /** Starts or stops watching the page and the clock. */
+  connect(isConnected: boolean): void {
+    const method = isConnected ? "addEventListener" : "removeEventListener";
+    for (const type of ["visibilitychange", "pageshow", "online"])
+      window[method](type, this.#comeBack);
+    clearTimeout(this.#timer);
     this.redraw();
   }
 
-  /** Draws once, however many settings change together. */
-  redraw(): void {
-    if (this.#isDirty) return;
-    this.#isDirty = true;
-    queueMicrotask(() => {
-      this.#isDirty = false;
-      try {
-        if (this.#host.isConnected) this.#draw();
-      } catch (error) {
-        this.#body.textContent = (error as Error).message;
-        throw error;
-      }
-    });
+  readonly #comeBack = (event: Event): void => {
+    const isFirstShowing = (event as PageTransitionEvent).persisted === false;
+    if (document.visibilityState !== "hidden" && !isFirstShowing) this.#doubtStatus();
+  };
+
+  #doubtStatus(): void {
+    this.#session.update({ isStatusCurrent: false, failed: [] });
   }
 
-  get #view(): View {
-    return this.settings.view === "year" ? "year" : "month";
+  /** Wakes each minute too, as timers stand still while a device sleeps. */
+  #watchClock(): void {
+    const untilEnd = () => Date.parse(this.#session.state.status?.endsAt ?? "") - Date.now();
+    // Past the end, this clock may be ahead of the server's, so each wait is longer than the last.
+    const wait = Math.min(
+      Math.max(Math.abs(untilEnd()) || MINUTE_MS, 500),
+      MINUTE_MS - (Date.now() % MINUTE_MS),
+    );
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      if (untilEnd() <= 0 && document.visibilityState !== "hidden") this.#doubtStatus();
+      else if (this.#session.today !== this.#drawn?.today) this.redraw();
+      else this.#watchClock();
+    }, wait);
   }
 
-  get #days(): SignIns {
-    return SignIns.fromJSON(this.settings.signIns ?? SignIns.fromDays([]));
-  }
-
-  get #today(): string {
-    const { today, timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone } = this.settings;
-    return today ? plainDate(today) : dateOf(Date.now(), timeZone);
-  }
-
-  get #options(): CalendarOptions {
-    const { signIns, today, timeZone, month, view, locale, labels, theme, readonly, ...options } =
-      this.settings;
-    return { ...options, grace: true };
-  }
-
-  get #words(): Wording {
-    const language = this.#host.closest("[lang]")?.getAttribute("lang") || navigator.language;
-    return new Wording(this.settings.locale ?? language, this.settings.labels);
-  }
-
-  #draw(): void {
-    const days = this.#days;
-    const today = this.#today;
-    const view = this.#view;
-    const words = this.#words;
-    if (this.#earned && !days.dates().includes(this.#earned)) this.#say("");
-    const options = { ...this.#options, today };
-    const month = monthGrid(days, { ...options, month: this.settings.month });
-    const first = cells(month)[0].date;
-    const grid =
-      view === "month" ? month : yearGrid(days, { ...options, year: Number(first.slice(0, 4)) });
-    const inMonth = (date: string) => date.startsWith(first.slice(0, 7));
-    this.#focused = [this.#focused, today].find(inMonth) ?? first;
-    this.#load(grid);
-
-    const button = (action: string, content: string, attributes = "") =>
-      `<button type="button" part="${action}" ${attributes}>${content}</button>`;
-    const tab = (name: View) => button(name, words.html(name), `aria-pressed="${name === view}"`);
-    const arrow = (name: "previous" | "next", sign: string) =>
-      button(name, sign, `aria-label="${words.html(name)}"`);
-    const label = this.#pending ? "pending" : grid.streak.signedToday ? "done" : "checkIn";
-    const checkIn = button("check-in", words.html(label), `aria-disabled="${label !== "checkIn"}"`);
-    const active = this.#root.activeElement;
-    this.#body.innerHTML = calendarHtml(grid, view, words, this.settings.theme, {
-      navigation: tab("month") + tab("year") + arrow("previous", "‹") + arrow("next", "›"),
-      action:
-        (this.#loadFailed ? button("retry", words.html("retry")) : "") +
-        (this.settings.readonly || this.#decide(today).outside ? "" : checkIn),
-      focused: this.#focused,
-      pending: this.#pending,
-    });
-    this.#body.querySelector("table")?.setAttribute("aria-busy", `${this.#loading}`);
-    this.#restoreFocus(active);
-  }
-
-  #restoreFocus(before: Element | null): void {
-    const find = (selector: string) => this.#body.querySelector<HTMLElement>(selector);
-    const [cell, scroller] = [find('[tabindex="0"]'), find("[part=scroller]")];
-    if (cell && scroller) scroller.scrollLeft = cell.offsetLeft - scroller.clientWidth / 2;
-    if (before) (find(`button[part="${before.part}"]`) ?? cell)?.focus();
-  }
-
-  /** Sends an event, and gives the answer of the listener that called `respondWith`. */
-  #ask<T>(type: string, detail: object): Promise<T> | undefined {
+  ask<T>(type: string, detail: object): Promise<T> | undefined {
     let answer: Promise<T> | undefined;
     let isLate = false;
     const respondWith = (given: T) => {
@@ -142,131 +108,159 @@ export class Controller {
         refuse("type", "give respondWith a promise, before the listener awaits anything");
       answer = Promise.resolve(given);
     };
-    this.#host.dispatchEvent(
-      new CustomEvent(type, { detail: { ...detail, respondWith }, bubbles: true, composed: true }),
-    );
+    this.#tell(type, { ...detail, respondWith });
     isLate = true;
     return answer;
   }
 
-  #add(update: Update): void {
-    const { signIns, madeUp } =
-      typeof update === "object" && "signIns" in update
-        ? update
-        : { signIns: update, madeUp: undefined };
-    this.settings.signIns = merged(this.settings.signIns, signIns);
-    if (madeUp) this.settings.madeUp = merged(this.settings.madeUp, madeUp);
+  #tell(type: string, detail: object): void {
+    this.#host.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
   }
 
-  async #load(grid: Grid): Promise<void> {
-    const unknown = cells(grid).flatMap((cell) => (cell.state === "unknown" ? cell.date : []));
-    const lacking = new Set(
-      [grid.streak.needs ?? [], unknown].flat().map((date) => date.slice(0, 7)),
-    );
-    this.#asked = this.#asked.filter((month) => lacking.has(month));
-    const months = [...lacking].filter((month) => !this.#asked.includes(month)).sort();
-    if (this.#loading || months.length === 0) return;
-    this.#asked.push(...months);
-    const answer = this.#ask<Update>("needmonths", { months });
-    if (!answer) return;
-    const generation = this.#generation;
-    [this.#loading, this.#loadFailed] = [true, false];
-    try {
-      const update = await answer;
-      if (generation === this.#generation) this.#add(update);
-      else this.#asked = [];
-    } catch {
-      this.#loadFailed = true;
-      this.#say(this.#words.text("loadFailed"), "failed");
-    }
-    this.#loading = false;
+  changed(session: Session, earned: Reward[] = []): void {
+    if (session.isClosed) return;
     this.redraw();
+    for (const reward of earned) this.#tell("reward", reward);
   }
 
-  async #checkIn(date: string): Promise<void> {
-    if (this.#pending || this.settings.readonly) return;
-    const today = this.#today;
-    const words = this.#words;
-    const generation = this.#generation;
-    let decision = this.#decide(date);
-    if (!decision.accepted && !decision.needs) return;
-    this.#pending = date;
-    try {
-      // A make-up may join a run that reaches a month which the view did not need.
-      for (let asked = ""; decision.needs && decision.needs !== asked; ) {
-        asked = decision.needs;
-        const update = await this.#ask<Update>("needmonths", { months: [asked.slice(0, 7)] });
-        if (generation !== this.#generation) return;
-        if (update) this.#add(update);
-        decision = this.#decide(date);
+  /** Draws once, however many things change together. */
+  redraw(): Set<string> {
+    if (this.#assigned) return this.#assigned;
+    queueMicrotask(() => {
+      this.#assigned = undefined;
+      try {
+        if (this.#host.isConnected && !this.#host.hasAttribute("defer-hydration")) this.#draw();
+      } catch (error) {
+        this.#show((error as Error).message);
+        throw error;
       }
-      const answer =
-        (decision.accepted || decision.needs) && this.#ask("checkin", { date, decision });
-      if (!answer) return;
-      this.#say(words.text("pending"));
-      const reply = await answer;
-      if (reply instanceof Response && !reply.ok) throw reply;
-      const day = SignIns.fromDays([[date, 1]]);
-      if (generation === this.#generation)
-        this.#add({ signIns: day, madeUp: date < today ? day : undefined });
-      const length = decision.earned.at(-1)?.at;
-      if (length) this.#say(words.text("earned", { length }), "earned");
-      else this.#say(words.text(date < today ? "madeUp" : "signed"));
-      this.#earned = date;
-    } catch {
-      this.#say(words.text("failed"), "failed");
-    } finally {
-      this.#pending = undefined;
-      this.redraw();
+    });
+    this.#assigned = new Set();
+    return this.#assigned;
+  }
+
+  #show(body: Child, news: Child[] = []): void {
+    patch(this.#root, [this.#style, body, tree("div", { role: "status" }, ...news)]);
+  }
+
+  /** The day whose month, year or week is shown. A view that was on today follows it past midnight. */
+  #anchor(today: string): string {
+    const before = this.#drawn;
+    if (before && before.today !== today && before.layout.cells.some((cell) => cell.today)) {
+      if (this.#focused) this.settings.month = undefined;
+      this.#focused = "";
+    }
+    const first = optional(this.settings.month, firstOf);
+    const isShown = (date: string) => date && (!first || monthOf(date) === monthOf(first));
+    return [this.#focused, today].find(isShown) ?? first ?? today;
+  }
+
+  #words(): Wording {
+    const language = this.#host.closest("[lang]")?.getAttribute("lang") || navigator.language;
+    return new Wording(this.settings.locale ?? language, this.settings.labels);
+  }
+
+  #draw(): void {
+    const session = this.#session;
+    const { today } = session;
+    const { theme, readonly, renderDay } = this.settings;
+    const anchor = this.#anchor(today);
+    const layout = layOut(session.days, today, anchor, session.rules, this.settings);
+    const dates = layout.cells.map((cell) => cell.date);
+    const lacking = session.lacking(layout);
+    session.load(lacking, [...new Set(dates.map(monthOf))]);
+    this.#watchClock();
+
+    const { loading, failed, pending, message } = session.state;
+    const { makeupsLeft, outside } = session.decide(today);
+    const standing = session.standing({ ...layout.grid, makeupsLeft });
+    const isBusy = loading.length > 0;
+    // A placeholder from the server knows more than the element does yet.
+    if (!this.#drawn && isBusy && standing.streak.truncated && this.#host.querySelector(".daybits"))
+      return;
+
+    const focused = [anchor, today].find((date) => dates.includes(date)) ?? layout.cells[0].date;
+    const picture = { ...layout, words: this.#words(), renderDay, focused, pending };
+    const hasFailed = lacking.some((month) => failed.includes(month));
+    const isSigned = layout.grid.streak.signedToday;
+    const actions = [
+      !readonly && checkInButton(picture, isSigned, outside),
+      hasFailed && retryButton(picture),
+    ];
+    const loadFailed: Message = { label: "loadFailed", kind: "failed", date: today };
+    const hadFocus = this.#root.activeElement?.localName === "td";
+    this.#show(
+      calendar(picture, { standing, theme, navigation: navigation(picture), actions, isBusy }),
+      announcement(picture, standing, hasFailed && !message?.kind ? loadFailed : message),
+    );
+    const hasMoved = focused !== this.#drawn?.focused || layout.view !== this.#drawn.layout.view;
+    this.#drawn = { layout, today, focused };
+    this.#reveal(hadFocus, hasMoved);
+  }
+
+  /** Scrolls the days alone, and never the page. */
+  #reveal(hadFocus: boolean, hasMoved: boolean): void {
+    const cell = this.#root.querySelector<HTMLElement>('td[tabindex="0"]');
+    const scroller = cell?.closest("div");
+    if (hadFocus) cell?.focus({ preventScroll: true });
+    if (cell && scroller && hasMoved) {
+      const frame = scroller.getBoundingClientRect();
+      scroller.scrollLeft += cell.getBoundingClientRect().x - frame.x - frame.width / 2;
     }
   }
 
-  #decide(date: string): CheckIn {
-    // The server holds the quota, so marks that this page lacks count as none.
-    const madeUp = merged(this.settings.madeUp, SignIns.fromDates([]));
-    return this.#days.checkIn(date, this.#today, { ...this.#options, madeUp });
-  }
-
-  /** Screen readers hear every message; only those with a `kind` are shown. */
-  #say(message: string, kind = ""): void {
-    this.#earned = undefined;
-    this.#status.textContent = message;
-    this.#status.setAttribute("part", `status ${kind}`.trim());
+  #goTo(date: string, layout: Layout): void {
+    this.#focused = date;
+    if (hasPages(layout)) this.settings.month = monthOf(date);
     this.redraw();
   }
 
-  #goTo(date: string): void {
-    this.#focused = date;
-    this.set("month", date.slice(0, 7));
+  #choose(date: string, layout: Layout): void {
+    this.#goTo(date, layout);
+    // A heatmap's cells are too small to spend a make-up on by a slip.
+    if (layout.view === "year") this.set("view", "month");
+    else if (!layout.isHeatmap) void this.#session.checkIn(date);
   }
 
-  #click(target: Element): void {
-    const date = target.closest("td")?.dataset.date;
-    const action = target.closest("button")?.getAttribute("part");
+  #isSecondTap({ timeStamp, x, y }: MouseEvent): boolean {
+    const first = this.#openedMonthAt;
+    if (!first || timeStamp - first.timeStamp > DOUBLE_TAP.ms) return false;
+    return Math.hypot(x - first.x, y - first.y) < DOUBLE_TAP.pixels;
+  }
+
+  #click(event: MouseEvent): void {
+    if (!this.#drawn || this.#isSecondTap(event)) return;
+    const { layout, focused } = this.#drawn;
+    // The path also leads out of a day's slotted content.
+    const path = event.composedPath() as HTMLElement[];
+    const isOwn = (node: HTMLElement) => node.getRootNode?.() === this.#root;
+    const target = path.find((node) => isOwn(node) && node.matches?.("td, button[part]"));
+    const date = target?.dataset.date;
+    const action = target?.getAttribute("part");
     if (date) {
-      this.#goTo(date);
-      // A year's cells are too small to spend a make-up on by a slip.
-      if (this.#view === "year") this.set("view", "month");
-      else void this.#checkIn(date);
+      if (layout.view === "year") this.#openedMonthAt = event;
+      this.#choose(date, layout);
     } else if (action === "check-in") {
-      void this.#checkIn(this.#today);
+      void this.#session.checkIn(this.#session.today);
     } else if (action === "month" || action === "year") {
       this.set("view", action);
     } else if (action) {
-      const pages = { previous: -1, next: 1 }[action] ?? 0;
-      [this.#asked, this.#loadFailed] = [[], false];
-      this.#goTo(addMonths(this.#focused, pages * (this.#view === "year" ? 12 : 1)));
-      this.#say(this.#words.date(this.#focused, { year: "numeric", month: "long" }));
+      const pages = { previous: -1, next: 1 }[action];
+      if (pages) this.#goTo(turnPages(focused, pages, layout), layout);
+      else
+        this.#root.querySelector<HTMLElement>('td[tabindex="0"]')?.focus({ preventScroll: true });
+      this.#session.update({ asked: [], failed: [], message: undefined });
     }
   }
 
   #press(event: KeyboardEvent): void {
-    const cell = (event.target as Element).closest("td");
-    if (!cell || event.altKey || event.metaKey) return;
-    const date = moveFocus(event, cell, this.#view);
-    if (date) this.#goTo(date);
-    else if (event.key === "Enter" || event.key === " ") this.#click(cell);
-    else return;
-    event.preventDefault();
+    const cell = event.target as HTMLElement;
+    const layout = this.#drawn?.layout;
+    if (!layout || !cell.dataset.date || event.altKey || event.metaKey) return;
+    const date = moveFocus(event, cell, layout);
+    const isChoice = event.key === "Enter" || event.key === " ";
+    if (date) this.#goTo(date, layout);
+    else if (isChoice && !event.repeat) this.#choose(cell.dataset.date, layout);
+    if (date || isChoice) event.preventDefault();
   }
 }

@@ -8,7 +8,7 @@ const NAME = "daybits-calendar";
 
 function define(): void {
   class Calendar extends HTMLElement {
-    static observedAttributes = ATTRIBUTES;
+    static observedAttributes = [...ATTRIBUTES, "defer-hydration"];
     readonly #controller = new Controller(this);
 
     static {
@@ -17,7 +17,7 @@ function define(): void {
       for (const name of PROPERTIES) {
         Object.defineProperty(prototype, name, {
           get(this: Calendar) {
-            return this.#controller.settings[name];
+            return this.#controller.get(name);
           },
           set(this: Calendar, value: unknown) {
             this.#controller.set(name, readSetting(name, value));
@@ -33,12 +33,17 @@ function define(): void {
         Reflect.deleteProperty(this, name);
         Reflect.set(this, name, value);
       }
-      this.#controller.redraw();
+      this.#controller.connect(true);
+    }
+
+    disconnectedCallback(): void {
+      this.#controller.connect(false);
     }
 
     attributeChangedCallback(attribute: string, _: unknown, text: string | null): void {
       const name = PROPERTIES[ATTRIBUTES.indexOf(attribute)];
       if (name) this.#controller.set(name, readSetting(name, text));
+      else this.#controller.redraw();
     }
   }
   customElements.define(NAME, Calendar);

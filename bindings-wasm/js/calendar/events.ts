@@ -1,19 +1,53 @@
 /** What an app sees of `<daybits-calendar>`. */
 
-import type { CheckIn } from "../results.ts";
+import type { CheckIn, NextReward, Reason, Reward, Streak } from "../results.ts";
 import type { CalendarOptions, SignIns } from "../signin.ts";
 import type { Labels } from "./labels.ts";
+import type { LayoutOptions } from "./layout.ts";
+import type { RenderDay } from "./table.ts";
 
 /** Days for the element to add to those that it has. */
 export type Update = SignIns | string | { signIns: SignIns | string; madeUp?: SignIns | string };
 
-/** The user asked to check in. The day is pending until the promise settles, and signed if it resolves. */
+/** The body that `GET src` gives. */
+export interface ServerStatus {
+  today: string;
+  /** The instant at which today ends. */
+  endsAt: string;
+  streak: Streak;
+  nextReward: NextReward | null;
+  makeupsLeft: number | null;
+  signIns: SignIns | string;
+  madeUp: SignIns | string;
+  rules: CalendarOptions;
+}
+
+/** What the server made of a check-in. The element shows whatever of it is given. */
+export interface ServerOutcome {
+  accepted: boolean;
+  reason?: Reason | null;
+  outside?: boolean;
+  date?: string;
+  streak?: Streak;
+  nextReward?: NextReward | null;
+  makeupsLeft?: number | null;
+  earned?: Reward[];
+  status?: ServerStatus;
+}
+
+/**
+ * The user asked to check in, and the day is pending until the promise settles. It should give a
+ * `ServerOutcome`, or a `Response` with one. With none, the element's own decision stands.
+ */
 export type CheckInEvent = CustomEvent<{
   date: string;
   /** What the element's own rules and days say. The server has the last word. */
   decision: CheckIn;
-  respondWith(answer: PromiseLike<unknown>): void;
+  respondWith(answer: ServerOutcome | PromiseLike<unknown>): void;
 }>;
+
+/** A check-in earned this reward. */
+export type RewardEvent = CustomEvent<Reward>;
 
 /** The view or the streak reaches months that the element lacks. */
 export type NeedMonthsEvent = CustomEvent<{
@@ -21,14 +55,21 @@ export type NeedMonthsEvent = CustomEvent<{
   respondWith(answer: Update | PromiseLike<Update>): void;
 }>;
 
-/** Each is also an attribute: `signIns` is `sign-ins`. There, lists take commas and `labels` is JSON. */
-export interface Settings extends Omit<CalendarOptions, "grace"> {
+/** Each is also an attribute: `signIns` is `sign-ins`. There, lists take commas and objects are JSON. */
+export interface Settings extends Omit<CalendarOptions, "grace">, LayoutOptions {
+  /** The URL of a `checkInHandler`. Its days, today and rules replace those that are set here. */
+  src?: string;
+  /** Added to each request to `src`. */
+  headers?: Record<string, string>;
+  fetch?: (url: string, init: RequestInit) => PromiseLike<Response>;
+  /** Any name for who is shown. When it changes, all that the element has learnt is dropped. */
+  user?: string | number;
   signIns?: SignIns | string;
   /** The date in `timeZone`, or else in the browser's, unless told. */
   today?: string;
   timeZone?: string;
   month?: string;
-  view?: "month" | "year";
+  renderDay?: RenderDay;
   locale?: string;
   labels?: Partial<Labels>;
   theme?: "light" | "dark";
@@ -41,6 +82,7 @@ export interface CalendarElement extends HTMLElement, Settings {}
 export interface CalendarProps extends Settings {
   oncheckin?: (event: CheckInEvent) => void;
   onneedmonths?: (event: NeedMonthsEvent) => void;
+  onreward?: (event: RewardEvent) => void;
 }
 
 declare global {
@@ -50,5 +92,6 @@ declare global {
   interface HTMLElementEventMap {
     checkin: CheckInEvent;
     needmonths: NeedMonthsEvent;
+    reward: RewardEvent;
   }
 }

@@ -8,6 +8,10 @@ export type {
   CalendarProps,
   CheckInEvent,
   NeedMonthsEvent,
+  RewardEvent,
+  ServerOutcome,
+  ServerStatus,
+  Settings,
   Update,
 } from "./events.ts";
 export {
@@ -19,4 +23,11 @@ export {
   yearGrid,
 } from "./grids.ts";
 export type { Labels } from "./labels.ts";
-export { calendarStyles, renderMonth, renderYear, type ViewOptions } from "./render.ts";
+export {
+  calendarStyles,
+  type RenderOptions,
+  renderCalendar,
+  renderMonth,
+  renderYear,
+  type ViewOptions,
+} from "./render.ts";

@@ -1,37 +1,35 @@
 /** Where a key moves the focus in an ARIA grid of days. */
 
-import { utc } from "./labels.ts";
-import type { View } from "./markup.ts";
+import { addDays, addMonths } from "./dates.ts";
+import type { Layout } from "./layout.ts";
 
-function iso(date: Date): string {
-  const text = date.toISOString().slice(0, 10);
-  return text[0] === "+" ? "9999-12-31" : text < "0001" ? "0001-01-01" : text;
+/** The same day of a later or earlier page of the view. */
+export function turnPages(date: string, pages: number, { view }: Layout): string {
+  if (view === "week") return addDays(date, pages * 7);
+  return addMonths(date, pages * (view === "year" ? 12 : 1));
 }
 
-function addDays(date: string, days: number): string {
-  return iso(new Date(utc(date).getTime() + days * 864e5));
+export function hasPages({ view }: Layout): boolean {
+  return view !== "strip" && view !== "range";
 }
 
-/** The same day of another month, or that month's last. */
-export function addMonths(date: string, months: number): string {
-  const moved = utc(date);
-  const day = moved.getUTCDate();
-  moved.setUTCMonth(moved.getUTCMonth() + months + 1, 0);
-  moved.setUTCDate(Math.min(day, moved.getUTCDate()));
-  return iso(moved);
-}
-
-export function moveFocus(event: KeyboardEvent, cell: HTMLElement, view: View): string | undefined {
+export function moveFocus(
+  event: KeyboardEvent,
+  cell: HTMLElement,
+  layout: Layout,
+): string | undefined {
   const date = cell.dataset.date ?? "";
-  const [across, down] = view === "month" ? [1, 7] : [7, 1];
+  const [across, down] = layout.isHeatmap ? [7, 1] : [1, 7];
   const forward = getComputedStyle(cell).direction === "rtl" ? -across : across;
   const days = { ArrowLeft: -forward, ArrowRight: forward, ArrowUp: -down, ArrowDown: down }[
     event.key
   ];
   const pages = { PageUp: -1, PageDown: 1 }[event.key];
   const end = { Home: 0, End: -1 }[event.key];
-  if (days) return addDays(date, days);
-  if (pages) return addMonths(date, pages * (event.shiftKey || view === "year" ? 12 : 1));
+  if (days && hasPages(layout)) return addDays(date, days);
+  if (days) return layout.cells[layout.cells.findIndex((day) => day.date === date) + days]?.date;
+  if (pages && hasPages(layout))
+    return event.shiftKey ? addMonths(date, pages * 12) : turnPages(date, pages, layout);
   if (end === undefined) return undefined;
   const reach = cell
     .closest(event.ctrlKey ? "table" : "tr")

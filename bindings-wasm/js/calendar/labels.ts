@@ -1,8 +1,7 @@
-/** The words and dates of a view, in one language. */
+/** The built-in labels. */
 
-import { options } from "../check.ts";
-
-const ENGLISH = {
+/** A translation must have these. */
+const BASIC = {
   signed: "Checked in",
   madeUp: "Made up",
   missed: "Missed",
@@ -29,74 +28,69 @@ const ENGLISH = {
   next: "Next",
 };
 
-/** Every label is shown as text. `{n}` and `{length}` stand for numbers. */
-export type Labels = typeof ENGLISH;
-
-const CHINESE: Labels = {
-  signed: "已签到",
-  madeUp: "已补签",
-  missed: "未签到",
-  canMakeUp: "可补签",
-  rest: "休息日",
-  frozen: "已冻结",
-  today: "今天",
-  future: "未开始",
-  unknown: "未加载",
-  reward: "奖励",
-  streak: "天连续签到",
-  total: "已签到 {n} 天",
-  nextReward: "再签 {n} 天可得 {length} 天奖励",
-  checkIn: "签到",
-  done: "今日已签到",
-  pending: "签到中…",
-  failed: "签到失败，请重试。",
-  earned: "已获得连签 {length} 天奖励！",
-  loadFailed: "加载失败。",
-  retry: "重试",
-  month: "月",
-  year: "年",
-  previous: "上一页",
-  next: "下一页",
+export const ENGLISH = {
+  ...BASIC,
+  day: "Day {n}",
+  weekStreak: "week streak",
+  monthStreak: "month streak",
+  weekGoal: "{n} of {length} days this week",
+  monthGoal: "{n} of {length} days this month",
+  makeupsLeft: "Make-ups left this month: {n}",
+  freezes: "Freezes: {n}",
+  earnedTotal: "You earned the reward for {length} days in a month!",
+  outside: "Outside the campaign",
+  alreadySigned: "This day is already checked in.",
+  notYet: "This day has not come yet.",
+  tooOld: "This day can no longer be made up.",
+  excused: "This day needs no make-up.",
+  quota: "No make-ups are left for that month.",
+  signedOut: "Log in to check in.",
 };
 
-export function escapeHtml(text: string): string {
-  return text.replace(/[&<>"']/g, (letter) => `&#${letter.charCodeAt(0)};`);
-}
+export type Label = keyof typeof ENGLISH;
 
-export function utc(date: string): Date {
-  return new Date(`${date}T00:00Z`);
-}
+/** Every label is shown as text. `{n}` and `{length}` stand for numbers. */
+export type Labels = typeof BASIC & Partial<typeof ENGLISH>;
 
-export class Wording {
-  readonly #labels: Labels;
-  readonly #formats = new Map<string, Intl.DateTimeFormat>();
-
-  constructor(
-    readonly locale = "en",
-    labels: Partial<Labels> = {},
-  ) {
-    const own = options(labels, ...(Object.keys(ENGLISH) as (keyof Labels)[]));
-    this.#labels = { ...(/^zh\b/i.test(locale) ? CHINESE : ENGLISH), ...own };
-  }
-
-  text(name: keyof Labels, numbers: Record<string, number> = {}): string {
-    return String(this.#labels[name]).replace(
-      /{(n|length)}/g,
-      (field, key) => `${numbers[key] ?? field}`,
-    );
-  }
-
-  html(name: keyof Labels, numbers?: Record<string, number>): string {
-    return escapeHtml(this.text(name, numbers));
-  }
-
-  /** As HTML. Dates are formatted in UTC, so the host's time zone has no say. */
-  date(date: string | Date, fields: Intl.DateTimeFormatOptions): string {
-    const key = JSON.stringify(fields);
-    const format =
-      this.#formats.get(key) ??
-      new Intl.DateTimeFormat(this.locale, { ...fields, timeZone: "UTC", calendar: "gregory" });
-    this.#formats.set(key, format);
-    return escapeHtml(format.format(typeof date === "string" ? utc(date) : date));
-  }
-}
+/** Each label in Simplified Chinese, and then in Traditional where that differs. */
+export const CHINESE: Record<Label, [string, string?]> = {
+  signed: ["已签到", "已簽到"],
+  madeUp: ["已补签", "已補簽"],
+  missed: ["未签到", "未簽到"],
+  canMakeUp: ["可补签", "可補簽"],
+  rest: ["休息日"],
+  frozen: ["已冻结", "已凍結"],
+  today: ["今天"],
+  future: ["未开始", "未開始"],
+  unknown: ["未加载", "未載入"],
+  reward: ["奖励", "獎勵"],
+  streak: ["天连续签到", "天連續簽到"],
+  total: ["已签到 {n} 天", "已簽到 {n} 天"],
+  nextReward: ["再签 {n} 天可得 {length} 天奖励", "再簽 {n} 天可得 {length} 天獎勵"],
+  checkIn: ["签到", "簽到"],
+  done: ["今日已签到", "今日已簽到"],
+  pending: ["签到中…", "簽到中…"],
+  failed: ["签到失败，请重试。", "簽到失敗，請重試。"],
+  earned: ["已获得连签 {length} 天奖励！", "已獲得連簽 {length} 天獎勵！"],
+  loadFailed: ["加载失败。", "載入失敗。"],
+  retry: ["重试", "重試"],
+  month: ["月"],
+  year: ["年"],
+  previous: ["上一页", "上一頁"],
+  next: ["下一页", "下一頁"],
+  day: ["第{n}天"],
+  weekStreak: ["周连续签到", "週連續簽到"],
+  monthStreak: ["个月连续签到", "個月連續簽到"],
+  weekGoal: ["本周 {n}/{length} 天", "本週 {n}/{length} 天"],
+  monthGoal: ["本月 {n}/{length} 天"],
+  makeupsLeft: ["本月可补签 {n} 次", "本月可補簽 {n} 次"],
+  freezes: ["可冻结 {n} 天", "可凍結 {n} 天"],
+  earnedTotal: ["已获得月签 {length} 天奖励！", "已獲得月簽 {length} 天獎勵！"],
+  outside: ["不在活动期内", "不在活動期內"],
+  alreadySigned: ["该日已签到。", "該日已簽到。"],
+  notYet: ["该日未开始。", "該日未開始。"],
+  tooOld: ["该日已不可补签。", "該日已不可補簽。"],
+  excused: ["该日不用补签。", "該日不用補簽。"],
+  quota: ["该月补签次数已用完。", "該月補簽次數已用完。"],
+  signedOut: ["请先登录。", "請先登入。"],
+};

@@ -1,133 +1,119 @@
-/** A grid as HTML. The static views and the element share it. */
+/** A whole calendar. The static views and the element share it. */
 
-import type { Cell, DayState, Grid } from "../results.ts";
-import { cells } from "./grids.ts";
-import { escapeHtml, type Labels, utc, type Wording } from "./labels.ts";
+import type { NextReward, Streak } from "../results.ts";
+import { labelOf, MARKS, type Picture, rows } from "./table.ts";
+import { type Child, type Tree, tree } from "./tree.ts";
 
-export type View = "month" | "year";
-
-/** What the element adds to a static view. */
-export interface Controls {
-  navigation: string;
-  action: string;
-  /** The one cell in the tab order. */
-  focused: string;
-  pending?: string;
+/** The figures above the days. */
+export interface Standing {
+  streak: Streak;
+  nextReward: NextReward | null;
+  makeupsLeft?: number | null;
 }
 
-/** States differ by more than colour, and read without any style sheet. */
-const MARKS: Partial<Record<DayState, string>> = {
-  signed: "✓",
-  made_up: "↺",
-  can_make_up: "+",
-  rest: "–",
-  frozen: "❄︎",
-  unknown: "?",
-};
-const LEGEND: DayState[] = ["signed", "made_up", "can_make_up", "rest", "frozen", "unknown"];
-
-function label(state: DayState): keyof Labels {
-  return state.replace(/_(.)/g, (_, letter) => letter.toUpperCase()) as keyof Labels;
+export interface Surroundings {
+  standing: Standing;
+  theme?: string | null;
+  /** The element's buttons, beside the title and under the days. */
+  navigation?: Child[];
+  actions?: Child[];
+  isBusy?: boolean;
 }
 
-function parts(...names: (string | false)[]): string {
-  return `part="${names.filter(Boolean).join(" ")}"`;
+/** A label keeps its own direction, as English does on an Arabic page. */
+export function phrase(tag: string, part: string, ...children: Child[]): Tree {
+  return tree(tag, { part }, tree("bdi", {}, ...children));
 }
 
-function day(cell: Cell | null, view: View, words: Wording, controls?: Controls): string {
-  if (!cell) return "<td></td>";
-  const { date, state, today, inStreak, nextReward } = cell;
-  const name = [
-    words.date(date, { dateStyle: "full" }),
-    words.html(label(state)),
-    nextReward && words.html("reward"),
-  ]
-    .filter(Boolean)
-    .join(", ");
-  const attributes = [
-    parts(
-      "day",
-      state,
-      today && "current",
-      inStreak && "in-streak",
-      nextReward && "next-reward",
-      date === controls?.pending && "pending",
-    ),
-    `data-date="${date}" data-state="${state}" aria-label="${name}" title="${name}"`,
-    today && 'aria-current="date"',
-    controls && `tabindex="${date === controls.focused ? 0 : -1}"`,
-  ];
-  const number = view === "month" ? Number(date.slice(8)) : "";
-  return `<td ${attributes.filter(Boolean).join(" ")}><span>${number}<i>${nextReward ? "★" : (MARKS[state] ?? "")}</i></span></td>`;
+/** A count that unknown days could raise is a lower bound, and a bound of 0 says nothing. */
+function figure({ words }: Picture, count: number, isPartial: boolean): string {
+  if (!isPartial) return words.number(count);
+  return count ? `${words.number(count)}+` : "…";
 }
 
-function weekday(grid: Grid, column: number, words: Wording, scope: string): string {
-  // The second week of any grid is whole.
-  const date = utc(grid.weeks[1]?.[column]?.date ?? "");
-  return `<th scope="${scope}" part="weekday" abbr="${words.date(date, { weekday: "long" })}">${words.date(date, { weekday: "short" })}</th>`;
+function progress(text: string, value: number, max: number): Tree {
+  const bar = tree("progress", { max, value, "aria-label": text });
+  return tree("p", { part: "progress" }, tree("bdi", {}, text), " ", bar);
 }
 
-function table(grid: Grid, view: View, words: Wording, controls?: Controls): string {
-  const row = (html: string[]) => `<tr>${html.join("")}</tr>`;
-  const days = (list: (Cell | null)[]) => list.map((cell) => day(cell, view, words, controls));
-  const seven = [0, 1, 2, 3, 4, 5, 6];
-  if (view === "month") {
-    const head = row(seven.map((column) => weekday(grid, column, words, "col")));
-    return `<thead>${head}</thead><tbody>${grid.weeks.map((week) => row(days(week))).join("")}</tbody>`;
+function summary(picture: Picture, { streak, nextReward }: Standing): Tree {
+  const { words, goal } = picture;
+  const { length, truncated } = goal ?? streak;
+  const count = tree("b", {}, figure(picture, length, truncated));
+  const unit = words.text(goal ? `${goal.period}Streak` : "streak");
+  let ahead: Child;
+  if (goal) {
+    const n = figure(picture, goal.done, truncated && !goal.done);
+    ahead = progress(
+      words.text(`${goal.period}Goal`, { n, length: goal.days }),
+      goal.done,
+      goal.days,
+    );
+  } else if (nextReward) {
+    const { length, previous, remaining } = nextReward;
+    const text = words.text("nextReward", { n: remaining, length });
+    ahead = progress(text, length - previous - remaining, length - previous);
   }
-  const firsts = grid.weeks.flatMap((week, column) =>
-    week
-      .filter((cell) => cell?.date.endsWith("-01"))
-      .map((cell) => ({ column, date: cell?.date ?? "" })),
-  );
-  const months = firsts.map(({ column, date }, index) => {
-    const span = (firsts[index + 1]?.column ?? grid.weeks.length) - column;
-    return `<th scope="col" colspan="${span}">${words.date(date, { month: "short" })}</th>`;
+  return tree("div", { part: "summary" }, phrase("p", "streak", count, ` ${unit}`), ahead);
+}
+
+function legend(picture: Picture, { streak, makeupsLeft }: Standing): Tree {
+  const { cells, words, grid, steps } = picture;
+  const has = (state: string) =>
+    cells.some((cell) =>
+      state === "reward" ? cell.nextReward : cell.state === state && !cell.outside,
+    );
+  const keys = Object.entries(MARKS).map(([state, mark]) => {
+    const sample = tree("span", { "aria-hidden": "true" }, tree("i", {}, mark));
+    return has(state) && tree("li", { "data-state": state }, sample, words.text(labelOf(state)));
   });
-  const rows = seven.map((at) =>
-    row([weekday(grid, at, words, "row"), ...days(grid.weeks.map((week) => week[at] ?? null))]),
+  const total = figure(picture, grid.signed, has("unknown"));
+  return tree(
+    "ul",
+    { part: "legend" },
+    ...keys,
+    streak.freezes > 0 && phrase("li", "freezes", words.text("freezes", { n: streak.freezes })),
+    makeupsLeft != null && phrase("li", "makeups", words.text("makeupsLeft", { n: makeupsLeft })),
+    !steps && phrase("li", "total", words.text("total", { n: total })),
   );
-  return `<thead>${row(["<td></td>", ...months])}</thead><tbody>${rows.join("")}</tbody>`;
 }
 
-function summary({ streak, nextReward }: Grid, words: Wording): string {
-  const count = `<p part="streak"><b>${streak.length}${streak.truncated ? "+" : ""}</b> ${words.html("streak")}</p>`;
-  if (!nextReward) return `<div part="summary">${count}</div>`;
-  const { length, previous, remaining } = nextReward;
-  const text = words.html("nextReward", { n: remaining, length });
-  const bar = `<progress max="${length - previous}" value="${length - previous - remaining}" aria-label="${text}"></progress>`;
-  return `<div part="summary">${count}<p part="progress">${text} ${bar}</p></div>`;
+function titleOf({ view, cells, words }: Picture): string {
+  const first = cells[0].date;
+  if (view === "year") return words.date(first, { year: "numeric" });
+  if (view === "month") return words.date(first, { year: "numeric", month: "long" });
+  return words.date(first, { year: "numeric", month: "short", day: "numeric" }, cells.at(-1)?.date);
 }
 
-function legend(grid: Grid, words: Wording): string {
-  const shown = LEGEND.filter((state) => cells(grid).some((cell) => cell.state === state));
-  const keys = shown.map(
-    (state) =>
-      `<li data-state="${state}"><span aria-hidden="true"><i>${MARKS[state]}</i></span> ${words.html(label(state))}</li>`,
+export function calendar(picture: Picture, around: Surroundings): Tree {
+  const { words, isHeatmap, focused } = picture;
+  const { standing, navigation = [], actions = [] } = around;
+  const title = titleOf(picture);
+  const frame = {
+    class: "daybits",
+    part: "calendar",
+    lang: words.locale,
+    dir: words.isRightToLeft && "rtl",
+    "data-view": picture.view,
+    "data-shape": isHeatmap ? "heatmap" : picture.steps && "strip",
+    "data-theme": around.theme ?? "auto",
+  };
+  const heading = tree("b", { part: "title", "aria-live": focused && "polite" }, title);
+  // With no day to focus, the keyboard needs another way to scroll.
+  const scrolls = isHeatmap && !focused && { tabindex: 0, role: "group", "aria-label": title };
+  const table = {
+    part: "grid",
+    role: focused && "grid",
+    "aria-label": title,
+    "aria-busy": focused && `${around.isBusy}`,
+  };
+  return tree(
+    "div",
+    frame,
+    summary(picture, standing),
+    tree("div", { part: "header" }, heading, ...navigation),
+    tree("div", { part: "scroller", ...scrolls }, tree("table", table, ...rows(picture))),
+    legend(picture, standing),
+    ...actions,
   );
-  return `<ul part="legend">${keys.join("")}<li part="total">${words.html("total", { n: grid.signed })}</li></ul>`;
-}
-
-export function calendarHtml(
-  grid: Grid,
-  view: View,
-  words: Wording,
-  theme?: string | null,
-  controls?: Controls,
-): string {
-  const title = words.date(cells(grid)[0].date, {
-    year: "numeric",
-    month: view === "month" ? "long" : undefined,
-  });
-  const scrollable =
-    view === "year" && !controls ? ` tabindex="0" role="group" aria-label="${title}"` : "";
-  return [
-    `<div class="daybits" part="calendar" lang="${escapeHtml(words.locale)}" data-view="${view}" data-theme="${escapeHtml(theme ?? "auto")}">`,
-    summary(grid, words),
-    `<div part="header"><b part="title">${title}</b>${controls?.navigation ?? ""}</div>`,
-    `<div part="scroller"${scrollable}><table part="grid"${controls ? ' role="grid"' : ""} aria-label="${title}">`,
-    `${table(grid, view, words, controls)}</table></div>`,
-    legend(grid, words),
-    `${controls?.action ?? ""}</div>`,
-  ].join("");
 }

@@ -1,22 +1,17 @@
 /** The element's attributes and properties. */
 
+import { refuse } from "../check.ts";
+import type { CalendarOptions } from "../signin.ts";
 import type { Settings } from "./events.ts";
 
 const words = (text: string) => text.split(/[\s,]+/).filter(Boolean);
 const numbers = (text: string) => words(text).map(Number);
 
-/** How each setting is read from text, which is what attributes and some frameworks give. */
-const READERS: Record<keyof Settings, (text: string) => unknown> = {
-  signIns: String,
-  madeUp: String,
-  today: String,
-  timeZone: String,
-  month: String,
-  view: (text) => text.toLowerCase(),
-  locale: String,
-  labels: JSON.parse,
-  theme: (text) => text.toLowerCase(),
-  readonly: (text) => text !== "false",
+const lowerCase = (text: string) => text.toLowerCase();
+const callback = () =>
+  refuse("type", "fetch and renderDay are functions, so set them as properties");
+
+const RULES = {
   weekStart: String,
   restDays: words,
   frozen: words,
@@ -33,10 +28,40 @@ const READERS: Record<keyof Settings, (text: string) => unknown> = {
   monthTotals: numbers,
 };
 
+/** How each setting is read from text, which is what attributes and some frameworks give. */
+const READERS: Record<keyof Settings, (text: string) => unknown> = {
+  src: String,
+  headers: JSON.parse,
+  fetch: callback,
+  user: String,
+  signIns: String,
+  madeUp: String,
+  today: String,
+  timeZone: String,
+  month: String,
+  view: lowerCase,
+  start: String,
+  end: String,
+  days: Number,
+  prizes: (text) => (text[0] === "[" ? JSON.parse(text) : text.split(/\s*[,，]\s*/)),
+  goalDays: Number,
+  goalPeriod: lowerCase,
+  renderDay: callback,
+  locale: String,
+  labels: JSON.parse,
+  theme: lowerCase,
+  readonly: (text) => text !== "false",
+  ...RULES,
+};
+
 export const PROPERTIES = Object.keys(READERS) as (keyof Settings)[];
 export const ATTRIBUTES = PROPERTIES.map((name) => name.replace(/[A-Z]/g, "-$&").toLowerCase());
 
 export function readSetting(name: keyof Settings, value: unknown): unknown {
   if (typeof value !== "string") return value ?? undefined;
   return value.trim() || name === "readonly" ? READERS[name](value.trim()) : undefined;
+}
+
+export function rulesOf(settings: Settings): CalendarOptions {
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => name in RULES));
 }

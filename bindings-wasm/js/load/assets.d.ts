@@ -4,6 +4,17 @@ declare module "#deflated" {
   export default bytes;
 }
 
+/** The wasm, in base64. */
+declare module "#wasm" {
+  const base64: string;
+  export default base64;
+}
+
+/** The wasm, compiled to JavaScript. */
+declare module "#translated" {
+  export default function instantiate(imports: object): object;
+}
+
 declare module "*.wasm" {
   const compiled: WebAssembly.Module;
   export default compiled;

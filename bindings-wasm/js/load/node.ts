@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+// The wasm is inside the script, so a bundler has no file to lose.
+
+import base64 from "#wasm";
 import { start } from "../core.ts";
 
-start(readFileSync(join(__dirname, "core.wasm")));
+start(Buffer.from(base64, "base64"));

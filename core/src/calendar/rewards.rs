@@ -57,7 +57,7 @@ record! {
 
 impl Rules {
     /// The reward lengths on either side of `length`: the last at or below it, and the next.
-    fn rewards_around(&self, length: u32) -> (u32, Option<u32>) {
+    pub(crate) fn rewards_around(&self, length: u32) -> (u32, Option<u32>) {
         let multiples = self.reward_every.map(|every| {
             let previous = length - length % every;
             [previous, previous.saturating_add(every)]

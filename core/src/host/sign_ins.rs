@@ -15,6 +15,7 @@ pub fn ask_sign_ins<V: Value>(name: &str, call: &mut Call<V>) -> Result<Data, V:
         "from_bitfield" => from_bitfield(call)?,
         "from_days" => from_days(call)?,
         "from_dates" => SignIns::from_dates(call.argument::<Vec<_>>("dates")?),
+        "reward_cycle" => return reward_cycle(call),
         _ => return ask_of(call.argument("sign_ins")?, name, call),
     };
     Ok(made.into())
@@ -121,6 +122,15 @@ fn grid<V: Value>(
 ) -> Result<Data, V::Error> {
     let today = call.argument("today")?;
     Ok(call.options::<Rules>()?.range_grid(days, start, end, today)?.into())
+}
+
+/// For the element's strip: the reward lengths on either side of a streak's, if one lies ahead.
+fn reward_cycle<V: Value>(call: &mut Call<V>) -> Result<Data, V::Error> {
+    let length = call.argument("length")?;
+    let rules: Rules = call.options()?;
+    rules.check()?;
+    let (previous, next) = rules.rewards_around(length);
+    Ok(next.map_or(Data::Null, |next| Data::list([previous, next])))
 }
 
 fn goal_streak<V: Value>(days: &SignIns, call: &mut Call<V>) -> Result<GoalStreak, V::Error> {

@@ -1,0 +1,117 @@
+/** A view's days as a table. */
+
+import type { Cell, DayState } from "../results.ts";
+import { addDays } from "./dates.ts";
+import type { Label } from "./labels.ts";
+import type { Layout } from "./layout.ts";
+import { type Child, type Tree, tree } from "./tree.ts";
+import type { Wording } from "./wording.ts";
+
+/** Content to show under a day. A string is shown as text, and an element only by the element. */
+export type RenderDay = (cell: Cell) => string | Element | null | undefined;
+
+export interface Picture extends Layout {
+  words: Wording;
+  renderDay?: RenderDay;
+  /** In the element, the one day in the tab order. */
+  focused?: string;
+  pending?: string;
+}
+
+/** States differ by more than colour, and read without any style sheet. */
+export const MARKS: Partial<Record<DayState | "reward", string>> = {
+  signed: "✓",
+  made_up: "↺",
+  can_make_up: "+",
+  rest: "–",
+  frozen: "❄︎",
+  unknown: "?",
+  reward: "★",
+};
+
+/** A longer name than this does not fit a column on a phone. */
+const LONGEST_WEEKDAY = 4;
+
+export function labelOf(state: string): Label {
+  return state.replace(/_(.)/g, (_, letter) => letter.toUpperCase()) as Label;
+}
+
+function day(picture: Picture, cell: Cell | null, following?: Cell | null): Tree {
+  if (!cell) return tree("td", {});
+  const { words, focused, isHeatmap } = picture;
+  const { date, state, today, inStreak, nextReward, outside } = cell;
+  const step = picture.steps?.[picture.cells.indexOf(cell)];
+  const content = isHeatmap ? undefined : (picture.renderDay?.(cell) ?? step?.prize);
+  const name = [
+    words.date(date, { dateStyle: "full" }),
+    words.text(outside ? "outside" : labelOf(state)),
+    nextReward && words.text("reward"),
+    typeof content === "string" && content,
+  ];
+  const parts = [
+    "day",
+    state,
+    today && "current",
+    inStreak && "in-streak",
+    nextReward && "next-reward",
+    outside && "outside",
+    date === picture.pending && "pending",
+  ];
+  const label = name.filter(Boolean).join(", ");
+  const attributes = {
+    part: parts.filter(Boolean).join(" "),
+    "data-date": date,
+    "data-state": state,
+    "data-joins": inStreak && following?.inStreak && "",
+    "aria-label": label,
+    title: label,
+    "aria-current": today && "date",
+    tabindex: focused && (date === focused ? 0 : -1),
+  };
+  const mark = tree("i", {}, MARKS[nextReward ? "reward" : state]);
+  if (isHeatmap) return tree("td", attributes, tree("span", {}, mark));
+  return tree(
+    "td",
+    attributes,
+    step && tree("small", {}, words.text("day", { n: step.number })),
+    tree("span", {}, !step && words.number(Number(date.slice(8))), mark),
+    tree("small", { part: "prize" }, focused ? tree("slot", { name: date }, content) : content),
+  );
+}
+
+function weekdays({ cells, weeks, words, isHeatmap }: Picture): Tree[] {
+  const blanks = weeks.flat().findIndex(Boolean);
+  const dates = [7, 8, 9, 10, 11, 12, 13].map((days) => addDays(cells[0].date, days - blanks));
+  const fits = (date: string) => words.date(date, { weekday: "short" }).length <= LONGEST_WEEKDAY;
+  const weekday = dates.every(fits) ? "short" : "narrow";
+  return dates.map((date) => {
+    const abbr = words.date(date, { weekday: "long" });
+    const scope = isHeatmap ? "row" : "col";
+    return tree("th", { scope, part: "weekday", abbr }, words.date(date, { weekday }));
+  });
+}
+
+/** Each month's name, over the weeks that it starts in. One with too few of them goes unnamed. */
+function months({ cells, weeks, words }: Picture): Tree[] {
+  const firsts = weeks.flatMap((week, column) => {
+    const first = week.find((cell) => cell?.date.endsWith("-01")) ?? (column ? null : cells[0]);
+    return first ? { column, date: first.date } : [];
+  });
+  return firsts.map(({ column, date }, index) => {
+    const colspan = (firsts[index + 1]?.column ?? weeks.length) - column;
+    const name = colspan > 2 && words.date(date, { month: "short" });
+    return tree(name ? "th" : "td", { scope: name && "col", colspan }, name);
+  });
+}
+
+/** The table's head and body. */
+export function rows(picture: Picture): Child[] {
+  const { weeks, isHeatmap, steps } = picture;
+  const row = (children: Child[]) => tree("tr", {}, ...children);
+  const names = weekdays(picture);
+  const head = isHeatmap ? [tree("td", {}), ...months(picture)] : names;
+  const body = isHeatmap
+    ? names.map((name, at) => [name, ...weeks.map((week) => day(picture, week[at] ?? null))])
+    : weeks.map((week) => week.map((cell, at) => day(picture, cell, week[at + 1])));
+  return [!steps && tree("thead", {}, row(head)), tree("tbody", {}, ...body.map(row))];
+}

@@ -1,0 +1,98 @@
+"use client";
+
+/** `<daybits-calendar>` as a React component, which also renders on the server. */
+
+import {
+  type CalendarElement,
+  type CheckInEvent,
+  type NeedMonthsEvent,
+  type RewardEvent,
+  renderCalendar,
+  type Settings,
+} from "daybits/calendar";
+import {
+  type CSSProperties,
+  createElement,
+  type ReactElement,
+  type ReactNode,
+  useEffect,
+  useRef,
+  useSyncExternalStore,
+} from "react";
+
+export interface Props extends Settings {
+  onCheckIn?: (event: CheckInEvent) => void;
+  onNeedMonths?: (event: NeedMonthsEvent) => void;
+  onReward?: (event: RewardEvent) => void;
+  id?: string;
+  className?: string;
+  style?: CSSProperties;
+  /** Content for days, each with its date as `slot`. */
+  children?: ReactNode;
+}
+
+const neverChanges = () => () => {};
+
+/** Given `signIns` and `today`, the server's HTML has the whole calendar. */
+function placeholder(settings: Settings): ReactNode {
+  const { signIns, today, src, headers, fetch, user, timeZone, readonly, ...options } = settings;
+  if (!signIns || !today) return null;
+  const offers = readonly && { makeupDays: 0, makeupsPerMonth: 0 };
+  const __html = renderCalendar(signIns, { ...options, ...offers, today });
+  return createElement("div", {
+    // biome-ignore lint/security/noDangerouslySetInnerHtml: renderCalendar escapes all text
+    dangerouslySetInnerHTML: { __html },
+    // The browser's Intl may word a date otherwise than the server's.
+    suppressHydrationWarning: true,
+  });
+}
+
+/** Assigning `signIns` starts afresh, so a render with equal days must not. */
+function assign(element: CalendarElement, before: Settings, settings: Settings): void {
+  const isSameUser = `${before.signIns}` === `${settings.signIns}`;
+  for (const name of Object.keys({ ...before, ...settings }) as (keyof Settings)[]) {
+    const isDays = name === "signIns" || name === "madeUp";
+    const isSame = isDays
+      ? isSameUser && `${before[name]}` === `${settings[name]}`
+      : before[name] === settings[name];
+    if (!isSame) Reflect.set(element, name, settings[name]);
+  }
+}
+
+export function Calendar(props: Props): ReactElement {
+  const { onCheckIn, onNeedMonths, onReward, id, className, style, children, ...settings } = props;
+  const ref = useRef<CalendarElement>(null);
+  const assigned = useRef<Settings>({});
+  const isHydrated = useSyncExternalStore(
+    neverChanges,
+    () => true,
+    () => false,
+  );
+
+  // Hydration sets no property or listener of a custom element, so the element waits for this.
+  useEffect(() => {
+    const element = ref.current as CalendarElement;
+    const listeners = Object.entries({
+      checkin: onCheckIn,
+      needmonths: onNeedMonths,
+      reward: onReward,
+    });
+    for (const [type, listener] of listeners)
+      element.addEventListener(type, listener as EventListener);
+    assign(element, assigned.current, settings);
+    assigned.current = settings;
+    element.removeAttribute("defer-hydration");
+    return () => {
+      for (const [type, listener] of listeners)
+        element.removeEventListener(type, listener as EventListener);
+    };
+  });
+
+  const attributes = { ref, id, class: className, style, "defer-hydration": "" };
+  return createElement(
+    "daybits-calendar",
+    attributes,
+    !isHydrated && placeholder(settings),
+    children,
+  );
+}
