@@ -7,7 +7,7 @@ REDIS := .tools/redis/bin/redis-server
 VALKEY := .tools/valkey/bin/valkey-server
 SEMVER := .tools/semver/bin/cargo-semver-checks
 
-.PHONY: demo test test-rust test-python test-js test-limits test-release test-floors wheel lint format bench fuzz compatibility dist test-installs python js playground redis
+.PHONY: demo test test-rust test-python test-js test-limits test-hosts test-browsers test-release test-floors wheel lint format bench fuzz compatibility dist test-installs python js playground redis
 .NOTPARALLEL:
 
 demo: python playground
@@ -30,10 +30,18 @@ test-js: playground redis
 test-limits: python js
 	tests/limits/run
 
+test-hosts: js tests/hosts/node_modules/installed
+	node --test --test-reporter=spec tests/hosts/*.test.js
+
+# It needs Debian's firefox-esr, webkit2gtk-driver, xvfb and libdbus-glib-1-2.
+test-browsers: js
+	test -d .tools/firefox || scripts/conda-install .tools/firefox firefox=99.0
+	node --test --test-reporter=spec tests/browsers/*.test.js
+
 test-release: python js redis $(SEMVER)
 	$(BIN)/python tests/release/run.py $(ONLY)
 
-test-floors: wheel redis
+test-floors: wheel js redis
 	tests/floors
 
 test-installs: dist
@@ -100,7 +108,7 @@ js: node_modules/installed
 	scripts/with-wasm-target npm run --silent build
 
 playground: js
-	$(NODE_BIN)/esbuild --bundle --log-level=warning --loader:.html=copy --outdir=dist/playground examples/playground/*
+	$(NODE_BIN)/esbuild --bundle --log-level=warning --loader:.html=copy --outdir=dist/playground examples/playground/index.html examples/playground/playground.*
 
 # Without a server, the tests that need one say that they were skipped; with CI set, they fail.
 redis:
@@ -119,4 +127,8 @@ $(SEMVER):
 
 node_modules/installed: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+tests/hosts/node_modules/installed: tests/hosts/package-lock.json
+	cd tests/hosts && npm ci --ignore-scripts --no-audit --no-fund
 	touch $@

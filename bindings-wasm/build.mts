@@ -1,5 +1,6 @@
 /** Builds the npm package into `dist/`: for each entry, its wasm and one bundle for each kind of host. */
 
+import { deepStrictEqual } from "node:assert";
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -8,6 +9,8 @@ import { resolve } from "node:path";
 import zopfli from "@gfx/zopfli";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { bundle as bundleCss } from "lightningcss";
+import { minify } from "terser";
+import inflate from "tiny-inflate";
 
 interface Entry {
   name: string;
@@ -40,6 +43,8 @@ const ENTRIES: Entry[] = [
     // Functions that stay apart repeat each other more, and so compress better.
     optimise: [
       "--one-caller-inline-max-function-size=10",
+      "--gufa",
+      "--zero-filled-memory",
       "--flatten",
       "--rereloop",
       "-Oz",
@@ -102,23 +107,37 @@ async function compile(entry: Entry): Promise<void> {
       "--llvm-nontrapping-fptoint-lowering",
       "--signext-lowering",
     ];
-    wasmOpt(compiled, `${out}/lowered.wasm`, ...lowering, "--strip-target-features");
+    wasmOpt(compiled, `${out}/lowered.wasm`, ...lowering, "--strip-target-features", "-g");
     compiled = `${out}/lowered.wasm`;
   }
   run("cargo", "run", "--locked", "-q", "-p", "daybits-bindgen", compiled, out);
   const strip = ["--strip-debug", "--strip-producers", "--strip-target-features"];
   wasmOpt(`${out}/core_bg.wasm`, `${out}/core.wasm`, ...entry.optimise, ...strip);
   if (entry.isPortable) compileToJavaScript(out);
-  const deflated = await zopfli.deflateAsync(readFileSync(`${out}/core.wasm`), {
-    numiterations: 15,
-  });
-  writeFileSync(`${out}/core.deflated`, deflated);
+  writeFileSync(`${out}/core.deflated`, await deflate(readFileSync(`${out}/core.wasm`)));
+}
+
+/** tiny-inflate misreads some stored blocks, which zopfli makes only when it splits its input. */
+async function deflate(wasm: Buffer): Promise<Uint8Array> {
+  const split = await zopfli.deflateAsync(wasm, { numiterations: 15 });
+  try {
+    deepStrictEqual(inflate(split, Buffer.alloc(wasm.length)), wasm);
+    return split;
+  } catch {
+    return zopfli.deflateAsync(wasm, { numiterations: 15, blocksplitting: false });
+  }
 }
 
 function compileToJavaScript(folder: string): void {
   const script = `${folder}/translated.js`;
   runTool("binaryen/bin/wasm2js", `${folder}/core.wasm`, "--emscripten", "-Oz", "-o", script);
   writeFileSync(script, `export default ${readFileSync(script)}`);
+  // The glue learns that memory has grown from its old buffer being detached, which only wasm does.
+  const glue = readFileSync(`${folder}/core.js`, "utf8").replace(
+    /if \((cached\w+Memory0) === null .*\) \{/g,
+    "if ($1?.buffer !== wasm.memory.buffer) {",
+  );
+  writeFileSync(`${folder}/core.js`, glue);
 }
 
 function resolver(folder: string): Plugin {
@@ -141,9 +160,10 @@ function resolver(folder: string): Plugin {
 async function bundle({ name, source, global, isPortable }: Entry): Promise<void> {
   const generated = `${home}/generated/${name}`;
   const out = `${home}/dist/${name}`;
+  // The wasm goes last, where gzip can code it apart from the script.
   const write = (file: string, start: string, options: BuildOptions) =>
     build({
-      stdin: { contents: `${start}; export * from "./${source}.ts";`, resolveDir: `${home}/js` },
+      stdin: { contents: `export * from "./${source}.ts"; ${start}`, resolveDir: `${home}/js` },
       outfile: `${out}/${file}`,
       bundle: true,
       target: BROWSERS,
@@ -172,6 +192,7 @@ async function bundle({ name, source, global, isPortable }: Entry): Promise<void
     await write("plain.cjs", start, { ...plain, format: "cjs" });
     await write("plain.global.js", start, { ...plain, format: "iife", globalName: global });
   }
+  if (isPortable) await tighten(out);
   // Node's two module systems share one instance, and so one set of classes.
   const names = Object.keys(createRequire(`${out}/`)("./node.cjs"));
   writeFileSync(
@@ -182,6 +203,22 @@ async function bundle({ name, source, global, isPortable }: Entry): Promise<void
   for (const extension of ["d.ts", "d.cts"]) {
     writeFileSync(`${out}/index.${extension}`, types);
     writeFileSync(`${out}/slim.${extension}`, `${types}export { init } from "../types/init.js";\n`);
+  }
+}
+
+/** Terser saves a further twentieth on the files that pages download. */
+async function tighten(folder: string): Promise<void> {
+  for (const file of ["browser.js", "global.js", "plain.js", "plain.global.js"]) {
+    // Only a module is always read as UTF-8.
+    const module = !file.endsWith("global.js");
+    const options = {
+      module,
+      ecma: 2020 as const,
+      compress: { passes: 3 },
+      format: { ascii_only: !module },
+    };
+    const { code = "" } = await minify(readFileSync(`${folder}/${file}`, "utf8"), options);
+    writeFileSync(`${folder}/${file}`, code);
   }
 }
 

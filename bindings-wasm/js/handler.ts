@@ -2,7 +2,7 @@
 
 import type { Uid } from "./check.ts";
 import * as check from "./check.ts";
-import { CheckIns, type Status } from "./checkins.ts";
+import type { CheckIns, Status } from "./checkins.ts";
 import type { Reward } from "./results.ts";
 import { dateOf, endOfDay, plainDate } from "./time.ts";
 
@@ -42,7 +42,8 @@ export function checkInHandler(
   const options = check.options(settings, "timeZone", "dayStartsAt", "user", "pay", "onError");
   const { dayStartsAt, user, pay, onError = console.error } = options;
   const timeZone = options.timeZone ?? check.refuse("type", "timeZone is missing");
-  if (!(checkIns instanceof CheckIns)) check.wrongType(checkIns, "CheckIns");
+  // A framework may bundle this package once for each route, so `instanceof` would fail.
+  if (check.tag(checkIns) !== "CheckIns") check.wrongType(checkIns, "CheckIns");
   for (const callback of [user, pay ?? onError, onError]) {
     if (typeof callback !== "function") check.wrongType(callback, "functions as user and pay");
   }

@@ -1,7 +1,8 @@
 // Shows a pasted value's bits beside the calendar that they stand for.
 
-import { Bitmap, SignIns } from "daybits";
+import { Bitmap, type DaybitsError, SignIns } from "daybits";
 import { renderMonth } from "daybits/calendar";
+import { doubtAbout, Question, readFile, readText } from "./recognise.ts";
 
 const SHOWN_BYTES = 8;
 const form = document.forms[0] as HTMLFormElement;
@@ -10,22 +11,6 @@ const element = (id: string) => document.getElementById(id) as HTMLElement;
 
 /** The dropped or chosen file, until the user types a value again. */
 let file: Uint8Array | undefined;
-
-function readBitmap(): Bitmap {
-  const kind = field("kind").value;
-  if (file)
-    return kind === "piped"
-      ? Bitmap.fromCliRaw(file)
-      : kind === "dump"
-        ? Bitmap.fromDump(file)
-        : new Bitmap(file);
-  const [format, text] = [field("format").value, field("value").value];
-  return format === "hex"
-    ? Bitmap.fromHex(text)
-    : format === "base64"
-      ? Bitmap.fromBase64(text)
-      : Bitmap.fromCli(text);
-}
 
 function showBits(bitmap: Bitmap): void {
   const rows = Array.from(bitmap.getrange(0, SHOWN_BYTES - 1), (byte, at) => {
@@ -39,33 +24,45 @@ function showBits(bitmap: Bitmap): void {
   element("bits").innerHTML = `<caption>${caption}</caption>${rows.join("")}`;
 }
 
-function readSignIns(month: string, shift: number): SignIns {
-  if (field("width").disabled) {
-    const bitmap = readBitmap();
-    showBits(bitmap);
-    return SignIns.fromMonths([[month, bitmap]], { shift });
+function readSignIns(value: Bitmap | string, month: string): SignIns {
+  const shift = Number(field("shift").value);
+  if (value instanceof Bitmap) {
+    showBits(value);
+    return SignIns.fromMonths([[month, value]], { shift });
   }
-  const days = SignIns.fromBitfield(month, field("value").value, {
-    width: Number(field("width").value),
-    shift,
-  });
+  const width = Number(field("width").value);
+  if (!width) throw new Question("Which N was in BITFIELD's GET uN? Put it in Reply's width.");
+  const days = SignIns.fromBitfield(month, value, { width, shift });
   showBits(Bitmap.fromOffsets(days.dates().map((date) => Number(date.slice(8)) - 1 + shift)));
   return days;
 }
 
+/** The library's messages name its own options, which this page does not have. */
+function explain(error: DaybitsError): string {
+  if (error instanceof Question) return error.message;
+  if (error.kind === "stray")
+    return "A set bit is no day of this month. Check Month, The 1st is bit, and Written as.";
+  if (error.kind === "mismatch")
+    return "The Value is a HyperLogLog or another structure, with no bit for each day.";
+  return "Check Value, Month, Today, The 1st is bit and Reply's width: one of them does not fit.";
+}
+
 function update(): void {
-  for (const id of ["problem", "bits", "calendar"]) element(id).textContent = "";
-  field("width").disabled = file !== undefined || field("format").value !== "bitfield";
+  for (const id of ["problem", "reading", "bits", "calendar"]) element(id).textContent = "";
   try {
+    const reading = file
+      ? readFile(file, field("kind").value)
+      : readText(field("value").value, field("format").value);
+    field("width").disabled = reading.value instanceof Bitmap;
+    element("reading").textContent = `Read as ${reading.how}. ${doubtAbout(reading)}`;
     const month = field("month").value;
-    const days = readSignIns(month, Number(field("shift").value));
-    element("calendar").innerHTML = renderMonth(days, {
-      month,
-      today: field("today").value,
-      rewardEvery: 7,
-    });
+    const days = readSignIns(reading.value, month);
+    const today = field("today").value || (days.dates().at(-1) ?? `${month}-01`);
+    element("calendar").innerHTML = renderMonth(days, { month, today, rewardEvery: 7 });
+    if (days.dates().some((date) => date > today))
+      element("reading").append("Some days are signed after Today: clear it to see them.");
   } catch (error) {
-    element("problem").textContent = (error as Error).message;
+    element("problem").textContent = explain(error as DaybitsError);
   }
 }
 

@@ -1,11 +1,14 @@
-// Replays the cases that all three languages share.
+// Replays the cases that all three languages share. With ENTRY set to a calendar entry, it replays
+// those that need only SignIns.
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import * as daybits from "daybits";
 
-const db = { ...daybits };
+const { ENTRY } = process.env;
+const db = { ...(await import(ENTRY ?? "daybits")) };
+const needsFullEntry = (json) =>
+  /"call":"(?!SignIns\.|db\.date_of)([A-Z]|db\.)|_keys"|"keys"/.test(JSON.stringify(json));
 const folder = new URL("../cases/", import.meta.url);
 
 function camel(name) {
@@ -38,9 +41,9 @@ function call(made, step) {
 }
 
 function plain(value = null) {
-  if (value instanceof db.Bitmap || value instanceof db.BloomFilter) return plain(value.toBytes());
+  if (value?.toBytes) return plain(value.toBytes());
   if (Buffer.isBuffer(value)) return { hex: value.toString("hex") };
-  if (value instanceof db.Table) return plain(value.rows());
+  if (value?.rows) return plain(value.rows());
   if (value instanceof db.SignIns) return value.dates();
   if (typeof value === "bigint")
     return Number.isSafeInteger(Number(value)) ? Number(value) : { int: `${value}` };
@@ -63,9 +66,11 @@ function assertMatches(got, expected, message) {
 
 for (const file of readdirSync(folder)) {
   for (const { name, make = null, steps } of JSON.parse(readFileSync(new URL(file, folder)))) {
+    const chosen = ENTRY ? steps.filter((step) => !needsFullEntry([make, step])) : steps;
+    if (chosen.length === 0) continue;
     test(`${file}: ${name}`, () => {
       const subject = decode(make);
-      for (const step of steps) {
+      for (const step of chosen) {
         if (step.error) {
           const kind = step.error === true ? /^(invalid|range|limit)$/ : step.error;
           const message = new RegExp((step.says ?? " ").replace(/\W/g, "\\$&"));

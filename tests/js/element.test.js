@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Bitmap, SignIns } from "daybits";
-import { renderMonth, renderYear } from "daybits/calendar";
+import { renderCalendar } from "daybits/calendar";
 import { assertAccessible, inBrowser, openPage, resolve } from "./browser.js";
 
 const days = SignIns.fromMonths({ "2026-04": null, "2026-05": Bitmap.fromHex("6bf0") });
@@ -97,6 +97,187 @@ test("a late answer does not reach the next user's calendar", inBrowser, async (
   assert.equal(await stateOf(page, "2026-03-01"), "missed");
 });
 
+const assign = (page, settings) =>
+  page
+    .locator("daybits-calendar")
+    .evaluate((element, settings) => void Object.assign(element, settings), settings);
+const checkIn = (page) => page.locator('[part="check-in"]').click();
+
+test("the server's outcome is what is shown", inBrowser, async (t) => {
+  const page = await open(t);
+  await page.evaluate(() =>
+    addEventListener("reward", ({ detail }) => document.body.append(detail.id)),
+  );
+  for (const answer of ["refusal", "new Response(JSON.stringify(refusal), { status: 409 })"]) {
+    await page.click('[data-date="2026-05-06"]');
+    await page.evaluate(
+      `refusal = { accepted: false, reason: "quota" }; asked.at(-1).resolve(${answer})`,
+    );
+    assert.equal(await textOf(page, "refused"), "No make-ups are left for that month.");
+    assert.equal(await stateOf(page, "2026-05-06"), "can_make_up");
+  }
+  await page.click('[data-date="2026-05-06"]');
+  await page.evaluate(() =>
+    asked
+      .at(-1)
+      .resolve(Response.json({ accepted: false, reason: "already_signed" }, { status: 409 })),
+  );
+  await page.locator('[data-date="2026-05-06"][data-state=signed]').waitFor();
+
+  await checkIn(page);
+  const earned = [{ kind: "milestone", at: 30, id: "its id" }];
+  await page.evaluate(
+    (earned) => asked.at(-1).resolve({ accepted: true, streak: { length: 30 }, earned }),
+    earned,
+  );
+  assert.equal(await textOf(page, "streak"), "30 day streak");
+  assert.equal(
+    await page.getByRole("status").textContent(),
+    "Checked in: May 13, 2026. 30 day streakYou earned the 30-day reward!",
+  );
+  assert.equal(await page.getByText("its id").count(), 1);
+});
+
+test("the quota shows beforehand, and a refusal is explained", inBrowser, async (t) => {
+  const page = await open(t, 'makeups-per-month="1"');
+  assert.equal(await textOf(page, "makeups"), "Make-ups left this month: 0");
+  for (const [date, reason] of [
+    ["06", /No make-ups are left/],
+    ["01", /no longer/],
+    ["20", /not come/],
+  ]) {
+    await page.click(`[data-date="2026-05-${date}"]`);
+    assert.match(await textOf(page, "refused"), reason);
+  }
+  assert.deepEqual(await asked(page), []);
+});
+
+test("nothing of one user reaches the next", inBrowser, async (t) => {
+  const page = await open(t, 'makeups-per-month="3" user="ada"');
+  await checkIn(page);
+  await page.evaluate(() => asked[0].resolve());
+  await assign(page, { user: "bob" });
+  assert.deepEqual(
+    [await stateOf(page, "2026-05-13"), await page.getByRole("status").textContent()],
+    ["today", ""],
+  );
+
+  await checkIn(page);
+  await assign(page, { signIns: `${days}` });
+  await page.evaluate(() => asked[1].resolve());
+  assert.deepEqual(
+    [
+      await stateOf(page, "2026-05-03"),
+      await stateOf(page, "2026-05-13"),
+      await textOf(page, "check-in"),
+    ],
+    ["signed", "today", "Check in"],
+  );
+  await assign(page, { madeUp: `${SignIns.fromDates(["2026-05-02"])}`, signIns: `${days}` });
+  assert.equal(await stateOf(page, "2026-05-02"), "made_up");
+});
+
+test("a press survives a redraw, and the page does not jump", inBrowser, async (t) => {
+  const page = await open(t, 'view="year" style="margin-bottom: 200vh"');
+  await page.locator('[part="check-in"]').hover();
+  await page.mouse.down();
+  await page.evaluate(() => asked[0].resolve(daybitsCalendar.SignIns.fromDates([])));
+  await page.mouse.up();
+  await page.evaluate(() => scrollTo(0, 600));
+  await page.evaluate(() => asked[1].resolve());
+  assert.deepEqual(
+    [await textOf(page, "check-in"), await page.evaluate(() => scrollY)],
+    ["Checked in today", 600],
+  );
+});
+
+test("a long streak takes a few requests", inBrowser, async (t) => {
+  const page = await open(t);
+  const dates = Array.from({ length: 487 }, (_, back) =>
+    new Date(Date.UTC(2026, 4, 12 - back)).toISOString().slice(0, 10),
+  );
+  const values = SignIns.fromDates(dates).toMonths();
+  const months = (list) =>
+    `${SignIns.fromMonths(list.split(",").map((month) => [month, values[month] ?? null]))}`;
+  await assign(page, { signIns: months("2026-05") });
+  for (let at = 0; at < 3; at++) {
+    await page.evaluate(
+      ([at, days]) => asked[at].resolve(days),
+      [at, months((await asked(page))[at])],
+    );
+  }
+  assert.deepEqual(
+    [await textOf(page, "streak"), (await asked(page)).length],
+    ["487 day streak", 3],
+  );
+});
+
+test(
+  "Retry stays while a day is missing, and a hung request holds up no other",
+  inBrowser,
+  async (t) => {
+    const page = await open(t, 'month="2026-03"');
+    await page.evaluate(() => asked[0].reject());
+    await page.getByRole("button", { name: "Year" }).click();
+    await page.getByRole("button", { name: "Retry" }).click();
+    await page.evaluate(() =>
+      asked[2].resolve(daybitsCalendar.SignIns.fromMonths({ "2026-03": null })),
+    );
+    assert.deepEqual(await asked(page), ["2026-03", "2026-01,2026-02", "2026-03"]);
+    assert.deepEqual(
+      [await stateOf(page, "2026-03-01"), await stateOf(page, "2026-02-01")],
+      ["missed", "unknown"],
+    );
+  },
+);
+
+test("a double tap or a held key on a year's day only opens its month", inBrowser, async (t) => {
+  const page = await open(t, 'view="year"', { viewport: { width: 320, height: 700 } });
+  await assign(page, { signIns: `${SignIns.fromDates([])}`, makeupDays: 200 });
+  await page.dblclick('[data-date="2026-04-18"]');
+  await assign(page, { view: "year" });
+  await page.keyboard.down("Enter");
+  await page.keyboard.down("Enter");
+  assert.deepEqual([await textOf(page, "title"), (await asked(page)).slice(1)], ["April 2026", []]);
+});
+
+test("a read-only calendar offers nothing, and days take custom content", inBrowser, async (t) => {
+  const page = await open(t, "readonly");
+  assert.doesNotMatch(await page.locator(".daybits").innerHTML(), /Can make up/);
+  await page.locator("daybits-calendar").evaluate((element) => {
+    element.innerHTML = '<em slot="2026-05-02">slotted</em>';
+    element.renderDay = ({ date }) =>
+      date.endsWith("01") ? "<b>text</b>" : date.endsWith("05") ? new Option("element") : null;
+  });
+  for (const text of ["slotted", "<b>text</b>", "element"])
+    assert.ok(await page.getByText(text, { exact: true }).isVisible(), text);
+});
+
+test("today is on screen in a narrow year, right to left too", inBrowser, async (t) => {
+  for (const locale of ["en_US", "ar", "fa", "he"]) {
+    const page = await open(t, `view="year" locale="${locale}"`, {
+      viewport: { width: 320, height: 700 },
+    });
+    const { x } = await page.locator("[aria-current]").boundingBox();
+    assert.ok(x > 20 && x < 300, locale);
+  }
+});
+
+test("with no today set, the page turns over at midnight", inBrowser, async (t) => {
+  const page = await openPage(t);
+  await page.clock.install({ time: "2026-05-31T23:59:30Z" });
+  await page.setContent(
+    `<daybits-calendar time-zone="UTC" sign-ins="${SignIns.fromDates([])}"></daybits-calendar>`,
+  );
+  await page.addScriptTag({ path: resolve("daybits/calendar/global.js") });
+  await page.click('[data-date="2026-05-05"]');
+  await page.clock.runFor(31_000);
+  assert.deepEqual(
+    [await textOf(page, "title"), await stateOf(page, "2026-06-01")],
+    ["June 2026", "today"],
+  );
+});
+
 test("the keyboard reaches every day", inBrowser, async (t) => {
   const page = await open(t);
   for (let stop = 0; stop < 5; stop++) await page.keyboard.press("Tab");
@@ -123,17 +304,14 @@ test("labels are replaceable text, and Chinese is built in", inBrowser, async (t
 
 for (const colorScheme of ["light", "dark"]) {
   test(`${colorScheme}: accessible, and no wider than a 320 px screen`, inBrowser, async (t) => {
-    for (const [view, render] of [
-      ["month", renderMonth],
-      ["year", renderYear],
-    ]) {
-      const page = await open(t, `view="${view}"`, {
+    for (const view of ["month", "year", "week", "strip", "range"]) {
+      const page = await open(t, `view="${view}" days="90" prizes="+5,+10"`, {
         colorScheme,
         viewport: { width: 320, height: 1400 },
       });
       await page.evaluate(
         (html) => document.body.insertAdjacentHTML("beforeend", html),
-        render(days, { today: "2026-05-13", rewardEvery: 9 }),
+        renderCalendar(days, { view, days: 30, today: "2026-05-13", rewardEvery: 9 }),
       );
       await assertAccessible(page, "daybits-calendar, .daybits");
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);

@@ -2,26 +2,18 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import {
-  copyFileSync,
-  cpSync,
-  mkdirSync,
-  mkdtempSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { copyFileSync, cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { before, test } from "node:test";
 import { promisify } from "node:util";
 import * as esbuild from "esbuild";
 import * as vite from "vite";
 import webpack from "webpack";
 import { inBrowser, openPage, resolve } from "./browser.js";
 import { root } from "./redis.js";
+import { appFolder, installInto } from "./tarball.js";
 
-const app = mkdtempSync(join(tmpdir(), "daybits-app-"));
+const app = appFolder();
 const run = (program, ...args) =>
   execFileSync(program, args, { cwd: app, encoding: "utf8" }).trim();
 const write = (name, text) => writeFileSync(join(app, name), text);
@@ -35,13 +27,11 @@ before(() => {
   cpSync(join(root, "tests/js/apps"), app, { recursive: true });
   write("package.json", '{ "type": "module" }');
   write("index.html", '<!doctype html><body><script type="module" src="/main.js"></script>');
-  const tarball = run("npm", "pack", "--silent", "--ignore-scripts", root).split("\n").at(-1);
-  run("npm", "install", "--offline", "--no-audit", "--no-fund", `./${tarball}`);
-  for (const name of ["react", "react-dom", "react-activity-calendar"]) {
+  installInto(app);
+  for (const name of ["react", "react-dom", "react-activity-calendar", "@types"]) {
     symlinkSync(join(root, "node_modules", name), join(app, "node_modules", name));
   }
 });
-after(() => rmSync(app, { recursive: true }));
 
 async function useApp(t, url) {
   const page = await openPage(t);

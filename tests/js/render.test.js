@@ -4,19 +4,106 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { runInNewContext } from "node:vm";
 import { gzipSync } from "node:zlib";
 import { Bitmap, SignIns } from "daybits";
 import * as calendar from "daybits/calendar";
+import { resolve } from "./browser.js";
 import { root } from "./redis.js";
 
-const { activityRows, monthGrid, renderMonth, renderYear, yearGrid } = calendar;
+const { activityRows, monthGrid, renderCalendar, renderMonth, renderYear, yearGrid } = calendar;
 const days = SignIns.fromMonths({ "2026-04": null, "2026-05": Bitmap.fromHex("6ef0") });
 const today = "2026-05-13";
 
-test("the calendar entry is at most 50 kB gzipped", (t) => {
-  const { length } = gzipSync(readFileSync(`${root}/bindings-wasm/dist/calendar/browser.js`));
-  t.diagnostic(`${length} bytes`);
-  assert.ok(length <= 50_000, `${length} bytes`);
+for (const [file, budget] of [
+  ["browser.js", 50_000],
+  ["plain.js", 62_000],
+]) {
+  test(`the calendar's ${file} is at most ${budget} bytes gzipped`, (t) => {
+    const { length } = gzipSync(readFileSync(`${root}/bindings-wasm/dist/calendar/${file}`));
+    t.diagnostic(`${length} bytes`);
+    assert.ok(length <= budget, `${length} bytes`);
+  });
+}
+
+test("the plain entry replays the shared cases with no WebAssembly", () => {
+  const options = { cwd: root, env: { ENTRY: "daybits/calendar/plain" }, encoding: "utf8" };
+  const flags = ["--jitless", "--no-expose-wasm", "--test-reporter=tap"];
+  const report = execFileSync(process.execPath, [...flags, "tests/js/cases.test.js"], options);
+  assert.ok(Number(report.match(/^# pass (\d+)/m)[1]) >= 25, report);
+});
+
+test("the plain entry needs only the language and Intl", () => {
+  const script = readFileSync(resolve("daybits/calendar/plain/global.js"));
+  const render = `daybitsCalendar.renderYear("${days}", { today: "${today}", locale: "zh-CN" })`;
+  const html = runInNewContext(`delete globalThis.WebAssembly; ${script}; ${render}`);
+  assert.equal(html, renderYear(days, { today, locale: "zh-CN" }));
+});
+
+const datesIn = (html) =>
+  Array.from(html.matchAll(/data-date="2026-(.{5})"/g), (found) => found[1]);
+const textOf = (html) => html.replace(/<style>.*<\/style>|<[^>]*>/g, " ").replace(/ +/g, " ");
+const signed = (...days) => SignIns.fromDates(days.map((day) => `2026-05-${day}`));
+
+test("a strip shows today's reward cycle", () => {
+  const strip = (days, options) =>
+    renderCalendar(days, { view: "strip", today, rewardEvery: 3, ...options });
+  const range = (first, last) =>
+    Array.from(
+      { length: last - first + 1 },
+      (_, at) => `05-${String(first + at).padStart(2, "0")}`,
+    );
+  assert.deepEqual(datesIn(strip(signed())), range(13, 15));
+  assert.deepEqual(datesIn(strip(signed(10, 11, 12))), range(13, 15));
+  assert.deepEqual(datesIn(strip(signed(11, 12, 13))), range(11, 13));
+  assert.deepEqual(datesIn(strip(signed(10, 12), { forgive: 1 })), ["05-10", "05-12", "05-13"]);
+  assert.deepEqual(
+    datesIn(strip(signed(), { starts: "2026-05-20", ends: "2026-05-21" })),
+    range(20, 21),
+  );
+  assert.deepEqual(
+    datesIn(strip(signed(11, 12), { rewardEvery: null, milestones: [2, 6] })),
+    range(13, 16),
+  );
+  assert.match(
+    textOf(strip(signed(9, 10, 11, 12), { prizes: ["a", "b", "c"] })),
+    /Day 4 ✓ a Day 5 b Day 6 ★ c/,
+  );
+});
+
+test("a week, a range and a goal", () => {
+  const ends = (options) => {
+    const dates = datesIn(renderCalendar(days, { today, ...options })).sort();
+    return [dates[0], dates.at(-1)];
+  };
+  assert.deepEqual(ends({ view: "week" }), ["05-11", "05-17"]);
+  assert.deepEqual(ends({ view: "week", weekStart: "sun" }), ["05-10", "05-16"]);
+  assert.deepEqual(ends({ view: "range", days: 100 }), ["02-03", "05-13"]);
+  assert.deepEqual(ends({ view: "range", starts: "2026-05-10", ends: "2026-05-20" }), [
+    "05-10",
+    "05-20",
+  ]);
+  assert.throws(() => ends({ view: "range" }), /needs its start/);
+  assert.throws(() => ends({ view: "moth" }), /month,year/);
+  assert.match(
+    textOf(renderCalendar(days, { today, goalDays: 3 })),
+    /1 week streak 2 of 3 days this week/,
+  );
+});
+
+test("unknown days give no false figure", () => {
+  const text = textOf(renderMonth(SignIns.fromDays([]), { today }));
+  assert.match(text, /… day streak.*Days checked in: …/);
+  assert.match(textOf(renderYear(days, { today })), /Days checked in: 9\+/);
+});
+
+test("locales as people spell them", () => {
+  const render = (locale) => renderMonth(days, { today, locale, styles: false });
+  assert.equal(render("zh_CN.UTF-8"), render("zh-CN"));
+  for (const locale of ["zh-TW", "zh_HK", "zh-Hant"]) assert.match(render(locale), /已簽到/);
+  assert.match(render("zh-Hans-HK"), /已签到/);
+  assert.match(render("he"), /dir="rtl"/);
+  assert.doesNotMatch(textOf(render("fa")), /\d/);
 });
 
 test("views take SignIns from either entry, or their JSON form", () => {
@@ -47,6 +134,7 @@ test("labels stay text", () => {
     today,
     rewardEvery: 7,
     theme: hostile,
+    renderDay: () => hostile,
     labels: { signed: hostile, nextReward: hostile },
   });
   assert.doesNotMatch(html, /<img/);

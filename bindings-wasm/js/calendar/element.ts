@@ -5,26 +5,12 @@ import { Controller } from "./controller.ts";
 import { ATTRIBUTES, PROPERTIES, readSetting } from "./settings.ts";
 
 const NAME = "daybits-calendar";
+const CONTROLLER = Symbol();
 
 function define(): void {
   class Calendar extends HTMLElement {
     static observedAttributes = [...ATTRIBUTES, "defer-hydration"];
-    readonly #controller = new Controller(this);
-
-    static {
-      // biome-ignore lint/complexity/noThisInStatic: a bundler may bind the class's name only afterwards
-      const { prototype } = this;
-      for (const name of PROPERTIES) {
-        Object.defineProperty(prototype, name, {
-          get(this: Calendar) {
-            return this.#controller.get(name);
-          },
-          set(this: Calendar, value: unknown) {
-            this.#controller.set(name, readSetting(name, value));
-          },
-        });
-      }
-    }
+    readonly [CONTROLLER] = new Controller(this);
 
     connectedCallback(): void {
       // A property that was set before this class loaded hides its accessor.
@@ -33,18 +19,28 @@ function define(): void {
         Reflect.deleteProperty(this, name);
         Reflect.set(this, name, value);
       }
-      this.#controller.connect(true);
+      this[CONTROLLER].connect(true);
     }
 
     disconnectedCallback(): void {
-      this.#controller.connect(false);
+      this[CONTROLLER].connect(false);
     }
 
     attributeChangedCallback(attribute: string, _: unknown, text: string | null): void {
       const name = PROPERTIES[ATTRIBUTES.indexOf(attribute)];
-      if (name) this.#controller.set(name, readSetting(name, text));
-      else this.#controller.redraw();
+      if (name) this[CONTROLLER].set(name, readSetting(name, text));
+      else this[CONTROLLER].redraw();
     }
+  }
+  for (const name of PROPERTIES) {
+    Object.defineProperty(Calendar.prototype, name, {
+      get(this: Calendar) {
+        return this[CONTROLLER].get(name);
+      },
+      set(this: Calendar, value: unknown) {
+        this[CONTROLLER].set(name, readSetting(name, value));
+      },
+    });
   }
   customElements.define(NAME, Calendar);
 }

@@ -42,11 +42,13 @@ function day(picture: Picture, cell: Cell | null, following?: Cell | null): Tree
   const { date, state, today, inStreak, nextReward, outside } = cell;
   const step = picture.steps?.[picture.cells.indexOf(cell)];
   const content = isHeatmap ? undefined : (picture.renderDay?.(cell) ?? step?.prize);
+  const heading = step && words.text("day", { n: step.number });
   const name = [
+    heading,
+    typeof content === "string" && content,
     words.date(date, { dateStyle: "full" }),
     words.text(outside ? "outside" : labelOf(state)),
     nextReward && words.text("reward"),
-    typeof content === "string" && content,
   ];
   const parts = [
     "day",
@@ -62,7 +64,7 @@ function day(picture: Picture, cell: Cell | null, following?: Cell | null): Tree
     part: parts.filter(Boolean).join(" "),
     "data-date": date,
     "data-state": state,
-    "data-joins": inStreak && following?.inStreak && "",
+    "data-joins": !step && inStreak && following?.inStreak && "",
     "aria-label": label,
     title: label,
     "aria-current": today && "date",
@@ -73,7 +75,7 @@ function day(picture: Picture, cell: Cell | null, following?: Cell | null): Tree
   return tree(
     "td",
     attributes,
-    step && tree("small", {}, words.text("day", { n: step.number })),
+    heading && tree("small", {}, heading),
     tree("span", {}, !step && words.number(Number(date.slice(8))), mark),
     tree("small", { part: "prize" }, focused ? tree("slot", { name: date }, content) : content),
   );

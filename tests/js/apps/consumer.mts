@@ -2,10 +2,14 @@
 
 import { Bitmap, SignIns } from "daybits";
 import { renderMonth } from "daybits/calendar";
+import { renderCalendar } from "daybits/calendar/plain";
+import { Calendar } from "daybits/react";
 import { init } from "daybits/slim";
 
 const days = SignIns.fromMonths({ "2026-05": new Bitmap(new Uint8Array(1)) });
 export const html: string = renderMonth(days, { today: "2026-05-13", locale: "zh-CN" });
+export const strip: string = renderCalendar(days, { today: "2026-05-13", view: "strip" });
+export const element = () => Calendar({ src: "/api", onReward: ({ detail }) => detail.id });
 export const started: Promise<void> = init("core.wasm");
 document
   .querySelector("daybits-calendar")

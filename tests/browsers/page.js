@@ -1,0 +1,25 @@
+// Runs in the browser: it checks in, opens the year, and posts what it saw.
+
+const { shadowRoot } = document.querySelector("daybits-calendar");
+const find = (selector) => shadowRoot.querySelector(selector);
+
+async function until(selector, text) {
+  while (!find(selector)?.textContent.includes(text)) await new Promise((go) => setTimeout(go, 20));
+}
+
+async function use() {
+  await until("[part=streak]", "0 day");
+  find("[part=check-in]").click();
+  await until("[part~=earned]", "1-day reward");
+  const signed = getComputedStyle(find("td[data-state=signed] span"));
+  const seen = { light: signed.backgroundColor, isRound: signed.width === signed.height };
+  shadowRoot.host.theme = "dark";
+  find("[part=year]").click();
+  await until("[data-shape=heatmap] [part=total]", "1");
+  const dark = getComputedStyle(find(".daybits")).backgroundColor;
+  return { ...seen, dark, streak: find("[part=streak]").textContent };
+}
+
+const report = (seen) => fetch("/report", { method: "POST", body: JSON.stringify(seen) });
+addEventListener("error", ({ message }) => report(message));
+use().then(report, (error) => report(`${error}`));

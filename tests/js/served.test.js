@@ -1,0 +1,159 @@
+// <daybits-calendar src> in Chromium, against checkInHandler and a real Redis.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { CheckIns, checkInHandler, SignIns } from "daybits";
+import { renderMonth } from "daybits/calendar";
+import { inBrowser, openPage, resolve } from "./browser.js";
+import { live, startRedis } from "./redis.js";
+
+const options = { skip: live.skip || inBrowser.skip };
+const KEYS = "sign:{uid}:{yyyyMM}";
+const may = (day) => `2026-05-${String(day).padStart(2, "0")}`;
+
+/** A site on 31 May, whose user 7 has signed these days. `site.instead` answers the next POST. */
+async function startSite(t, signed) {
+  const { redis, server } = await startRedis(t);
+  await redis.mset(SignIns.fromDates(signed.map(may)).toKeys(KEYS, 7));
+  const site = { now: Date.parse("2026-05-31T23:58Z"), paid: [], requests: [], redis, server };
+  t.mock.method(Date, "now", () => site.now);
+  const rules = { rewardEvery: 7, makeupDays: 7, makeupsPerMonth: 3, timeout: 500 };
+  const handle = checkInHandler(new CheckIns(redis, KEYS, { ...rules, makeupKeys: `m:${KEYS}` }), {
+    timeZone: "UTC",
+    user: (request) => request.headers.get("x-user"),
+    pay: (_, reward) => site.paid.push(reward.id),
+    onError() {},
+  });
+
+  async function serve(route) {
+    const request = route.request();
+    const init = { method: request.method(), headers: request.headers(), body: request.postData() };
+    site.requests.push(init.body ?? new URL(request.url()).search);
+    const answer = async () => {
+      const reply = await handle(new Request(request.url(), init));
+      return { status: reply.status, body: await reply.text() };
+    };
+    const { instead } = site;
+    if (!instead || !init.body) return route.fulfill(await answer());
+    site.instead = undefined;
+    await instead(route, answer);
+  }
+
+  site.open = async (inside = "", attributes = "") => {
+    const page = await openPage(t);
+    await page.clock.install({ time: site.now });
+    const body = `<daybits-calendar src="/api" headers='{"x-user": "7"}' ${attributes}>${inside}</daybits-calendar><script src="/calendar.js"></script>`;
+    await page.route("**/", (route) =>
+      route.fulfill({ contentType: "text/html; charset=utf-8", body }),
+    );
+    await page.route("**/calendar.js", (route) =>
+      route.fulfill({ path: resolve("daybits/calendar/global.js") }),
+    );
+    await page.route("**/api*", serve);
+    await page.goto("http://127.0.0.1/");
+    return page;
+  };
+  return site;
+}
+
+const shows = (page, part, text) =>
+  page.locator(`[part~="${part}"]:visible`, { hasText: text }).waitFor();
+const checkIn = (page) => page.locator('[part="check-in"]').click();
+
+test("of two tabs, only the first announces the reward", options, async (t) => {
+  const site = await startSite(t, [25, 26, 27, 28, 30]);
+  const tabs = [await site.open(), await site.open()];
+  for (const tab of tabs) await shows(tab, "makeups", "left this month: 3");
+  await tabs[0].click(`[data-date="${may(29)}"]`);
+  await shows(tabs[0], "makeups", "left this month: 2");
+  await checkIn(tabs[1]);
+  await shows(tabs[1], "earned", "7-day reward");
+  await checkIn(tabs[0]);
+  await shows(tabs[0], "refused", "already checked in");
+  for (const tab of tabs) await shows(tab, "streak", "7 day streak");
+  assert.deepEqual([await tabs[0].locator('[part~="earned"]').count(), site.paid.length], [0, 1]);
+});
+
+test("after a lost reply, the page finds out what happened", options, async (t) => {
+  const site = await startSite(t, [25, 26, 27, 28, 29, 30]);
+  const page = await site.open();
+  await shows(page, "streak", "6 day");
+  site.instead = (route, answer) => answer().then(() => route.abort());
+  await checkIn(page);
+  await shows(page, "check-in", "Checked in today");
+  assert.deepEqual([await page.locator('[part~="failed"]').count(), site.paid.length], [0, 1]);
+});
+
+test("a login page is a failure, and so is a request that hangs", options, async (t) => {
+  const site = await startSite(t, [25, 26, 27, 28, 29, 30]);
+  const page = await site.open();
+  await shows(page, "streak", "6 day");
+  site.instead = (route) => route.fulfill({ contentType: "text/html", body: "Log in" });
+  await checkIn(page);
+  await shows(page, "failed", "Check-in failed");
+  site.instead = () => {};
+  await checkIn(page);
+  await shows(page, "check-in", "Checking in");
+  await page.clock.runFor(11_000);
+  await shows(page, "failed", "Check-in failed");
+  await shows(page, "streak", "6 day");
+});
+
+test("an outage is said, and Retry recovers from it", options, async (t) => {
+  const site = await startSite(t, [30]);
+  site.server.kill("SIGSTOP");
+  const page = await site.open();
+  await shows(page, "failed", "Could not load");
+  await shows(page, "streak", "… day streak");
+  site.server.kill("SIGCONT");
+  await page.getByRole("button", { name: "Retry" }).click();
+  await shows(page, "streak", "1 day streak");
+  assert.equal(await page.locator('[part="retry"]').count(), 0);
+});
+
+test("the page turns over at midnight, and refreshes when it comes back", options, async (t) => {
+  const site = await startSite(t, [30]);
+  const page = await site.open();
+  await shows(page, "streak", "1 day");
+  await checkIn(page);
+  await shows(page, "check-in", "Checked in today");
+  site.now += 121_000;
+  await page.clock.runFor(121_000);
+  await shows(page, "title", "June 2026");
+
+  // This time only the server's day turns, and the page's click must not become a make-up.
+  site.now += 86_400_000;
+  await checkIn(page);
+  await page.locator('[data-date="2026-06-02"][data-state=signed]').waitFor();
+  assert.deepEqual(await site.redis.keys("m:*"), []);
+
+  await site.redis.setbit("sign:7:202606", 0, 1);
+  await page.evaluate(() =>
+    document.dispatchEvent(new Event("visibilitychange", { bubbles: true })),
+  );
+  await shows(page, "streak", "4 day");
+});
+
+test("a year takes one more request, and another user starts afresh", options, async (t) => {
+  const site = await startSite(t, [1, 30]);
+  const page = await site.open("", 'view="year"');
+  await shows(page, "total", /: 2$/);
+  assert.deepEqual(site.requests, ["", "?start=2026-01-01&end=2026-04-30"]);
+  await page.locator("daybits-calendar").evaluate((element) => {
+    element.user = 8;
+    element.fetch = (url, init) =>
+      fetch(url, { ...init, headers: { ...init.headers, "x-user": "8" } });
+  });
+  await shows(page, "total", /: 0$/);
+  await page.locator("daybits-calendar").evaluate((element) => {
+    Object.assign(element, { user: null, fetch: null, headers: null });
+  });
+  await shows(page, "failed", "Log in");
+});
+
+test("the server's placeholder stays until the element knows as much", options, async (t) => {
+  const site = await startSite(t, [30]);
+  site.server.kill("SIGSTOP");
+  const page = await site.open(renderMonth(SignIns.fromDates([may(30)]), { today: may(31) }));
+  assert.deepEqual(await page.locator("[part=streak]:visible").allInnerTexts(), ["1 day streak"]);
+});
