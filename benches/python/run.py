@@ -8,7 +8,16 @@ sys.path.append(str(Path(__file__).parents[2] / "tests/python"))
 
 from servers import redis_server
 
-SUITES = ["bitmaps", "membership", "population", "scaling", "loading", "check_ins"]
+SUITES = [
+    "bitmaps",
+    "membership",
+    "population",
+    "scaling",
+    "loading",
+    "events",
+    "many_keys",
+    "check_ins",
+]
 
 for suite in SUITES:
     if suite in (sys.argv[1:] or SUITES):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import daybits as db
-from harness import USERS, activity, day, plain_read, relate
+from harness import USERS, activity, day, listing, measure, plain_read, relate
 from redis import Redis
 
 QUERIES: dict[str, Callable[[db.Activity], object]] = {
@@ -42,6 +42,15 @@ def scale(name: str, small: db.Activity, large: db.Activity) -> None:
     relate("  over a plain read", lambda: query(large), plain_read(values))
 
 
+def cell_cost() -> None:
+    """Of daily retention, at 100,000 users."""
+    year, decade = activity(365, 100_000), activity(3650, 100_000)
+    times = measure({"year": year.retention, "decade": decade.retention})
+    cells = len(decade.retention()) / len(year.retention())
+    ratio = times["decade"] / times["year"] / cells
+    print(f"A cell's cost at 10 years, over that at 1: {ratio:.2f} ({listing(times)})")
+
+
 def run(_: Redis) -> None:
     small, large = activity(30), activity(30, 10 * USERS)
     relate(
@@ -50,5 +59,6 @@ def run(_: Redis) -> None:
         lambda: on_threads(2, small),
     )
     db.set_threads(1)
+    cell_cost()
     for name in QUERIES:
         scale(name, small, large)

@@ -3,7 +3,7 @@
 use daybits::host::{Answer, Data, SharedIds};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyTuple};
+use pyo3::types::{IntoPyDict, PyCapsule, PyTuple};
 
 use crate::classes::{Bitmap, Content, Days, IdMap, Population};
 use crate::columns::{Column, date_array, uid_array};
@@ -11,6 +11,7 @@ use crate::convert::{Day, Keywords, Object, read_uid};
 use crate::data::to_object;
 use crate::error::Result;
 use crate::exceptions::PendingException;
+use crate::frames::event_stream;
 use crate::table::Rows;
 use crate::threads::threads;
 use crate::value::read_call;
@@ -68,6 +69,10 @@ impl Population {
 
     fn sign_ins(&self, uid: &Object) -> Result<Days> {
         Ok(Days(self.0.activity.sign_ins(read_uid(uid)?.id())?))
+    }
+
+    fn event_stream<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyCapsule>> {
+        event_stream(py, &self.0.activity)
     }
 
     /// Runs a query without the GIL, and open to Ctrl-C.

@@ -1,7 +1,5 @@
 //! Many ids or offsets at once, from numpy, pandas, polars or any iterable.
 
-use std::ops::RangeInclusive;
-
 use daybits::{Date, Id, Uids};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -70,18 +68,6 @@ impl Column<'_> {
 }
 
 impl<'a> Ids<'a> {
-    /// From the least id to the greatest, for an array of integers.
-    pub fn range(&self) -> Option<RangeInclusive<i128>> {
-        fn of<T: Copy + Ord + Into<i128>>(ids: &[T]) -> Option<RangeInclusive<i128>> {
-            Some(ids.iter().copied().min()?.into()..=ids.iter().copied().max()?.into())
-        }
-        match self {
-            Self::Signed(ids) => of(ids),
-            Self::Unsigned(ids) => of(ids),
-            Self::Mixed(_) => None,
-        }
-    }
-
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Id<'a>> {
         let len = match self {
             Self::Signed(ids) => ids.len(),

@@ -113,7 +113,11 @@ impl<'py, T: FromPyObjectOwned<'py>> FromPyObject<'_, 'py> for Items<T> {
     type Error = Failure;
 
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
-        let items = iterate(&value)?.map(|item| item?.extract::<T>().map_err(Into::<PyErr>::into));
+        let items = iterate(&value)?.map(|item| {
+            // A list's iterator runs no Python code, and so would never notice Ctrl-C.
+            value.py().check_signals()?;
+            item?.extract::<T>().map_err(Into::<PyErr>::into)
+        });
         Ok(Self(try_collect(items)?))
     }
 }

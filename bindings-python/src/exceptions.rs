@@ -47,6 +47,31 @@ impl PendingException {
     }
 }
 
+/// Tells a progress bar of a long load's rows, and lets Ctrl-C through.
+pub struct Pace {
+    step: Py<PyAny>,
+    untold: usize,
+    due: Instant,
+}
+
+impl Pace {
+    pub fn new(step: Py<PyAny>) -> Self {
+        Self { step, untold: 0, due: Instant::now() + PATIENCE }
+    }
+
+    pub fn advance(&mut self, rows: usize) -> PyResult<()> {
+        self.untold += rows;
+        if Instant::now() >= self.due {
+            let rows = std::mem::take(&mut self.untold);
+            Python::attach(|py| {
+                py.check_signals().and_then(|()| self.step.call1(py, (rows,)).map(drop))
+            })?;
+            self.due = Instant::now() + PATIENCE;
+        }
+        Ok(())
+    }
+}
+
 pub struct FileReader(PendingException, Py<PyAny>);
 
 impl Read for FileReader {

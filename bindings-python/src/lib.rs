@@ -19,6 +19,7 @@ mod data;
 mod dict;
 mod error;
 mod exceptions;
+mod frames;
 mod ids;
 mod keys;
 mod loader;
@@ -41,9 +42,11 @@ mod _native {
     #[pymodule_export]
     use crate::classes::{Bitmap, Days, IdMap, KeyPattern, Population};
     #[pymodule_export]
+    use crate::frames::{ArrowStream, FrameLoader};
+    #[pymodule_export]
     use crate::ids::{hash_collisions, hash_offset, join_id, split_id};
     #[pymodule_export]
-    use crate::loader::{Loader, days_of_hours, load_days, load_events};
+    use crate::loader::{Loader, load_days, load_events};
     #[pymodule_export]
     use crate::signin::{StreakFetch, ask_sign_ins, date_at_hour};
     #[pymodule_export]

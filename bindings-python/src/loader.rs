@@ -1,16 +1,15 @@
 //! The ways into an `Activity`.
 
-use daybits::host::{Load, Value, date_of_unix_hour};
-use daybits::{Activity, ErrorKind};
-use numpy::PyReadonlyArray1;
+use daybits::host::{Load, Value};
+use daybits::{Activity, ErrorKind, EventLoader};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyDict;
 
 use crate::bytes::Bytes;
 use crate::classes::Population;
-use crate::columns::{Column, DateColumn, date_array};
-use crate::convert::{Day, Int, Items, Keywords, Object, each_pair, int, key_bytes, try_collect};
+use crate::columns::{Column, DateColumn};
+use crate::convert::{Day, Int, Items, Keywords, Object, each_pair, int, key_bytes};
 use crate::dict::visit_plain;
 use crate::error::{Failure, Result, refuse};
 use crate::exceptions::PendingException;
@@ -27,32 +26,27 @@ pub fn load_days(days: &Object, options: Option<&Keywords>) -> Result<Population
     Ok(Population(load.finish(Activity::from_days(values, &load.options)?)?))
 }
 
-/// With `may_map`, ids that make poor offsets get a map.
-#[pyfunction(signature = (uids, dates, may_map, /, **options))]
+#[pyfunction(signature = (uids, dates, /, **options))]
 pub fn load_events(
+    py: Python,
     uids: Column,
     dates: DateColumn,
-    may_map: bool,
     options: Option<&Keywords>,
 ) -> Result<Population> {
-    let mut load = read_call(None, options, Load::read)?;
+    /// Between two checks for Ctrl-C.
+    const ROWS: usize = 1 << 20;
+    let load = read_call(None, options, Load::read)?;
+    let mut loader = EventLoader::new(&load.options)?;
     let uids = uids.ids()?;
-    if may_map {
-        load.map_if_needed(uids.iter().len(), uids.range());
+    let mut uids = uids.iter();
+    let mut dates = dates.0.into_iter();
+    // Columns of unequal length go in whole, for the error to give both lengths.
+    let step = if uids.len() == dates.len() { ROWS } else { usize::MAX };
+    while uids.len() + dates.len() > 0 {
+        loader.add(uids.by_ref().take(step), dates.by_ref().take(step))?;
+        py.check_signals()?;
     }
-    Ok(Population(load.finish(Activity::from_events(uids.iter(), dates.0, &load.options)?)?))
-}
-
-/// The day of each wall-clock time, given as whole hours since the start of 1970.
-#[pyfunction]
-pub fn days_of_hours<'py>(
-    hours: PyReadonlyArray1<'py, i64>,
-    day_starts_at: Int,
-) -> Result<Object<'py>> {
-    let day_starts_at = int("day_starts_at", day_starts_at)?;
-    let times = hours.as_array();
-    let dates = times.iter().map(|&hours| date_of_unix_hour(hours, day_starts_at));
-    date_array(hours.py(), &try_collect(dates)?)
+    Ok(Population(load.finish(py.detach(|| loader.finish())?)?))
 }
 
 /// Builds an Activity from keys that arrive in batches.
@@ -84,10 +78,6 @@ impl Loader {
 
     fn known_keys(&mut self) -> Result<Option<Vec<String>>> {
         Ok(self.open()?.known_keys()?)
-    }
-
-    fn has_short_values(&mut self) -> Result<bool> {
-        Ok(self.open()?.has_short_values())
     }
 
     fn keeps_values(&mut self) -> Result<bool> {

@@ -6,13 +6,14 @@ use daybits::{Column, Streaks, Table};
 use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyBytes};
+use pyo3::types::{IntoPyDict, PyBytes, PyCapsule};
 
 use crate::bytes::{Bytes, to_python};
 use crate::columns::{date_array, uid_array};
 use crate::convert::{Object, empty_array};
 use crate::error::Result;
 use crate::exceptions::PendingException;
+use crate::frames::table_stream;
 
 #[pyclass(frozen, module = "daybits._native")]
 pub struct Rows(Source);
@@ -48,6 +49,13 @@ impl Rows {
         Ok((rows, lengths).into_bound_py_any(py)?)
     }
 
+    fn read(&self, name: &str) -> daybits::Result<Column> {
+        match &self.0 {
+            Source::Table(table) => table.column(name),
+            Source::Streaks(streaks) => streaks.column(name),
+        }
+    }
+
     fn whole(&self, py: Python) -> Result<Cow<'_, Table>> {
         Ok(match &self.0 {
             Source::Table(table) => Cow::Borrowed(table),
@@ -77,10 +85,7 @@ impl Rows {
     }
 
     fn column<'py>(&self, py: Python<'py>, name: &str) -> Result<Object<'py>> {
-        let column = py.detach(|| match &self.0 {
-            Source::Table(table) => table.column(name),
-            Source::Streaks(streaks) => streaks.column(name),
-        })?;
+        let column = py.detach(|| self.read(name))?;
         Ok(match column {
             Column::Dates(dates) => date_array(py, &dates)?,
             Column::Counts(counts) => counts.into_pyarray(py).into_any(),
@@ -89,6 +94,10 @@ impl Rows {
             Column::Flags(flags) => flags.into_pyarray(py).into_any(),
             Column::Uids(uids) => uid_array(py, uids)?,
         })
+    }
+
+    fn stream<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyCapsule>> {
+        table_stream(py, &self.shape()?.2, |name| self.read(name))
     }
 
     fn merge(&self, py: Python, other: &Self) -> Result<Self> {

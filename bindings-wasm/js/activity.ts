@@ -11,6 +11,7 @@ import { Handle, pointer, useAndFree, wrap } from "./handle.ts";
 import { IdMap } from "./ids.ts";
 import type { Keys } from "./keys.ts";
 import * as loader from "./loader.ts";
+import { unpack } from "./packed.ts";
 import type { RdbFile } from "./rdb.ts";
 import type * as rows from "./rows.ts";
 import { type DecodeOptions, SignIns } from "./signin.ts";
@@ -224,7 +225,7 @@ export class Activity extends Handle {
 
   /** The keys and values of any layout, ready for MSET. */
   toKeys(keys: Keys, options?: Where): Record<string, Bytes> {
-    return inner(this).ask("to_keys", [keys], options);
+    return unpack(inner(this).ask("to_keys", [keys], options));
   }
 
   /** Who was active when, as two columns. */

@@ -88,16 +88,34 @@ export function digits(value: unknown): string {
     : wrongType(value, "an id or reply: an integer or a string");
 }
 
+function iterable<T>(items: Iterable<T>): Iterable<T> {
+  const isIterable = typeof items === "object" && items !== null && Symbol.iterator in items;
+  return isIterable ? items : wrongType(items, "an array or another iterable of items");
+}
+
 export function list<T>(items: Iterable<T>): T[] {
-  const iterable = typeof items === "object" && items !== null && Symbol.iterator in items;
-  return iterable ? Array.from(items) : wrongType(items, "an array or another iterable of items");
+  return Array.from(iterable(items));
+}
+
+/** Makes no list of the pairs, which may be millions. */
+export function eachPair<K, V>(
+  given: Pairs<K, V>,
+  visit: (key: K | string, value: V) => void,
+): void {
+  if (tag(given) === "Object" && !(Symbol.iterator in given)) {
+    for (const key of Object.keys(given)) visit(key, given[key] as V);
+    return;
+  }
+  for (const pair of iterable(given as Iterable<readonly [K, V]>)) {
+    if (!Array.isArray(pair) || pair.length !== 2) wrongType(pair, "a [key, value] pair");
+    visit(pair[0], pair[1]);
+  }
 }
 
 export function pairs<K, V>(given: Pairs<K, V>): (readonly [K | string, V])[] {
-  if (tag(given) === "Object" && !(Symbol.iterator in given)) return Object.entries(given);
-  return list(given as Iterable<readonly [K, V]>).map((pair) =>
-    Array.isArray(pair) && pair.length === 2 ? pair : wrongType(pair, "a [key, value] pair"),
-  );
+  const all: [K | string, V][] = [];
+  eachPair(given, (key, value) => all.push([key, value]));
+  return all;
 }
 
 /** A call's options, for the core. A number or a Bitmap would have none, and so give the defaults. */

@@ -44,6 +44,13 @@ export function pointer<P>(handle: Handle, type: { prototype: P }): P {
   return fits ? (found as P) : wrongType(handle, "another daybits class here");
 }
 
+/** Takes the pointer out of a handle, for a call that frees it. */
+export function release<P>(handle: Handle, type: { prototype: P }): P {
+  const found = pointer(handle, type);
+  pointers.set(handle, null);
+  return found;
+}
+
 /** A second pointer to what a handle holds, for the core to keep. Each class has its own `method`. */
 export function twin(handle: Handle, method: string, expected: string): unknown {
   return Object(living(handle))[method]?.() ?? wrongType(handle, expected);

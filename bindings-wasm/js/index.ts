@@ -46,4 +46,5 @@ export {
 } from "./keys.ts";
 export { type RdbFile, readRdb } from "./rdb.ts";
 export type * from "./rows.ts";
+export { Loader } from "./scan.ts";
 export { type Column, Table } from "./table.ts";

@@ -1,12 +1,13 @@
 /** The ways into an `Activity`. The core reads their options. */
 
 import type * as glue from "#glue";
-import { type Value, view } from "./bytes.ts";
+import { utf8, type Value } from "./bytes.ts";
 import type { Day, Pairs, Uid } from "./check.ts";
 import * as check from "./check.ts";
 import { uidColumn } from "./columns.ts";
 import { core } from "./core.ts";
 import type { Keys } from "./keys.ts";
+import { Packer } from "./packed.ts";
 import { Chunks, type RdbFile } from "./rdb.ts";
 
 /** Finishing a loader frees it. */
@@ -26,12 +27,26 @@ export function fromKeys(
   options?: object,
 ): glue.Activity {
   const loader = core().Loader.start(keys, options, false);
-  return fillAndFinish(loader, () => {
-    for (const [key, value] of check.pairs(values)) {
-      if (typeof key === "string") loader.add(check.wellFormed(key), value);
-      else loader.add_raw(view(key ?? undefined), value);
-    }
+  return fillAndFinish(loader, () => addValues(loader, values));
+}
+
+export function addValues(loader: glue.Loader, values: Pairs<string | Uint8Array, Value>): void {
+  const packer = new Packer((batch) => loader.add_packed(batch));
+  check.eachPair(values, (key, value) => {
+    if (!packer.add(key, value)) loader.add_raw(utf8(key), value);
   });
+  packer.flush();
+}
+
+export function wantedKeys<K extends string | Uint8Array>(loader: glue.Loader, keys: K[]): K[] {
+  const flags: number[] = [];
+  const packer = new Packer((batch) => flags.push(...loader.wanted(batch)));
+  for (const key of keys) {
+    // No pattern is long enough to fit a key that is larger than a batch.
+    if (!packer.add(key, null)) flags.push(0);
+  }
+  packer.flush();
+  return keys.filter((_, at) => flags[at]);
 }
 
 export function fromEvents(

@@ -61,7 +61,8 @@ export function dateOf(
     day,
     hour,
   } = Object.fromEntries(parts.map((part) => [part.type, part.value]));
-  const local = `${(era === "AD" ? year : "").padStart(4, "0")}-${month}-${day}`;
+  // Older browsers shorten "AD" to "A".
+  const local = `${(era?.[0] === "A" ? year : "").padStart(4, "0")}-${month}-${day}`;
   return core().date_at_hour(local, Number(hour), check.int("dayStartsAt", dayStartsAt, 0, 23));
 }
 

@@ -1,12 +1,13 @@
 //! What `Activity` calls.
 
-use daybits::host::{ActivityValue, Answer, Data, Value};
+use daybits::host::{ActivityValue, Answer, Value};
 use js_sys::{Array, Uint16Array};
 use wasm_bindgen::prelude::*;
 
 use crate::columns::{read_uids, uid_array};
 use crate::convert::{Result, array, object, to_value};
 use crate::handles::{Activity, IdMap, bitmap_parts};
+use crate::packed;
 use crate::table::{column_array, date_array, saved, shape};
 use crate::value::{Argument, read_call};
 
@@ -52,7 +53,7 @@ impl Activity {
             Answer::Users(users) => bitmap_parts(users),
             Answer::Table(table) => saved(&table)?,
             Answer::Streaks(streaks) => Streaks(*streaks).into(),
-            Answer::Values(values) => to_value(Data::values(values)?),
+            Answer::Values(values) => packed::pack(values),
             Answer::Events(uids, dates) => {
                 object([("uid", uid_array(uids)), ("date", date_array(&dates))])
             }

@@ -22,6 +22,8 @@ mod keys;
 #[cfg(feature = "full")]
 mod loader;
 #[cfg(feature = "full")]
+mod packed;
+#[cfg(feature = "full")]
 mod rdb;
 mod signin;
 #[cfg(feature = "full")]

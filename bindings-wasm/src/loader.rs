@@ -8,6 +8,7 @@ use wasm_bindgen::prelude::*;
 use crate::columns::{read_offsets, read_uids};
 use crate::convert::Result;
 use crate::handles::Activity;
+use crate::packed;
 use crate::rdb::Chunks;
 use crate::store::from_host;
 use crate::value::{Argument, read_call};
@@ -69,8 +70,21 @@ impl Loader {
         })
     }
 
-    pub fn add(&mut self, key: &str, value: JsValue) -> Result<()> {
-        Ok(self.loader.add(key.as_bytes(), optional_bytes(&Argument(value))?)?)
+    /// A 1 for each wanted key of a batch, and a 0 for each other.
+    pub fn wanted(&mut self, batch: &Uint8Array) -> Result<Vec<u8>> {
+        let batch = from_host(batch)?;
+        let wants = |(key, _)| u8::from(!self.loader.wanted([key]).is_empty());
+        Ok(packed::entries(&batch).map(wants).collect())
+    }
+
+    pub fn add_packed(&mut self, batch: &Uint8Array) -> Result<()> {
+        for (key, value) in packed::entries(&from_host(batch)?) {
+            match value {
+                Some(value) => self.loader.add_copy(key, value)?,
+                None => self.loader.add(key, None::<Vec<u8>>)?,
+            }
+        }
+        Ok(())
     }
 
     pub fn add_raw(&mut self, key: &Uint8Array, value: JsValue) -> Result<()> {

@@ -46,7 +46,7 @@ async function serve(t, entry) {
     }
     response.setHeader("content-type", "text/html; charset=utf-8").end(
       `<!doctype html><html lang="en"><daybits-calendar src="/api" theme="light"></daybits-calendar>
-      <script src="/calendar.js"></script><script src="/page.js"></script>`,
+      <script src="/page.js"></script><script src="/calendar.js"></script>`,
     );
   });
   t.after(() => server.close().closeAllConnections());
@@ -56,7 +56,7 @@ async function serve(t, entry) {
 
 for (const [name, command] of Object.entries(BROWSERS)) {
   for (const entry of ["daybits/calendar/global.js", "daybits/calendar/plain/global.js"]) {
-    test(`${entry} in ${name}`, { timeout: 120_000 }, async (t) => {
+    test(`${entry} in ${name}`, { timeout: 60_000 }, async (t) => {
       const server = await serve(t, entry);
       const home = mkdtempSync(join(tmpdir(), "daybits-browser-"));
       const [program, ...flags] = command(home);

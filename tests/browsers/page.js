@@ -1,7 +1,7 @@
 // Runs in the browser: it checks in, opens the year, and posts what it saw.
 
-const { shadowRoot } = document.querySelector("daybits-calendar");
-const find = (selector) => shadowRoot.querySelector(selector);
+const calendar = document.querySelector("daybits-calendar");
+const find = (selector) => calendar.shadowRoot?.querySelector(selector);
 
 async function until(selector, text) {
   while (!find(selector)?.textContent.includes(text)) await new Promise((go) => setTimeout(go, 20));
@@ -13,7 +13,7 @@ async function use() {
   await until("[part~=earned]", "1-day reward");
   const signed = getComputedStyle(find("td[data-state=signed] span"));
   const seen = { light: signed.backgroundColor, isRound: signed.width === signed.height };
-  shadowRoot.host.theme = "dark";
+  calendar.theme = "dark";
   find("[part=year]").click();
   await until("[data-shape=heatmap] [part=total]", "1");
   const dark = getComputedStyle(find(".daybits")).backgroundColor;
@@ -22,4 +22,5 @@ async function use() {
 
 const report = (seen) => fetch("/report", { method: "POST", body: JSON.stringify(seen) });
 addEventListener("error", ({ message }) => report(message));
+setTimeout(() => report(`stuck at: ${calendar.shadowRoot?.textContent.slice(-400)}`), 20_000);
 use().then(report, (error) => report(`${error}`));

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { Activity, Bitmap, BloomFilter, IdMap, readRdb } from "daybits";
+import { Activity, Bitmap, BloomFilter, IdMap, KeyPattern, Loader, readRdb } from "daybits";
 
 const sample = (name) => readFileSync(new URL(`../rdb/${name}`, import.meta.url));
 const days = { "2026-05-01": Uint8Array.of(0xc0), "2026-05-02": Uint8Array.of(0x40) };
@@ -134,4 +134,23 @@ test("doubts are in warnings", () => {
   const counters = Activity.fromDays({ "2026-05-01": Buffer.from("1234") });
   assert.match(counters.warnings.join(), /"1234".*INCR/);
   assert.deepEqual(Activity.fromDays(days).warnings, []);
+});
+
+test("keys cross in batches, whatever their size and letters", () => {
+  const day = "2026-05-01";
+  const keys = new KeyPattern("{uid}", { epoch: "0001-01-01" });
+  const uids = ["__proto__", "用户😀", ...Array.from({ length: 20 }, (_, at) => `u${at}`)];
+  for (const [pattern, users] of [
+    [keys, uids],
+    ["s:{uid}:{yyyyMM}", [...uids, ...Array.from({ length: 9000 }, (_, at) => `😀${at}`)]],
+  ]) {
+    const dates = users.map(() => day);
+    const values = Activity.fromEvents(users, dates, { ids: new IdMap() }).toKeys(pattern);
+    assert.equal(Object.keys(values).length, users.length);
+    const loader = new Loader(pattern, { start: day, end: day, ids: new IdMap() });
+    const wanted = loader.wanted(["daybits:rewards:x", ...Object.keys(values)]);
+    loader.add(wanted.map((key) => [key, values[key]]));
+    assert.deepEqual(loader.finish().toEvents().uid, users);
+    assert.throws(() => loader.finish(), /disposed/);
+  }
 });

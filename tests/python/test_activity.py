@@ -97,7 +97,7 @@ def test_streaks_join_a_users_frame_on_uid():
 
 
 @pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
-def test_timestamps_need_a_zone(make):
+def test_timestamps_become_dates(make):
     instant = dt.datetime(2025, 6, 11, 2, tzinfo=dt.UTC)
 
     def date(value, **options):
@@ -110,9 +110,9 @@ def test_timestamps_need_a_zone(make):
     assert date(instant, day_starts_at=4) == dt.date(2025, 6, 10)
     assert date("2025-06-11T02:00Z", time_zone="America/Chicago") == dt.date(2025, 6, 10)
     assert date(" 2025/6/11") == date(dt.datetime(2025, 6, 11)) == dt.date(2025, 6, 11)
-    for options in ({}, {"time_zone": "UTC"}):
-        with pytest.raises(db.Error, match="time zone"):
-            date(instant.replace(tzinfo=None), **options)
+    assert date(instant.replace(tzinfo=None)) == dt.date(2025, 6, 11)
+    with pytest.raises(db.Error, match="time zone"):
+        date(instant.replace(tzinfo=None), time_zone="UTC")
 
 
 @pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])

@@ -116,6 +116,7 @@ def test_batches_are_bounded(filled, monkeypatch):
         assert events_of(db.Activity.from_redis(filled, DAILY)) == EVENTS
         assert all(sum(map(len, values)) <= limit or len(values) == 1 for values in replies)
         assert max(map(len, replies)) == (2 if limit == 1000 else 1)
+    monkeypatch.setattr(_redis, "BATCH_BYTES", 1 << 20)
     db.Activity.from_redis(filled, MONTHLY, START, END)
     assert max(map(len, replies)) == _redis.BATCH_KEYS
 

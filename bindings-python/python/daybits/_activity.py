@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _frames, _rdb, _redis
 from ._error import DataWarning
+from ._frame_loading import load_frame
 from ._native import Bitmap, IdMap, Loader, Population, load_days, load_events
 from ._options import Keys, LoadOptions, lists_options
 from ._pickles import Reduced, reduce
 from ._sign_ins import SignIns
 from ._table import Table
-from ._types import AnyDay, AnyKey, Day, File, Pairs, Period, Uid, Value
+from ._types import AnyDay, AnyKey, ArrowTable, Day, File, Pairs, Period, Uid, Value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -113,12 +114,12 @@ class Activity:
         **options: Unpack[LoadOptions],
     ) -> "Activity":
         """From two columns: who was active, and on what date. A day with no event is empty."""
-        return loaded(load_events(uids, dates, False, start=start, end=end, **options), options)
+        return loaded(load_events(uids, dates, start=start, end=end, **options), options)
 
     @staticmethod
     @lists_options
     def from_frame(
-        frame: "pd.DataFrame | pl.DataFrame",
+        frame: "pd.DataFrame | pl.DataFrame | ArrowTable",
         start: Day | None = None,
         end: Day | None = None,
         *,
@@ -126,11 +127,16 @@ class Activity:
         date: str = "date",
         time_zone: str | dt.tzinfo | None = None,
         day_starts_at: int = 0,
+        progress: bool = True,
         **options: Unpack[LoadOptions],
     ) -> "Activity":
-        """From ids and dates or zoned timestamps. Text, large or sparse ids get an IdMap."""
-        uids, dates = _frames.events_of(frame, uid, date, time_zone, day_starts_at or 0)
-        return loaded(load_events(uids, dates, True, start=start, end=end, **options), options)
+        """From pandas, polars, pyarrow, DuckDB or any Arrow stream, with ids and dates or times.
+
+        Text, large or sparse ids get an IdMap.
+        """
+        ranged = {"start": start, "end": end, **options}
+        inner = load_frame(frame, (uid, date), time_zone, day_starts_at or 0, progress, ranged)
+        return loaded(inner, options)
 
     @staticmethod
     @lists_options
@@ -304,6 +310,10 @@ class Activity:
     def to_polars(self, **options: Unpack[Where]) -> "pl.DataFrame":
         """A polars frame with a row for each user and active date."""
         return _frames.to_polars(self.to_events(**options))
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """Its events, as the columns `uid` and `date`, made a batch at a time."""
+        return self._inner.event_stream()
 
     def __reduce__(self) -> Reduced:
         count = (self.end - self.start).days + 1

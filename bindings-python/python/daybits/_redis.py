@@ -28,7 +28,6 @@ def in_batches(keys: Sequence[bytes]) -> Iterator[Sequence[bytes]]:
 
 
 def read_small(node: Node, keys: Sequence[bytes]) -> Iterator[Batch]:
-    """For months and years, whose few bytes are not worth asking about."""
     for batch in in_batches(keys):
         yield dict(zip(batch, node.get(batch), strict=True))
 
@@ -72,6 +71,7 @@ class Reader:
     read_before: set[bytes] = field(default_factory=set)
     vanished: int = 0
     loss: str = ""
+    batch_keys: int = 4
 
     def read(self, node: Node, keys: Sequence[bytes]) -> None:
         self.step(0)
@@ -79,11 +79,22 @@ class Reader:
             # A scan can give a key twice, and the loader would join two versions of a day.
             keys = [key for key in dict.fromkeys(keys) if key not in self.read_before]
             self.read_before.update(keys)
-        read = read_small if self.loader.has_short_values() else read_sized
+        read = read_sized if self.loader.keeps_values() else self.read_users
         for batch in read(node, keys):
             self.loader.add(batch)
             self.step(len(batch))
             self.vanished += list(batch.values()).count(None)
+
+    def read_users(self, node: Node, keys: Sequence[bytes]) -> Iterator[Batch]:
+        """One user's days take few bytes, so a batch is sized by the values before it."""
+        while keys:
+            [batch] = read_small(node, keys[: self.batch_keys])
+            keys = keys[self.batch_keys :]
+            yield batch
+            size = sum(map(len, filter(None, batch.values()))) or 1
+            self.batch_keys = max(
+                1, min(BATCH_KEYS, 4 * self.batch_keys, BATCH_BYTES * len(batch) // size)
+            )
 
     def scan(self, glob: str, nodes: list[Node]) -> None:
         before = count_keys(nodes)

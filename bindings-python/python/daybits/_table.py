@@ -68,6 +68,10 @@ class Table:
         """Draws the table on matplotlib axes, or on new ones, and returns them."""
         return plot(self, ax)
 
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """The same columns, for DuckDB, pyarrow and polars."""
+        return self._rows.stream()
+
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self.columns:
             raise KeyError(f"there is no column {name!r}, only {', '.join(self.columns)}")

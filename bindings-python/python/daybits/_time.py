@@ -7,6 +7,11 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from ._error import Error
 from ._native import date_at_hour
 
+DAY_SECONDS = 86_400
+UNIX_EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+FIRST_SECOND = int(dt.datetime(1, 1, 3, tzinfo=dt.UTC).timestamp())
+LAST_SECOND = int(dt.datetime(9999, 12, 29, tzinfo=dt.UTC).timestamp())
+
 
 def zone_named(time_zone: str | dt.tzinfo) -> dt.tzinfo:
     if isinstance(time_zone, dt.tzinfo):
@@ -15,6 +20,30 @@ def zone_named(time_zone: str | dt.tzinfo) -> dt.tzinfo:
         return ZoneInfo(time_zone.strip())
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise Error(f"{time_zone!r} is not a time zone name such as 'Asia/Shanghai'") from None
+
+
+def column_zone(name: str) -> dt.tzinfo:
+    """Arrow names a column's zone, or gives its offset as +08:00."""
+    if name[0] in "+-":
+        return dt.datetime.strptime(name, "%z").tzinfo or dt.UTC
+    return zone_named(name)
+
+
+def offsets_on(zone: dt.tzinfo, unix_day: int) -> tuple[int, int, int]:
+    """A zone's offset as a day of UTC starts, the second at which that changes, and its next."""
+
+    def offset_at(second: int) -> int:
+        # Python cannot convert within a day of the ends of its years.
+        second = min(max(second, FIRST_SECOND), LAST_SECOND)
+        offset = (UNIX_EPOCH + dt.timedelta(seconds=second)).astimezone(zone).utcoffset()
+        return int(offset.total_seconds()) if offset else 0
+
+    seconds = range(unix_day * DAY_SECONDS, (unix_day + 1) * DAY_SECONDS)
+    before, after = offset_at(seconds[0]), offset_at(seconds[-1])
+    if before == after:
+        return before, 0, after
+    change = bisect.bisect_left(seconds, True, key=lambda second: offset_at(second) != before)
+    return before, seconds[change], after
 
 
 def date_of(

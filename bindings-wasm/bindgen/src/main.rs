@@ -7,7 +7,8 @@ use walrus::{FunctionKind, Module};
 use wasm_bindgen_cli_support::Bindgen;
 
 /// Parts of the names of the standard library's functions that word a panic.
-const PANICS: [&str; 5] = ["::panicking::", "_fail", "::panic_already", "::handle_error", "_overflow"];
+const PANICS: [&str; 5] =
+    ["::panicking::", "_fail", "::panic_already", "::handle_error", "_overflow"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().collect();
@@ -46,8 +47,11 @@ fn blank_source_paths(module: &mut Module) {
     const STARTS: [&[u8]; 3] = [b"/rustc/", b"registry/src/", b"core/src/"];
     for id in Vec::from_iter(module.data.iter().map(walrus::Data::id)) {
         for text in module.data.get_mut(id).value.split_mut(|&byte| byte == 0) {
-            let starts_path = |&at: &usize| STARTS.iter().any(|start| text[at..].starts_with(start));
-            if let Some(start) = (0..text.len()).find(starts_path).filter(|_| text.ends_with(b".rs")) {
+            let starts_path =
+                |&at: &usize| STARTS.iter().any(|start| text[at..].starts_with(start));
+            if let Some(start) =
+                (0..text.len()).find(starts_path).filter(|_| text.ends_with(b".rs"))
+            {
                 text[start..].fill(0);
             }
         }

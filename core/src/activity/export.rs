@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::transpose::{self, Block, USERS};
 use super::{Activity, SharedBitmap};
+use crate::bitmap::bit_range;
 use crate::date::Span;
 use crate::error::{Result, ensure};
 use crate::{Bitmap, Date, KeyPattern, Uids, memory};
@@ -11,7 +12,7 @@ use crate::{Bitmap, Date, KeyPattern, Uids, memory};
 /// What a segment takes in a half-empty tree of them.
 const SEGMENT_ENTRY: usize = 2 * size_of::<(u64, Bitmap)>();
 
-impl Activity<'_> {
+impl<'a> Activity<'a> {
     /// The keys and values of any layout, ready for SET. Per-user keys have the days outside the
     /// range clear. Whole per-day keys of an activity with an `IdMap` hold its offsets.
     ///
@@ -57,6 +58,31 @@ impl Activity<'_> {
         Ok((self.space.uids(&offsets)?, dates))
     }
 
+    /// The same events, made a batch at a time. A batch has up to 65,536 users of one date.
+    pub fn event_batches(&self) -> impl Iterator<Item = Result<(Date, Uids)>> + Send + use<'a> {
+        let activity = self.clone();
+        let mut page = vec![0; 1 << 16];
+        let mut day = 0;
+        let mut next = Some(0);
+        std::iter::from_fn(move || {
+            while let Some(users) = activity.days.get(day) {
+                let found = next.map_or(0, |start| users.fill_offsets(start, &mut page));
+                let Some(last) = page[..found].last() else {
+                    day += 1;
+                    next = Some(0);
+                    continue;
+                };
+                next = last.checked_add(1);
+                let is_among =
+                    |&at: &u32| activity.among.as_ref().is_none_or(|among| among.getbit(at));
+                let offsets = Vec::from_iter(page[..found].iter().copied().filter(is_among));
+                let date = Date(activity.span.first.0 + day as u32);
+                return Some(activity.space.uids(&offsets).map(|uids| (date, uids)));
+            }
+            None
+        })
+    }
+
     /// Every segment in use gets a key for every day, so that none seems to have expired.
     fn write_segments(&self, keys: &KeyPattern, values: &mut Vec<(String, Bitmap)>) -> Result<()> {
         ensure!(
@@ -64,6 +90,11 @@ impl Activity<'_> {
             Invalid,
             "offsets come from a shift or an IdMap, not both"
         );
+        if let (None, Some(size)) = (self.ids(), keys.options().segment_size)
+            && self.shift() == keys.options().shift
+        {
+            return self.cut_segments(keys, size, values);
+        }
         let slot = |offset| keys.user_bit(self.space.uid(offset));
         let mut headroom = memory::Headroom::default();
         let mut blank = BTreeMap::new();
@@ -86,6 +117,34 @@ impl Activity<'_> {
                 let key = keys.key(date, None, segment);
                 headroom.take(key.capacity())?;
                 memory::push(values, (key, value))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Where the offsets are the segments' own, each value is a piece of its day.
+    fn cut_segments(
+        &self,
+        keys: &KeyPattern,
+        size: u64,
+        values: &mut Vec<(String, Bitmap)>,
+    ) -> Result<()> {
+        let everyone = self.users_any(self.start(), self.end())?;
+        let mut in_use = Vec::new();
+        let mut next = everyone.first_set_from(0).or(Some(0));
+        while let Some(offset) = next {
+            memory::push(&mut in_use, offset / size)?;
+            next = everyone.first_set_from((offset / size + 1).saturating_mul(size));
+        }
+        let mut headroom = memory::Headroom::default();
+        for (date, whole) in self.span.days().zip(&self.days) {
+            let narrowed = self.among.as_ref().map(|_| self.users_any(date, date)).transpose()?;
+            let day = narrowed.as_ref().map_or(whole.as_bytes(), Bitmap::as_bytes);
+            for &segment in &in_use {
+                let key = keys.key(date, None, segment);
+                let value = bit_range::cut(day, segment * size, size)?;
+                headroom.take(key.capacity() + value.capacity())?;
+                memory::push(values, (key, Bitmap::new(value)))?;
             }
         }
         Ok(())

@@ -13,7 +13,7 @@ mod users_in_range;
 
 use std::{fmt, sync::Arc};
 
-pub use load::{LoadOptions, Loader, Missing};
+pub use load::{EventLoader, LoadOptions, Loader, Missing};
 pub(crate) use metrics::read_query as read_metric;
 pub use metrics::{Cohort, RankBy, RetentionMode, RetentionOptions, Streaks, rows};
 pub use period::{Period, Window};

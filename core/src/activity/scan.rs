@@ -16,6 +16,8 @@ use crate::{Bitmap, memory};
 
 /// What the rows of a tile may take together, to stay in the second-level cache.
 const CACHE: usize = 400 * 1024;
+const LONG_TILE: usize = 4096;
+const MOST_SCRATCH: usize = 32 << 20;
 /// A thread pays for its start only on about this many bytes.
 const THREAD_WORK: usize = 2 << 20;
 
@@ -37,11 +39,14 @@ pub(super) struct Scan<'s> {
     first_len: usize,
     tile_len: usize,
     threads: usize,
+    /// If given, a tile in which none of these has a bit is passed over. The longest comes first.
+    occupants: Option<Vec<&'s [u8]>>,
 }
 
 impl Activity<'_> {
+    /// A pass over the tiles in which anybody is ever active.
     pub(super) fn scan(&self, rows: usize) -> Scan<'_> {
-        self.scan_of(self.size, rows)
+        self.scan_of(self.size, rows).within(&self.days)
     }
 
     /// A pass over `size` bytes of each day.
@@ -57,11 +62,36 @@ impl Activity<'_> {
             first_len: self.days[0].as_bytes().as_ptr().align_offset(WIDEST) % WIDEST,
             tile_len: (CACHE / rows).next_power_of_two().clamp(4 * WIDEST, BLOCK),
             threads: self.control.threads.min(work / THREAD_WORK).max(1),
+            occupants: None,
         }
     }
 }
 
-impl Scan<'_> {
+impl<'s> Scan<'s> {
+    /// Passes over the tiles in which nobody is active on any of these days.
+    pub fn within(mut self, days: &'s [SharedBitmap]) -> Self {
+        let mut occupants = Vec::from_iter(days.iter().map(SharedBitmap::as_bytes));
+        occupants.sort_by_key(|day| std::cmp::Reverse(day.len()));
+        self.occupants = Some(occupants);
+        self
+    }
+
+    /// For a query whose totals outgrow the cache, and so should be visited for fewer tiles.
+    pub fn with_long_tiles(mut self) -> Self {
+        self.tile_len =
+            self.tile_len.max((MOST_SCRATCH / self.rows).next_power_of_two().min(LONG_TILE));
+        self
+    }
+
+    fn is_vacant(&self, tile: Tile) -> bool {
+        let is_clear = |part: &[u8]| {
+            part.chunks(WIDEST).all(|bytes| bytes.iter().fold(0, |any, byte| any | byte) == 0)
+        };
+        self.occupants.as_ref().is_some_and(|days| {
+            days.iter().take_while(|day| day.len() > tile.start).all(|day| is_clear(tile.clip(day)))
+        })
+    }
+
     /// The bytes of each tile, in order.
     pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> + Send + use<> {
         let Self { size, first_len, tile_len, .. } = *self;
@@ -127,7 +157,9 @@ impl Scan<'_> {
                 ensure!(!is_stopped, Interrupted, "the query was interrupted");
                 let Some((bytes, part)) = queue.next() else { return Ok(state) };
                 let tile = Tile::new(bytes, self.among);
-                visit(tile, &mut scratch.rows(tile.len), part, &mut state)?;
+                if !self.is_vacant(tile) {
+                    visit(tile, &mut scratch.rows(tile.len), part, &mut state)?;
+                }
             }
         };
         self.on_each_thread(|should_stop| {

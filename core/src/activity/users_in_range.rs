@@ -43,7 +43,7 @@ impl Activity<'_> {
 
     pub(super) fn users_of(&self, gate: impl Gate + Sync, days: &[SharedBitmap]) -> Result<Bitmap> {
         let size = days.iter().map(SharedBitmap::strlen).max().unwrap_or(0).min(self.size);
-        self.scan_of(size, 1).bitmap(|tile, rows| tile.combine(gate, rows[0], days))
+        self.scan_of(size, 1).within(days).bitmap(|tile, rows| tile.combine(gate, rows[0], days))
     }
 
     /// For each period, how many users the fold of its days has.

@@ -1,5 +1,6 @@
 //! Redis's commands on a string seen as bits.
 
+pub(crate) mod bit_range;
 mod bitfield;
 mod bitop;
 mod foreign;

@@ -24,7 +24,7 @@ pub use check_ins::{AnyTask, read_check_ins};
 pub(crate) use data::record;
 pub use data::{Data, RecordType};
 pub use ids::SharedIds;
-pub use load::{Load, date_of_unix_hour};
+pub use load::Load;
 pub use sign_ins::{ask_sign_ins, read_fetch};
 pub use value::{FromValue, Uid, Value};
 

@@ -27,6 +27,13 @@ fn hash(hasher: &impl BuildHasher, key: Key) -> u64 {
     }
 }
 
+/// Brings both ends of each text into the cache.
+#[inline]
+fn touch<'t>(texts: impl Iterator<Item = &'t [u8]>) {
+    let ends = |text: &[u8]| text.first().zip(text.last()).map_or(0, |(first, last)| first ^ last);
+    std::hint::black_box(texts.fold(0, |any, text| any | ends(text)));
+}
+
 impl Index {
     pub fn len(&self) -> usize {
         self.table.len()
@@ -57,7 +64,7 @@ impl Index {
     pub fn find_each<'a>(&self, mut ids: impl Iterator<Item = Id<'a>>, out: &mut [i64]) {
         let found = |at: Option<u32>| at.map_or(-1, i64::from);
         if self.list.kind == Kind::Text {
-            return out.iter_mut().zip(ids).for_each(|(slot, id)| *slot = found(self.find(id)));
+            return self.find_texts(ids, out);
         }
         let mut words = [None; BATCH];
         for batch in out.chunks_mut(BATCH) {
@@ -82,10 +89,51 @@ impl Index {
         }
     }
 
+    /// A text takes three reads that each wait for the last: the table, its ends and its letters.
+    /// So each is done for a whole batch, in a loop with nothing else to wait for.
+    fn find_texts<'a>(&self, mut ids: impl Iterator<Item = Id<'a>>, out: &mut [i64]) {
+        let mut batch = Vec::with_capacity(BATCH);
+        let mut hashes = [0; BATCH];
+        let mut guesses = [&b""[..]; BATCH];
+        for out in out.chunks_mut(BATCH) {
+            batch.clear();
+            batch.extend(ids.by_ref().take(out.len()).map(Id::as_text));
+            touch(batch.iter().map(|text| text.as_bytes()));
+            for (text, slot) in batch.iter().zip(&mut hashes) {
+                *slot = hash(&self.hasher, Key::Text(text));
+            }
+            for (slot, &hash) in out.iter_mut().zip(&hashes) {
+                *slot = self.table.find(hash, |_| true).map_or(-1, |&at| at.into());
+            }
+            for (guess, &at) in guesses.iter_mut().zip(&*out) {
+                *guess = if at < 0 { b"" } else { self.list.letters(at as u32) };
+            }
+            touch(guesses.iter().copied());
+            for ((slot, text), guess) in out.iter_mut().zip(&batch).zip(guesses) {
+                if *slot >= 0 && text.as_bytes() != guess {
+                    *slot = self.find_key(Key::Text(text)).map_or(-1, i64::from);
+                }
+            }
+        }
+    }
+
     pub fn reserve(&mut self, more: usize) -> Result<()> {
         let Self { list, table, hasher } = self;
-        let reserved = table.try_reserve(more, |&at| hash(hasher, list.key(at)));
-        reserved.map_err(|_| memory::exhausted::<u64>(table.len() + more))
+        let rehash = |&at: &u32| hash(hasher, list.key(at));
+        let len = table.len();
+        let exhausted = |_| memory::exhausted::<u64>(len + more);
+        let has_gaps = len < list.words.len();
+        if has_gaps || table.capacity() - len >= more {
+            return table.try_reserve(more, rehash).map_err(exhausted);
+        }
+        // The table would rehash in its own order, and so read the ids at random.
+        let mut larger = HashTable::new();
+        larger.try_reserve(len + more.max(len), rehash).map_err(exhausted)?;
+        for at in 0..len as u32 {
+            larger.insert_unique(rehash(&at), at, rehash);
+        }
+        *table = larger;
+        Ok(())
     }
 
     /// Gives the next place to an id that has none.

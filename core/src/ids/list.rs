@@ -44,6 +44,13 @@ impl List {
         Key::Text(&self.text[start as usize..word as usize])
     }
 
+    /// A text's bytes. Unlike slicing a `str`, this reads none of them.
+    #[inline]
+    pub fn letters(&self, at: u32) -> &[u8] {
+        let start = at.checked_sub(1).map_or(0, |before| self.words[before as usize]);
+        &self.text.as_bytes()[start as usize..self.words[at as usize] as usize]
+    }
+
     #[inline]
     pub fn id(&self, at: u32) -> Id<'_> {
         match self.key(at) {

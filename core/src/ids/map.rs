@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::index::Index;
-use super::layers::Layers;
+use super::layers::{Layer, Layers};
 use super::list::Kind;
 use super::{Id, Uids};
 use crate::error::{ErrorKind, Quoted, Result, ensure, error};
@@ -121,13 +121,18 @@ impl IdMap {
     /// Writes each id's offset to `out`, or -1 for an id that has none. Several times as fast as
     /// asking one by one.
     pub fn fill_offsets<'a>(&self, ids: impl IntoIterator<Item: Into<Id<'a>>>, out: &mut [i64]) {
-        let ids = ids.into_iter().map(Into::into);
-        match self.0.all() {
-            [only] => only.index.find_each(ids, out),
-            _ => {
-                for (slot, id) in out.iter_mut().zip(ids) {
-                    *slot = self.0.find(id).map_or(-1, i64::from);
-                }
+        let mut ids = ids.into_iter().map(Into::into);
+        let (lowest, higher) = match self.0.all() {
+            [] => return out.iter_mut().zip(ids).for_each(|(slot, _)| *slot = -1),
+            [only] => return only.index.find_each(ids, out),
+            [lowest, higher @ ..] => (lowest, higher),
+        };
+        for out in out.chunks_mut(1024) {
+            let batch = Vec::from_iter(ids.by_ref().take(out.len()));
+            lowest.index.find_each(batch.iter().copied(), out);
+            for (slot, &id) in out.iter_mut().zip(&batch).filter(|(slot, _)| **slot < 0) {
+                let find = |layer: &Layer| Some(layer.first + layer.index.find(id)?);
+                *slot = higher.iter().find_map(find).map_or(-1, i64::from);
             }
         }
     }

@@ -7,6 +7,8 @@ use super::{And, Kernel, WIDEST, lane_counts, load};
 
 /// The side of a square of counts that is held in registers.
 const SIDE: usize = 3;
+/// So many left rows, and their counts, stay in the cache while the right ones pass.
+const BAND: usize = 32 * SIDE;
 /// How many rows a chain reads together.
 const LINKS: usize = 6;
 
@@ -30,24 +32,29 @@ fn triangle<S: Simd>(simd: S, left: &[&[u8]], right: &[&[u8]], counts: &mut [u64
         WIDEST => (left.len() / SIDE * SIDE, right.len() / SIDE * SIDE),
         _ => (0, 0),
     };
-    for j in (0..columns).step_by(SIDE) {
-        let mut coming = right[j + SIDE..].iter().take(SIDE);
-        for i in (0..rows.min(j + 1)).step_by(SIDE) {
-            let ahead = coming.next().unwrap_or(&right[j]);
-            let square = match i == j {
-                true => square::<S, true>(simd, &left[i..], &right[j..], ahead),
-                false => square::<S, false>(simd, &left[i..], &right[j..], ahead),
-            };
-            for (i, row) in (i..).zip(square) {
-                for (j, lanes) in (j..).zip(row).filter(|&(j, _)| j >= i) {
-                    counts[cell(i, j)] += lanes.reduce_sum();
+    for band in (0..left.len()).step_by(BAND) {
+        let band = band..left.len().min(band + BAND);
+        for j in (band.start..columns).step_by(SIDE) {
+            let mut coming = right[j + SIDE..].iter().take(SIDE);
+            for i in (band.start..rows.min(band.end).min(j + 1)).step_by(SIDE) {
+                let ahead = coming.next().unwrap_or(&right[j]);
+                let square = match i == j {
+                    true => square::<S, true>(simd, &left[i..], &right[j..], ahead),
+                    false => square::<S, false>(simd, &left[i..], &right[j..], ahead),
+                };
+                for (i, row) in (i..).zip(square) {
+                    for (j, lanes) in (j..).zip(row).filter(|&(j, _)| j >= i) {
+                        counts[cell(i, j)] += lanes.reduce_sum();
+                    }
                 }
             }
         }
-    }
-    for i in 0..left.len() {
-        for j in (if i < rows { columns } else { i })..right.len() {
-            counts[cell(i, j)] += count::<S, And>(simd, left[i], right[j]);
+        for j in band.start..right.len() {
+            // The squares have counted the rows above this.
+            let first = if j < columns { band.start.max(rows) } else { band.start };
+            for i in first..band.end.min(j + 1) {
+                counts[cell(i, j)] += count::<S, And>(simd, left[i], right[j]);
+            }
         }
     }
 }

@@ -48,11 +48,6 @@ impl Layout {
         self == Self::UserEpoch
     }
 
-    /// Whether a sound value has only a few bytes.
-    pub(crate) fn has_short_values(self) -> bool {
-        !self.bit_is_user() && !self.is_endless()
-    }
-
     /// The days that share a key with `date`. `epoch` is the first day that any key holds.
     pub(super) fn period(self, date: Date, epoch: Date) -> Span {
         match self {

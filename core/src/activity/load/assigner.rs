@@ -30,6 +30,26 @@ impl Assigner {
             .filter(|&offset| offset <= self.max_offset)
     }
 
+    pub fn check(&self, offset: u32) -> Result<()> {
+        check_offset(offset.into(), self.max_offset)
+    }
+
+    /// The offsets of many ids. Those that the map has are found together, which is far faster.
+    pub fn offsets<'i>(
+        &mut self,
+        uids: impl ExactSizeIterator<Item = Id<'i>> + Clone,
+    ) -> Result<Vec<u32>> {
+        let mut found = vec![-1; uids.len()];
+        if let IdSpace::Map(ids) = &self.space {
+            ids.fill_offsets(uids.clone(), &mut found);
+        }
+        let mut offsets = Vec::with_capacity(found.len());
+        for (uid, found) in uids.zip(found) {
+            offsets.push(if found < 0 { self.offset(uid)? } else { found as u32 });
+        }
+        Ok(offsets)
+    }
+
     #[inline]
     pub fn offset(&mut self, uid: Id) -> Result<u32> {
         let offset = match &mut self.space {
@@ -37,6 +57,6 @@ impl Assigner {
             IdSpace::Map(ids) if self.may_turn_to_text => ids.intern_any(uid)?,
             IdSpace::Map(ids) => ids.intern(uid)?,
         };
-        check_offset(offset.into(), self.max_offset).map(|()| offset)
+        self.check(offset).map(|()| offset)
     }
 }

@@ -12,7 +12,7 @@ use crate::checkins::LEDGER_PREFIX;
 use crate::date::Span;
 use crate::error::{Quoted, Result, ensure, error};
 use crate::snapshot::{Origin, Rdb};
-use crate::{Id, KeyPattern, Stray, memory};
+use crate::{Id, KeyPattern, memory};
 
 /// Builds an [`Activity`] from a scan or from snapshots, keeping only what it needs of each key.
 /// A key that comes twice is no problem.
@@ -88,12 +88,6 @@ impl<'a> Loader<'a> {
             }
             _ => Ok(None),
         }
-    }
-
-    /// Whether a value that it accepts has only a few bytes, so that none needs measuring first.
-    #[doc(hidden)]
-    pub fn has_short_values(&self) -> bool {
-        self.keys.layout().has_short_values() && self.options.stray == Stray::Refuse
     }
 
     /// Whether it keeps the values that it is given, so that adding them needs no copy.

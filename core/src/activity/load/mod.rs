@@ -4,6 +4,8 @@ mod affixes;
 mod assigner;
 mod day_batch;
 mod doubts;
+mod events;
+mod growing_days;
 mod left_out;
 mod loader;
 mod per_day;
@@ -11,9 +13,9 @@ mod per_user;
 
 use std::collections::BTreeMap;
 
+pub use events::EventLoader;
 pub use loader::Loader;
 
-use self::assigner::Assigner;
 use self::doubts::ValueEvidence;
 use super::{Activity, SharedBitmap, share};
 use crate::bitmap::{MAX_BYTES, check_offset, mask};
@@ -143,7 +145,7 @@ impl<'a> Activity<'a> {
     }
 
     /// From two columns, of who was active and when, in any order and with repeats.
-    /// A day with no event is empty.
+    /// A day with no event is empty. An [`EventLoader`] takes them in batches.
     ///
     /// # Errors
     /// `Mismatch` for columns of unequal length, `Missing` if no event is in the range, and `Range`
@@ -153,31 +155,9 @@ impl<'a> Activity<'a> {
         dates: impl IntoIterator<Item = Date, IntoIter: ExactSizeIterator>,
         options: &LoadOptions,
     ) -> Result<Self> {
-        let bounds = options.bounds()?;
-        let mut assigner = Assigner::new(options.shift, options)?;
-        let (uids, dates) = (uids.into_iter(), dates.into_iter());
-        ensure!(
-            uids.len() == dates.len(),
-            Mismatch,
-            "there are {} ids but {} dates",
-            uids.len(),
-            dates.len()
-        );
-        let mut bits = Vec::new();
-        let may_be_empty = uids.len() == 0 || options.missing == Missing::Empty;
-        for (uid, date) in uids.zip(dates).filter(|event| bounds.contains(event.1)) {
-            memory::push(&mut bits, (date, assigner.offset(uid.into())?))?;
-        }
-        ensure!(
-            may_be_empty || !bits.is_empty(),
-            Missing,
-            "none of these events is in the range {bounds}"
-        );
-        let span = options.range(bits.iter().map(|bit| bit.0))?;
-        let activity = Self::from_bits(span, &bits, assigner.space)?;
-        let mut warnings = doubts::stray_dates(&activity, options);
-        warnings.extend(doubts::empty_days(&activity, options));
-        activity.with_warnings(warnings)
+        let mut loader = EventLoader::new(options)?;
+        loader.add(uids, dates)?;
+        loader.finish()
     }
 
     /// The last step of every load.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::assigner::Assigner;
 use super::{LoadOptions, check_density};
 use crate::activity::{Activity, SharedBitmap, share};
+use crate::bitmap::bit_range;
 use crate::date::Span;
 use crate::error::{Quoted, Result, ensure};
 use crate::{BitOp, Bitmap, Date, Id, KeyPattern, ParsedKey, bitop, join_id, memory};
@@ -55,7 +56,7 @@ impl<'a> PerDay<'a> {
                 i128::from(join_id(segment, offset, size)?) - i128::from(keys.options().shift),
             ))
         };
-        if options.ids.is_none() && size.is_multiple_of(8) {
+        if options.ids.is_none() {
             return self.join_bytes(span, own_id);
         }
         let mut bits = Vec::new();
@@ -80,7 +81,7 @@ impl<'a> PerDay<'a> {
         })
     }
 
-    /// Segments of whole bytes are copied end to end.
+    /// Segments are copied end to end, and no user is handled alone.
     fn join_bytes(
         mut self,
         span: Span,
@@ -90,16 +91,16 @@ impl<'a> PerDay<'a> {
         let mut sizes = vec![0; span.len()];
         for (segment, date, value) in values(&self.segments) {
             let Some(&highest) = value.highest_offsets(1)?.first() else { continue };
-            let end = self.assigner.offset(own_id(segment, highest)?)? as usize / 8 + 1;
+            let last = self.assigner.offset(own_id(segment, highest)?)?;
             let day = date.days_since(span.first) as usize;
-            sizes[day] = end;
-            parts.push((day, end, &value.as_bytes()[..=highest as usize / 8]));
+            sizes[day] = last as usize / 8 + 1;
+            parts.push((day, last - highest, &value.as_bytes()[..=highest as usize / 8]));
         }
         let given = parts.iter().map(|part| part.2.len() as u64).sum();
         check_density(sizes.iter().map(|&size| size as u64).sum(), given)?;
         let mut days = sizes.into_iter().map(memory::zeroed).collect::<Result<Vec<Vec<u8>>>>()?;
-        for (day, end, bytes) in parts {
-            days[day][end - bytes.len()..end].copy_from_slice(bytes);
+        for (day, first_bit, bytes) in parts {
+            bit_range::paste(&mut days[day], first_bit.into(), bytes);
         }
         Ok(Activity::new(span, days.into_iter().map(share).collect(), self.assigner.space))
     }

@@ -173,10 +173,13 @@ impl Activity<'_> {
         );
 
         let scan = sides.asked.scan_of(sides.members.size, plan.scratch_rows());
-        let counts = scan.sum(cohorts + cells, |tile, rows, counts| {
-            let (sizes, retained) = counts.split_at_mut(cohorts);
-            plan.count(tile, rows, sizes, retained);
-        })?;
+        let counts = scan.within(&sides.members.days).with_long_tiles().sum(
+            cohorts + cells,
+            |tile, rows, counts| {
+                let (sizes, retained) = counts.split_at_mut(cohorts);
+                plan.count(tile, rows, sizes, retained);
+            },
+        )?;
 
         let (sizes, mut retained) = counts.split_at(cohorts);
         let rows = (0..cohorts).flat_map(|index| {

@@ -1,7 +1,8 @@
 //! Doubts about a table of events: a date far from all others, and days that have no event.
 
 use crate::date::Span;
-use crate::{Activity, Date, LoadOptions, Missing, Weekday};
+use crate::error::Quoted;
+use crate::{Activity, Date, Id, IdMap, LoadOptions, Missing, Weekday};
 
 /// Nobody's real events leave so long a gap, and then go on for a shorter time than it lasted.
 const FAR_DAYS: usize = 5 * 365;
@@ -87,6 +88,24 @@ pub(in crate::activity::load) fn empty_days(
             gaps.join(", ")
         )
     })
+}
+
+/// An id with spaces around it, which is also there without them.
+pub(in crate::activity::load) fn padded_ids(
+    activity: &Activity,
+    options: &LoadOptions,
+) -> Option<String> {
+    let ids = activity.ids()?;
+    let new = options.ids.as_ref().map_or(0, IdMap::places) as u32..ids.places() as u32;
+    let padded = new.filter_map(|offset| ids.uid(offset)).find_map(|id| match id {
+        Id::Text(text) if text.trim_ascii() != text => ids.offset(text.trim_ascii()).map(|_| text),
+        _ => None,
+    })?;
+    Some(format!(
+        "the ids {} and {} count as two users: if they are one, strip the spaces from the ids",
+        Quoted(padded),
+        Quoted(padded.trim_ascii())
+    ))
 }
 
 /// A day of events has bytes only if it has a user.

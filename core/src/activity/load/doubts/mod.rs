@@ -8,6 +8,6 @@ mod events;
 mod stray_ids;
 mod values;
 
-pub(super) use events::{empty_days, stray_dates};
+pub(super) use events::{empty_days, padded_ids, stray_dates};
 pub(super) use stray_ids::stray_ids;
 pub(super) use values::ValueEvidence;

@@ -1,0 +1,78 @@
+"""From a table of events to the loader. Arrow's stream carries it, wherever there is one."""
+
+import datetime as dt
+from collections.abc import Sequence
+from typing import Any
+
+from . import _pandas
+from ._error import Error
+from ._native import ArrowStream, FrameLoader, IdMap, Population, date_at_hour
+from ._progress import progress_bar
+from ._time import zone_named
+
+Zone = str | dt.tzinfo | None
+
+
+def load_frame(
+    frame: Any,
+    names: tuple[str, str],
+    time_zone: Zone,
+    day_starts_at: int,
+    progress: bool,
+    options: dict[str, Any],
+) -> Population:
+    date_at_hour(dt.date.max, 0, day_starts_at)
+    library = library_of(frame)
+    if library:
+        places = [place_of(name, list(frame.columns)) for name in names]
+        if library == "polars":
+            frame = frame[:, sorted(set(places))]
+        else:
+            frame = frame.iloc[:, places].set_axis(["uid", "date"], axis=1).reset_index(drop=True)
+            # Arrow would keep only the zone's name, which one from dateutil lacks.
+            own_zone = _pandas.zone_of(frame["date"])
+            time_zone = time_zone or (own_zone if isinstance(own_zone, dt.tzinfo) else None)
+            if frame["uid"].dtype == object and not options.get("shift"):
+                options["ids"] = IdMap() if options.get("ids") is None else options["ids"]
+
+    zone = None if time_zone is None else zone_named(time_zone)
+    with progress_bar(progress, " rows", len(frame) if library else None) as step:
+        loader = FrameLoader([str(name) for name in names], zone, day_starts_at, step, **options)
+        if library == "pandas" and not _pandas.suits_arrow(frame):
+            for uids, dates in _pandas.slices(frame):
+                loader.add_columns(uids, dates)
+        else:
+            stream = open_stream(frame)
+            wanted = ("uid", "date") if library == "pandas" else names
+            loader.add_stream(stream, *(place_of(name, stream.names()) for name in wanted))
+        return loader.finish()
+
+
+def library_of(frame: object) -> str | None:
+    kinds = [kind for kind in type(frame).__mro__ if kind.__name__ == "DataFrame"]
+    libraries = {kind.__module__.partition(".")[0] for kind in kinds}
+    return next(iter(libraries & {"pandas", "polars"}), None)
+
+
+def open_stream(frame: Any) -> ArrowStream:
+    if not hasattr(frame, "__arrow_c_stream__"):
+        raise TypeError(
+            f"got {type(frame).__name__}, but expected a pandas or polars DataFrame, "
+            "or any table with __arrow_c_stream__"
+        )
+    return ArrowStream(frame.__arrow_c_stream__())
+
+
+def place_of(wanted: object, names: Sequence[object]) -> int:
+    """The column of that name, or else the one that differs only in case and spaces."""
+
+    def plain(name: object) -> str:
+        return str(name).lstrip("\ufeff").strip().casefold()
+
+    exact = [place for place, name in enumerate(names) if name == wanted]
+    found = exact or [place for place, name in enumerate(names) if plain(name) == plain(wanted)]
+    if not found:
+        raise Error(f"there is no column {wanted!r} among {list(names)}: give uid= and date=")
+    if len(found) > 1:
+        raise Error(f"{len(found)} columns are named {wanted!r}: rename or drop all but one")
+    return found[0]
