@@ -15,17 +15,35 @@ def habits() -> np.ndarray:
     return np.random.default_rng(1).beta(0.6, 1.0, USERS)
 
 
-def redis_values() -> dict[str, bytes]:
-    """What MGET would give for every user's monthly keys."""
+def visits() -> tuple[np.ndarray, np.ndarray]:
+    """Who came, and on which day."""
     random, habit, day = np.random.default_rng(2), habits(), np.arange(DAYS)[:, None]
     joined = np.sort(random.integers(0, DAYS, USERS))
     left = joined + random.exponential(6 + 150 * habit**2) * (1 + joined / DAYS)
     is_weekend = day % 7 >= 5
     comes = random.random((DAYS, USERS)) < habit ** np.where(is_weekend, 1.0, 0.7)
     days, uids = np.nonzero((day == joined) | (comes & (joined < day) & (day < left)))
-    return db.Activity.from_events(uids, np.datetime64(START) + days).to_keys(KEYS)
+    return uids, np.datetime64(START) + days
+
+
+def redis_values() -> dict[str, bytes]:
+    """What MGET would give for every user's monthly keys."""
+    return db.Activity.from_events(*visits()).to_keys(KEYS)
+
+
+def events_frame() -> pd.DataFrame:
+    """A shop's log. Its web checkout loses more carts than its apps do."""
+    random = np.random.default_rng(4)
+    uids, dates = visits()
+    came = pd.DataFrame({"uid": uids, "date": dates, "name": "visit"})
+    carts = came[random.random(len(came)) < 0.12].assign(name="cart")
+    is_web = users_frame()["platform"].to_numpy()[carts["uid"]] == "web"
+    buys = carts[random.random(len(carts)) < np.where(is_web, 0.15, 0.45)].assign(name="buy")
+    return pd.concat([came, carts, buys], ignore_index=True)
 
 
 def users_frame() -> pd.DataFrame:
     spend = np.random.default_rng(3).exponential(4 + 30 * habits() ** 2).round(2)
-    return pd.DataFrame({"uid": range(USERS), "spend": spend})
+    is_web = np.random.default_rng(5).random(USERS) < 0.6 - 0.5 * habits()
+    platform = np.where(is_web, "web", np.where(np.arange(USERS) % 3, "android", "ios"))
+    return pd.DataFrame({"uid": range(USERS), "platform": platform, "spend": spend})

@@ -14,17 +14,16 @@ KEYS, DAY = "sign:{uid}:{yyyyMM}", "2026-04-30"
 
 def run(_: Redis) -> None:
     commands = {
-        "Node": ["node", Path(__file__).parents[1] / "keys.js"],
+        "Node": ["node", str(Path(__file__).parents[1] / "keys.js")],
         "Python": [sys.executable, __file__],
     }
     for users in (1_000_000, 3_000_000):
         for host, command in commands.items():
-            printed = subprocess.check_output([*map(str, command), str(users)])
+            printed = subprocess.check_output([*command, str(users)])
             found, out, back, peak = map(float, printed.split())
             assert found == users
-            print(
-                f"{users:,} keys in {host}: to_keys {out:.2f} s, from_keys {back:.2f} s, {peak / 1000:.0f} MB"
-            )
+            times = f"to_keys {out:.2f} s, from_keys {back:.2f} s"
+            print(f"{users:,} keys in {host}: {times}, {peak / 1000:.0f} MB")
 
 
 if __name__ == "__main__":

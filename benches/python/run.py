@@ -15,6 +15,7 @@ SUITES = [
     "scaling",
     "loading",
     "events",
+    "questions",
     "many_keys",
     "check_ins",
 ]

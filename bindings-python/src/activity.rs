@@ -3,8 +3,9 @@
 use daybits::host::{Answer, Data, SharedIds};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyCapsule, PyTuple};
+use pyo3::types::{IntoPyDict, PyBytes, PyCapsule, PyTuple};
 
+use crate::bytes::{Bytes, to_python};
 use crate::classes::{Bitmap, Content, Days, IdMap, Population};
 use crate::columns::{Column, date_array, uid_array};
 use crate::convert::{Day, Keywords, Object, read_uid};
@@ -58,6 +59,19 @@ impl Population {
         Ok(Self(self.0.between(start.0, end.0)?))
     }
 
+    fn join(&self, py: Python, name: &str, other: &Self) -> Result<Self> {
+        Ok(Self(py.detach(|| self.0.join(name, &other.0))?))
+    }
+
+    fn save<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyBytes>> {
+        Ok(to_python(py, &py.detach(|| self.0.activity.save())?)?)
+    }
+
+    #[staticmethod]
+    fn load(py: Python, saved: Bytes) -> Result<Self> {
+        Ok(Self(py.detach(|| daybits::Activity::load(saved.as_ref()))?.into()))
+    }
+
     fn uids<'py>(&self, py: Python<'py>, users: Content) -> Result<Object<'py>> {
         let users = users.into();
         uid_array(py, py.detach(|| self.0.uids(&users))?)
@@ -88,7 +102,7 @@ impl Population {
         let pending = PendingException::default();
         let activity = self.0.activity.clone().with_threads(threads());
         let activity = activity.with_interrupt(pending.signal_check());
-        answer_object(py, pending.raise_or(py.detach(|| query(&activity)))?)
+        answer_object(py, pending.raise_or(py.detach(move || query(&activity)))?)
     }
 
     fn __repr__(&self) -> String {

@@ -2,7 +2,7 @@
 
 import type * as glue from "#glue";
 import { adoptUsers, Bitmap } from "./bitmap.ts";
-import type { Bytes, Value } from "./bytes.ts";
+import { type Bytes, type Value, view } from "./bytes.ts";
 import type { Day, Pairs, Uid } from "./check.ts";
 import * as check from "./check.ts";
 import { type Uids, uidColumn } from "./columns.ts";
@@ -14,7 +14,7 @@ import * as loader from "./loader.ts";
 import { unpack } from "./packed.ts";
 import type { RdbFile } from "./rdb.ts";
 import type * as rows from "./rows.ts";
-import { type DecodeOptions, SignIns } from "./signin.ts";
+import { type DecodeOptions, SignIns, type StreakRules } from "./signin.ts";
 import { lazyTable, savedTable, type Table } from "./table.ts";
 
 export interface LoadOptions extends DecodeOptions {
@@ -36,7 +36,21 @@ export interface Where {
   where?: Value;
 }
 
+/** The options of a table that counts users. */
+export interface Grouped extends Where {
+  /** A bitmap for each group. The table gains a first column `group`. */
+  by?: Pairs<string, Value>;
+}
+
+export interface Dated extends Grouped {
+  /** The first and last dates to get a row. The other days still count. */
+  start?: Day;
+  end?: Day;
+}
+
 export interface PeriodOptions extends Where {
+  /** Periods that are not wholly in range count too, and a table gains the column `complete`. */
+  partial?: boolean;
   period?: "day" | "week" | "month";
   weekStart?: string;
 }
@@ -59,7 +73,19 @@ export interface RetentionOptions extends LifecycleOptions {
   then?: Activity | null;
 }
 
-export interface StreakOptions extends Where {
+export type Excuses = Pick<StreakRules, "restDays" | "frozen" | "forgive">;
+
+export interface RewardOptions extends Dated, Excuses {
+  rewardEvery?: number;
+  milestones?: Iterable<number>;
+}
+
+export interface BracketOptions extends RetentionOptions, Dated {
+  /** Ages in days from each user's own first day, such as `[1, 7, [8, 30]]`. */
+  brackets: Iterable<number | readonly [number, number]>;
+}
+
+export interface StreakOptions extends Where, Excuses {
   /** An inactive today ends no streak. */
   grace?: boolean;
 }
@@ -105,6 +131,47 @@ export class Activity extends Handle {
     options?: LoadOptions & { db?: number },
   ): Activity {
     return own(loader.fromRdb(files, keys, options));
+  }
+
+  /** An activity for each name in a third column. They share one range, and a map if ids need one. */
+  static byEvent(
+    uids: Iterable<Uid>,
+    dates: Iterable<Day>,
+    events: Iterable<string>,
+    options?: LoadOptions,
+  ): Record<string, Activity> {
+    const all = loader.byEvent(uids, dates, events, options);
+    return Object.fromEntries(all.map(([name, made]) => [name, own(made)]));
+  }
+
+  /** Reads what `save` gave, in this release or an earlier one. */
+  static load(saved: Value): Activity {
+    return own(core().Activity.load(view(saved)));
+  }
+
+  /** A versioned, checksummed form, with the id map. */
+  save(): Bytes {
+    return inner(this).save();
+  }
+
+  /** Both ranges, which must touch or overlap. Where they overlap, the later one's days win. */
+  extend(later: Activity): Activity {
+    return own(inner(this).join("extend", inner(later)));
+  }
+
+  /** Day by day, the users of both. They need one range. */
+  and(other: Activity): Activity {
+    return own(inner(this).join("and", inner(other)));
+  }
+
+  /** Day by day, the users of either. */
+  or(other: Activity): Activity {
+    return own(inner(this).join("or", inner(other)));
+  }
+
+  /** Day by day, the users who are not in the other. */
+  diff(other: Activity): Activity {
+    return own(inner(this).join("diff", inner(other)));
   }
 
   get start(): string {
@@ -170,18 +237,20 @@ export class Activity extends Handle {
   }
 
   /** Distinct users in each rolling `window` of days, or in each calendar `period`. */
-  active(options?: WindowOptions): Table<rows.ActiveRow> {
+  active(options?: WindowOptions & Dated): Table<rows.ActiveRow> {
     return savedTable(inner(this).ask("active", [], options));
   }
 
   /** DAU over the users of each rolling `window` or calendar `period`. */
-  stickiness(options?: WindowOptions): Table<rows.StickinessRow> {
+  stickiness(options?: WindowOptions & Dated): Table<rows.StickinessRow> {
     return savedTable(inner(this).ask("stickiness", [], options));
   }
 
   /** For each cohort and age, how many users came back. A cell in the future has no row. */
-  retention(options?: RetentionOptions): Table<rows.RetentionRow> {
-    return savedTable(inner(this).ask("retention", [], options));
+  retention(options: BracketOptions): Table<rows.BracketRow>;
+  retention(options?: RetentionOptions & Dated): Table<rows.RetentionRow>;
+  retention(options?: object): Table<rows.BracketRow> | Table<rows.RetentionRow> {
+    return savedTable<rows.RetentionRow>(inner(this).ask("retention", [], options));
   }
 
   /** The users retained at `age`, of the cohort that begins on `start`. */
@@ -190,17 +259,17 @@ export class Activity extends Handle {
   }
 
   /** New, returning, resurrected and dormant users, from the second period on. */
-  lifecycle(options?: LifecycleOptions): Table<rows.LifecycleRow> {
+  lifecycle(options?: LifecycleOptions & Dated): Table<rows.LifecycleRow> {
     return savedTable(inner(this).ask("lifecycle", [], options));
   }
 
   /** How many users were active on exactly 1, 2, ... days of the range. */
-  daysActive(start: Day, end: Day, options?: Where): Table<rows.DaysActiveRow> {
+  daysActive(start: Day, end: Day, options?: Grouped): Table<rows.DaysActiveRow> {
     return savedTable(inner(this).ask("days_active", [start, end], options));
   }
 
   /** How many users have a current streak of exactly 1, 2, ... days. */
-  streakHistogram(today: Day, options?: StreakOptions): Table<rows.StreakLengthRow> {
+  streakHistogram(today: Day, options?: StreakOptions & Grouped): Table<rows.StreakLengthRow> {
     return savedTable(inner(this).ask("streak_histogram", [today], options));
   }
 
@@ -208,6 +277,7 @@ export class Activity extends Handle {
   streaks(today: Day, options?: StreakOptions): Table<rows.UserStreakRow> {
     // The table holds no wasm memory, and so asks again, with options that cannot change meanwhile.
     const asked = Object.fromEntries(check.optionPairs(options));
+    for (const name of ["restDays", "frozen"]) asked[name] &&= check.list(asked[name] as Day[]);
     const withStreaks = <T>(read: (streaks: glue.Streaks) => T): T =>
       useAndFree(inner(this).ask("streaks", [today], asked), read);
     const [shape, lengths] = withStreaks((streaks) => [streaks.shape(), streaks.lengths()]);
@@ -221,6 +291,38 @@ export class Activity extends Handle {
   /** The `top` users by streak and then by id. Ties rank 1, 1, 3. */
   leaderboard(today: Day, options?: LeaderboardOptions): Table<rows.LeaderRow> {
     return savedTable(inner(this).ask("leaderboard", [today], options));
+  }
+
+  /** Who did this and then each of `steps`, all `within` so many days. */
+  funnel(
+    steps: Iterable<Activity>,
+    options: Dated & { within: number; partial?: boolean },
+  ): Table<rows.FunnelRow> {
+    const { within, ...rest } = Object.fromEntries(check.optionPairs(options));
+    return savedTable(inner(this).ask("funnel", [steps, within], rest));
+  }
+
+  /** A row for each user who was active up to `today`. */
+  users(today: Day, options?: StreakOptions): Table<rows.UserRow> {
+    return savedTable(inner(this).ask("users", [today], options));
+  }
+
+  usersAtLeast(days: number, start: Day, end: Day, options?: Where): Bitmap {
+    return adoptUsers(inner(this).ask("users_at_least", [days, start, end], options));
+  }
+
+  /** The users behind one cell of `lifecycle`, in the row of the date `start`. */
+  lifecycleUsers(
+    start: Day,
+    state: "new" | "returning" | "resurrected" | "dormant",
+    options?: LifecycleOptions,
+  ): Bitmap {
+    return adoptUsers(inner(this).ask("lifecycle_users", [start, state], options));
+  }
+
+  /** How many rewards daily check-ins would have earned on each date. */
+  rewards(options: RewardOptions): Table<rows.RewardsRow> {
+    return savedTable(inner(this).ask("rewards", [], options));
   }
 
   /** The keys and values of any layout, ready for MSET. */

@@ -2,11 +2,15 @@
 
 export {
   Activity,
+  type BracketOptions,
+  type Dated,
+  type Grouped,
   type LeaderboardOptions,
   type LifecycleOptions,
   type LoadOptions,
   type PeriodOptions,
   type RetentionOptions,
+  type RewardOptions,
   type StreakOptions,
   type Where,
   type WindowOptions,

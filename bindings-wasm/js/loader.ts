@@ -49,18 +49,37 @@ export function wantedKeys<K extends string | Uint8Array>(loader: glue.Loader, k
   return keys.filter((_, at) => flags[at]);
 }
 
+/** A column's distinct texts, and each row's place among them. */
+function coded<T>(column: Iterable<T>, toText: (item: T) => string): [string[], Uint32Array] {
+  const distinct = new Map<string, number>();
+  const indexes = Uint32Array.from(check.list(column), (item) => {
+    const text = toText(item);
+    if (!distinct.has(text)) distinct.set(text, distinct.size);
+    return distinct.get(text) ?? 0;
+  });
+  return [[...distinct.keys()], indexes];
+}
+
 export function fromEvents(
   uids: Iterable<Uid>,
   dates: Iterable<Day>,
   options?: object,
 ): glue.Activity {
-  const distinct = new Map<string, number>();
-  const indexes = Uint32Array.from(check.list(dates), (given) => {
-    const date = check.day(given);
-    if (!distinct.has(date)) distinct.set(date, distinct.size);
-    return distinct.get(date) ?? 0;
-  });
-  return core().load_events(uidColumn(uids), [...distinct.keys()], indexes, options);
+  return core().load_events(uidColumn(uids), ...coded(dates, check.day), options);
+}
+
+export function byEvent(
+  uids: Iterable<Uid>,
+  dates: Iterable<Day>,
+  events: Iterable<string>,
+  options?: object,
+): [string, glue.Activity][] {
+  return core().load_by_event(
+    uidColumn(uids),
+    ...coded(dates, check.day),
+    ...coded(events, check.digits),
+    options,
+  );
 }
 
 export function fromRdb(files: RdbFile | RdbFile[], keys: Keys, options?: object): glue.Activity {

@@ -2,8 +2,15 @@
 
 import type { Uid } from "./check.ts";
 
+interface CountRow {
+  /** Under the option `by`. */
+  group?: string;
+  /** Under the option `partial`. */
+  complete?: boolean;
+}
+
 /** `date` is a rolling window's last day, or a calendar period's first. */
-export interface ActiveRow {
+export interface ActiveRow extends CountRow {
   date: string;
   users: number;
 }
@@ -14,7 +21,7 @@ export interface StickinessRow extends ActiveRow {
   stickiness: number | null;
 }
 
-export interface AverageRow {
+export interface AverageRow extends CountRow {
   age: number;
   size: number;
   retained: number;
@@ -25,7 +32,7 @@ export interface RetentionRow extends AverageRow {
   cohort: string;
 }
 
-export interface LifecycleRow {
+export interface LifecycleRow extends CountRow {
   date: string;
   new: number;
   returning: number;
@@ -33,13 +40,13 @@ export interface LifecycleRow {
   dormant: number;
 }
 
-export interface DaysActiveRow {
+export interface DaysActiveRow extends CountRow {
   days: number;
   users: number;
 }
 
 /** If `truncated`, such a streak can reach the range's first day, so `length` means "at least". */
-export interface StreakLengthRow {
+export interface StreakLengthRow extends CountRow {
   length: number;
   users: number;
   truncated: boolean;
@@ -54,4 +61,28 @@ export interface UserStreakRow {
 
 export interface LeaderRow extends UserStreakRow {
   rank: number;
+}
+
+export interface BracketRow extends RetentionRow {
+  ageTo: number;
+}
+
+export interface FunnelRow extends CountRow {
+  step: number;
+  users: number;
+  rate: number | null;
+}
+
+export interface RewardsRow extends CountRow {
+  date: string;
+  rewards: number;
+}
+
+export interface UserRow {
+  uid: Uid;
+  firstSeen: string;
+  lastSeen: string;
+  days: number;
+  current: number;
+  longest: number;
 }

@@ -12,9 +12,9 @@ export type Column<Row, Name extends keyof Row> = Name extends "uid"
   ? Uids
   : Name extends "current" | "longest"
     ? Uint16Array
-    : Row[Name] extends string
+    : NonNullable<Row[Name]> extends string
       ? string[]
-      : Row[Name] extends boolean
+      : NonNullable<Row[Name]> extends boolean
         ? Uint8Array
         : Float64Array;
 

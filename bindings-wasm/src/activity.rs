@@ -1,13 +1,14 @@
 //! What `Activity` calls.
 
-use daybits::host::{ActivityValue, Answer, Value};
-use js_sys::{Array, Uint16Array};
+use daybits::host::{ActivityValue, Answer, Data, Value};
+use js_sys::{Array, Uint8Array, Uint16Array};
 use wasm_bindgen::prelude::*;
 
 use crate::columns::{read_uids, uid_array};
 use crate::convert::{Result, array, object, to_value};
 use crate::handles::{Activity, IdMap, bitmap_parts};
 use crate::packed;
+use crate::store::from_host;
 use crate::table::{column_array, date_array, saved, shape};
 use crate::value::{Argument, read_call};
 
@@ -31,6 +32,18 @@ impl Activity {
 
     pub fn between(&self, start: JsValue, end: JsValue) -> Result<Self> {
         Ok(Self(self.0.between(Argument(start).date()?, Argument(end).date()?)?))
+    }
+
+    pub fn join(&self, name: &str, other: &Self) -> Result<Self> {
+        Ok(Self(self.0.join(name, &other.0)?))
+    }
+
+    pub fn save(&self) -> Result<JsValue> {
+        Ok(to_value(Data::Bytes(self.0.activity.save()?)))
+    }
+
+    pub fn load(saved: &Uint8Array) -> Result<Self> {
+        Ok(Self(daybits::Activity::load(&from_host(saved)?)?.into()))
     }
 
     pub fn uids(&self, users: JsValue) -> Result<JsValue> {

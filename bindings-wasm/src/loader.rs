@@ -1,12 +1,12 @@
 //! The ways into an `Activity`.
 
-use daybits::Date;
-use daybits::host::{Load, Value};
+use daybits::host::{Load, Value, collect};
+use daybits::{Date, EventLoader};
 use js_sys::{Array, Uint8Array, Uint32Array};
 use wasm_bindgen::prelude::*;
 
 use crate::columns::{read_offsets, read_uids};
-use crate::convert::Result;
+use crate::convert::{Result, array};
 use crate::handles::Activity;
 use crate::packed;
 use crate::rdb::Chunks;
@@ -36,6 +36,31 @@ pub fn load_days(days: JsValue, options: &JsValue) -> Result<Activity> {
 }
 
 /// Each event's date is an index into `dates`, so that each is parsed once.
+fn read_dates(dates: &Array, indexes: &Uint32Array) -> Result<impl ExactSizeIterator<Item = Date>> {
+    let dates = dates.iter().map(|date| Argument(date).date()).collect::<Result<Vec<Date>>>()?;
+    Ok(read_offsets(indexes)?.into_iter().map(move |index| dates[index as usize]))
+}
+
+/// Pairs of a name and its activity.
+#[wasm_bindgen]
+pub fn load_by_event(
+    uids: &JsValue,
+    dates: &Array,
+    date_indexes: &Uint32Array,
+    names: &JsValue,
+    name_indexes: &Uint32Array,
+    options: &JsValue,
+) -> Result<JsValue> {
+    let load = read_load(options)?;
+    let names = read_uids(names)?;
+    let names = collect(names.iter())?;
+    let names = read_offsets(name_indexes)?.into_iter().map(|index| names[index as usize]);
+    let mut loader = EventLoader::new(&load.options)?.mapping_if_needed();
+    loader.add_named(read_uids(uids)?.iter(), read_dates(dates, date_indexes)?, names)?;
+    let all = load.finish_each(loader.finish_by_event()?)?.into_iter();
+    Ok(array(all.map(|(name, one)| array([JsValue::from(name), Activity(one).into()]))))
+}
+
 #[wasm_bindgen]
 pub fn load_events(
     uids: &JsValue,
@@ -44,8 +69,7 @@ pub fn load_events(
     options: &JsValue,
 ) -> Result<Activity> {
     let load = read_load(options)?;
-    let dates = dates.iter().map(|date| Argument(date).date()).collect::<Result<Vec<Date>>>()?;
-    let dates = read_offsets(indexes)?.into_iter().map(|index| dates[index as usize]);
+    let dates = read_dates(dates, indexes)?;
     let activity = daybits::Activity::from_events(read_uids(uids)?.iter(), dates, &load.options)?;
     Ok(Activity(load.finish(activity)?))
 }

@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::bytes::to_host;
 use crate::columns::{numbers, uid_array};
-use crate::convert::{Result, array, object, to_value};
+use crate::convert::{Result, array, camel_case, object, to_value};
 use crate::store::from_host;
 
 pub fn saved<R>(table: &Table<R>) -> Result<JsValue> {
@@ -21,7 +21,7 @@ pub fn shape<R>(table: &Table<R>, len: usize) -> JsValue {
     object([
         ("kind", table.kind().into()),
         ("title", table.title().into()),
-        ("columns", array(table.columns())),
+        ("columns", array(table.columns().into_iter().map(camel_case))),
         ("length", len.into()),
     ])
 }
@@ -51,7 +51,9 @@ pub fn table_shape(table: &Uint8Array) -> Result<JsValue> {
 
 #[wasm_bindgen]
 pub fn table_column(table: &Uint8Array, name: &str) -> Result<JsValue> {
-    Ok(column_array(load(table)?.column(name)?))
+    let table = load(table)?;
+    let own_name = table.columns().into_iter().find(|own| camel_case(own) == name);
+    Ok(column_array(table.column(own_name.unwrap_or(name))?))
 }
 
 #[wasm_bindgen]

@@ -44,8 +44,8 @@ mod snapshot;
 mod words;
 
 pub use activity::{
-    Activity, Cohort, Column, EventLoader, LoadOptions, Loader, Missing, Period, RankBy,
-    RetentionMode, RetentionOptions, Streaks, Table, Window, rows,
+    Activity, Cohort, Column, EventLoader, Excuses, LifecycleState, LoadOptions, Loader, Missing,
+    Period, RankBy, RetentionMode, RetentionOptions, Streaks, Table, Window, rows,
 };
 pub use bitmap::{
     BitOp, Bitmap, FieldOp, FieldType, Offsets, Overflow, Source, Store, Unit, bitop, bitop_count,

@@ -154,3 +154,23 @@ test("keys cross in batches, whatever their size and letters", () => {
     assert.throws(() => loader.finish(), /disposed/);
   }
 });
+
+test("events by name, their operators and their saved form", () => {
+  const [first, second] = ["2026-05-01", "2026-05-02"];
+  const columns = [
+    ["ada", "bob", "bob", "cy"],
+    [first, first, first, second],
+    ["visit", "visit", "buy", "buy"],
+  ];
+  const { visit, buy } = Activity.byEvent(...columns);
+  const uids = (activity) => Activity.load(activity.save()).toEvents().uid;
+  assert.deepEqual([visit.and(buy), visit.or(buy), visit.diff(buy)].map(uids), [
+    ["bob"],
+    ["ada", "bob", "cy"],
+    ["ada"],
+  ]);
+  assert.deepEqual([...visit.funnel([buy], { within: 1 }).column("users")], [2, 1]);
+  assert.deepEqual(buy.users(second).column("firstSeen"), [first, second]);
+  assert.throws(() => visit.funnel([buy], {}), /within/);
+  assert.throws(() => visit.and(new IdMap()), TypeError);
+});

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import daybits as db
 import numpy as np
+import pyarrow as pa
 
 USERS = 1_500_000
 DAY = dt.date(2026, 5, 1)
@@ -27,6 +28,8 @@ seen = db.BloomFilter(USERS, 0.01)
 streaks = named.streaks(DAY)
 keys = dict.fromkeys((f"s:{text}:202605" for text in texts), b"\x80")
 pairs = dict(zip(texts, range(USERS), strict=True))
+frame = pa.table({"uid": texts, "date": dates})
+saved_activity = named.save()
 saved_ids, saved_table = ids.save(), streaks.save()
 hex_text, base64, cli = large.to_hex(), large.to_base64(), large.to_cli()
 dump, roaring = large.to_dump(), db.Bitmap(bytes(large)[:10_000_000]).to_roaring()
@@ -34,6 +37,12 @@ segments = db.KeyPattern("d:{yyyyMMdd}:{segment}", segment_size=4)
 
 CALLS = {
     "from_events": lambda: db.Activity.from_events(texts, dates, ids=db.IdMap()),
+    "from_frame": lambda: db.Activity.from_frame(frame, progress=False),
+    "save": named.save,
+    "load": lambda: db.Activity.load(saved_activity),
+    "extend": lambda: named.extend(db.Activity.from_days({DAY: b"\xff" * 100_000})),
+    "users": lambda: named.users(DAY)["first_seen"],
+    "a table's stream": streaks.__arrow_c_stream__,
     "from_keys": lambda: db.Activity.from_keys(keys, "s:{uid}:{yyyyMM}", DAY, DAY, ids=db.IdMap()),
     "to_events": named.to_events,
     "to_events of integers": dense.to_events,

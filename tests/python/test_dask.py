@@ -36,6 +36,10 @@ def answers(activity):
         activity.days_active(DATES[1], END),
         activity.streak_histogram(END, grace=True),
         activity.leaderboard(END, 300, by="longest", where=PAYING),
+        activity.funnel(iter([activity, activity]), 3, by={"paying": PAYING, "nobody": b""}),
+        activity.retention(period="week", brackets=[1, (2, 9)], partial=True, by={"a": PAYING}),
+        activity.rewards(reward_every=2, rest_days=iter(["sun"]), start=DATES[3]),
+        activity.streak_histogram(END, forgive=1, by={"paying": PAYING}),
     ]
 
 

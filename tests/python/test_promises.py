@@ -21,12 +21,23 @@ def test_public_names(owner):
     assert sorted(names) == sorted(API["shared"][owner] + API["python"].get(owner, []))
 
 
-@pytest.mark.parametrize("name", [name for name, value in VALUES.items() if hasattr(value, "save")])
+@pytest.mark.parametrize("name", [name for name in VALUES if (GOLDEN / f"{name}.v1.bin").exists()])
 def test_saved_forms(name):
     saved, value = (GOLDEN / f"{name}.v1.bin").read_bytes(), VALUES[name]
     assert (type(value).load(saved), value.save()) == (value, saved)
     with pytest.raises(db.Error, match="upgrade daybits"):
         type(value).load(saved[:8] + b"\x02" + saved[9:])
+
+
+def test_a_saved_activity_and_an_extended_table():
+    saved = (GOLDEN / "activity-ids.v1.bin").read_bytes()
+    activity = db.Activity.load(saved)
+    assert (activity.to_events()["uid"].tolist(), activity.save()) == (
+        ["ada", "用户", "用户"],
+        saved,
+    )
+    table = db.Table.load((GOLDEN / "table-extended.v1.bin").read_bytes())
+    assert (table["group"].tolist(), table["users"].tolist()) == (list("aabb"), [1, 1, 1, 1])
 
 
 def test_json():

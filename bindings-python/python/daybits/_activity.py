@@ -13,6 +13,20 @@ from ._frame_loading import load_frame
 from ._native import Bitmap, IdMap, Loader, Population, load_days, load_events
 from ._options import Keys, LoadOptions, lists_options
 from ._pickles import Reduced, reduce
+from ._questions import (
+    FunnelOptions,
+    Grouped,
+    HistogramOptions,
+    History,
+    LeaderboardOptions,
+    LifecycleOptions,
+    ReturnOptions,
+    Returns,
+    RewardOptions,
+    StreakOptions,
+    Where,
+    WindowOptions,
+)
 from ._sign_ins import SignIns
 from ._table import Table
 from ._types import AnyDay, AnyKey, ArrowTable, Day, File, Pairs, Period, Uid, Value
@@ -22,28 +36,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-class Where(TypedDict, total=False):
-    where: Annotated[Value, "Only the users of this Bitmap, such as activity.select(uids)."]
-
-
-class WindowOptions(Where, total=False):
-    week_start: Annotated[str | None, "The first day of a week; Monday unless told."]
-
-
-class LifecycleOptions(WindowOptions, total=False):
-    known_before: Annotated[Value, "A Bitmap of the users who were seen before the range."]
-
-
-class ReturnOptions(LifecycleOptions, total=False):
-    mode: Annotated[
-        Literal["on", "on_or_after", "every"] | None,
-        'A user is retained if active "on" that period, the default; "on_or_after" it; or in '
-        '"every" one up to it.',
-    ]
-    period: Annotated[Period | None, 'A cohort is a "day", the default, a "week" or a "month".']
-
-
-class RetentionOptions(ReturnOptions, total=False):
+class Cohorts(TypedDict, total=False):
     cohort: Annotated[
         "Literal['active', 'first_seen'] | Activity | None",
         'Everyone "active" in a period, the default; those "first_seen" in it; or an Activity, '
@@ -52,15 +45,12 @@ class RetentionOptions(ReturnOptions, total=False):
     then: Annotated["Activity | None", "Another Activity as the return event."]
 
 
-class StreakOptions(Where, total=False):
-    grace: Annotated[bool | None, "An inactive today ends no streak."]
+class RetentionOptions(Cohorts, ReturnOptions, total=False):
+    pass
 
 
-class LeaderboardOptions(StreakOptions, total=False):
-    by: Annotated[
-        Literal["current", "longest"] | None,
-        'Ranks the "current" streak, the default, or the "longest".',
-    ]
+class CellOptions(Cohorts, Returns, total=False):
+    pass
 
 
 @final
@@ -135,8 +125,68 @@ class Activity:
         Text, large or sparse ids get an IdMap.
         """
         ranged = {"start": start, "end": end, **options}
-        inner = load_frame(frame, (uid, date), time_zone, day_starts_at or 0, progress, ranged)
+        [(_, inner)] = load_frame(frame, [uid, date], time_zone, day_starts_at, progress, ranged)
         return loaded(inner, options)
+
+    @staticmethod
+    @lists_options
+    def by_event(
+        frame: "pd.DataFrame | pl.DataFrame | ArrowTable",
+        start: Day | None = None,
+        end: Day | None = None,
+        *,
+        event: str = "event",
+        uid: str = "uid",
+        date: str = "date",
+        time_zone: str | dt.tzinfo | None = None,
+        day_starts_at: int = 0,
+        progress: bool = True,
+        **options: Unpack[LoadOptions],
+    ) -> "dict[str, Activity]":
+        """As `from_frame`, with an Activity for each name in a column. They share range and ids."""
+        ranged = {"start": start, "end": end, **options}
+        found = load_frame(frame, [uid, date, event], time_zone, day_starts_at, progress, ranged)
+        ids = options.get("ids")
+        activities = {}
+        for name, inner in found:
+            doubts = [f"for {name!r}, {doubt}" for doubt in inner.warnings]
+            for doubt in doubts:
+                warnings.warn(doubt, DataWarning, stacklevel=2)
+            activities[name] = Activity(inner, ids, doubts)
+            ids = activities[name].ids
+        return activities
+
+    @staticmethod
+    def load(saved: Value) -> "Activity":
+        """Reads what `save` gave, in this release or an earlier one."""
+        inner = Population.load(saved)
+        return Activity(inner, None, inner.warnings)
+
+    def save(self) -> bytes:
+        """A versioned, checksummed form, with the id map."""
+        return self._inner.save()
+
+    def extend(self, later: "Activity") -> "Activity":
+        """Both ranges, which must touch or overlap. Where they overlap, the later one's days win."""
+        return self._join("extend", later)
+
+    def __and__(self, other: "Activity") -> "Activity":
+        return self._join("and", other)
+
+    def __or__(self, other: "Activity") -> "Activity":
+        return self._join("or", other)
+
+    def __sub__(self, other: "Activity") -> "Activity":
+        return self._join("diff", other)
+
+    def _join(self, name: str, other: "Activity") -> "Activity":
+        if not isinstance(other, Activity):
+            raise TypeError(f"got {type(other).__name__}, but expected an Activity")
+        doubts = dict.fromkeys(self._warnings + other._warnings)
+        return Activity(self._inner.join(name, other._inner), None, doubts)
+
+    def _table(self, name: str, /, *args: object, **options: Any) -> Table:
+        return Table(self._inner.ask(name, *args, **options), among=count_of(options.get("where")))
 
     @staticmethod
     @lists_options
@@ -240,7 +290,7 @@ class Activity:
         **options: Unpack[WindowOptions],
     ) -> Table:
         """date, users: in the `window` days that end on each date, or in each `period`."""
-        return Table(self._inner.ask("active", window=window, period=period, **options))
+        return self._table("active", window=window, period=period, **options)
 
     @lists_options
     def stickiness(
@@ -251,45 +301,83 @@ class Activity:
         **options: Unpack[WindowOptions],
     ) -> Table:
         """date, dau, users, stickiness. For a `period`, dau is the mean."""
-        return Table(self._inner.ask("stickiness", window=window, period=period, **options))
+        table = self._table("stickiness", window=window, period=period, **options)
+        if window is None and period is None:
+            doubt = "with no window, stickiness is always 100%: the usual one is window=30"
+            warnings.warn(doubt, DataWarning, stacklevel=2)
+        return table
 
     @lists_options
     def retention(self, **options: Unpack[RetentionOptions]) -> Table:
         """cohort, age, size, retained, rate: how many of each cohort came back at each age."""
-        return Table(self._inner.ask("retention", **options))
+        return self._table("retention", **options)
 
     @lists_options
-    def retention_users(self, start: Day, age: int, **options: Unpack[RetentionOptions]) -> Bitmap:
+    def retention_users(self, start: Day, age: int, **options: Unpack[CellOptions]) -> Bitmap:
         """The users retained at `age`, of the cohort that begins on `start`."""
         return cast(Bitmap, self._inner.ask("retention_users", start, age, **options))
 
     @lists_options
     def lifecycle(self, period: Period = "day", **options: Unpack[LifecycleOptions]) -> Table:
         """date, new, returning, resurrected, dormant: from the second period on."""
-        return Table(self._inner.ask("lifecycle", period=period, **options))
+        return self._table("lifecycle", period=period, **options)
 
     @lists_options
-    def days_active(self, start: Day, end: Day, **options: Unpack[Where]) -> Table:
+    def days_active(self, start: Day, end: Day, **options: Unpack[Grouped]) -> Table:
         """days, users: how many were active on exactly so many days."""
-        return Table(self._inner.ask("days_active", start, end, **options))
+        return self._table("days_active", start, end, **options)
 
     @lists_options
-    def streak_histogram(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
+    def streak_histogram(self, today: Day, **options: Unpack[HistogramOptions]) -> Table:
         """length, users, truncated: how many have a current streak of exactly that length."""
-        return Table(self._inner.ask("streak_histogram", today, **options))
+        return self._table("streak_histogram", today, **options)
 
     @lists_options
     def streaks(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
         """uid, current, longest, truncated: a row for each offset, active or not."""
         rows, lengths = self._inner.ask("streaks", today, **options)
-        return Table(rows, lengths)
+        return Table(rows, lengths, count_of(options.get("where")))
 
     @lists_options
     def leaderboard(
         self, today: Day, top: int = 10, **options: Unpack[LeaderboardOptions]
     ) -> Table:
         """rank, uid, current, longest, truncated. Ties rank 1, 1, 3."""
-        return Table(self._inner.ask("leaderboard", today, top=top, **options))
+        return self._table("leaderboard", today, top=top, **options)
+
+    @lists_options
+    def funnel(
+        self, steps: "Iterable[Activity]", within: int, **options: Unpack[FunnelOptions]
+    ) -> Table:
+        """step, users, rate: who did this and then each of `steps`, all `within` so many days."""
+        return self._table("funnel", steps, within, **options)
+
+    @lists_options
+    def users(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
+        """uid, first_seen, last_seen, days, current, longest: for each user active up to today."""
+        return self._table("users", today, **options)
+
+    @lists_options
+    def users_at_least(self, days: int, start: Day, end: Day, **options: Unpack[Where]) -> Bitmap:
+        """The users who were active on at least so many days from `start` to `end`."""
+        return cast(Bitmap, self._inner.ask("users_at_least", days, start, end, **options))
+
+    @lists_options
+    def lifecycle_users(
+        self,
+        start: Day,
+        state: Literal["new", "returning", "resurrected", "dormant"],
+        period: Period = "day",
+        **options: Unpack[History],
+    ) -> Bitmap:
+        """The users behind one cell of `lifecycle`, in the row of the date `start`."""
+        users = self._inner.ask("lifecycle_users", start, state, period=period, **options)
+        return cast(Bitmap, users)
+
+    @lists_options
+    def rewards(self, **options: Unpack[RewardOptions]) -> Table:
+        """date, rewards: how many daily check-ins would have earned, counted from the first day."""
+        return self._table("rewards", **options)
 
     @lists_options
     def to_keys(self, keys: Keys, **options: Unpack[Where]) -> dict[str, bytes]:
@@ -334,6 +422,10 @@ class Activity:
 
     def __repr__(self) -> str:
         return repr(self._inner)
+
+
+def count_of(users: Value) -> int | None:
+    return None if users is None else Bitmap(users).bitcount()
 
 
 def loaded(inner: Population, options: LoadOptions, *own_doubts: str) -> Activity:

@@ -10,17 +10,20 @@ from ._native import ArrowStream, FrameLoader, IdMap, Population, date_at_hour
 from ._progress import progress_bar
 from ._time import zone_named
 
+ROLES = ["uid", "date", "event"]
 Zone = str | dt.tzinfo | None
 
 
 def load_frame(
     frame: Any,
-    names: tuple[str, str],
+    names: Sequence[str],
     time_zone: Zone,
     day_starts_at: int,
     progress: bool,
     options: dict[str, Any],
-) -> Population:
+) -> list[tuple[str, Population]]:
+    """`names` are those of the ids, the dates and perhaps the events."""
+    day_starts_at = day_starts_at or 0
     date_at_hour(dt.date.max, 0, day_starts_at)
     library = library_of(frame)
     if library:
@@ -28,7 +31,9 @@ def load_frame(
         if library == "polars":
             frame = frame[:, sorted(set(places))]
         else:
-            frame = frame.iloc[:, places].set_axis(["uid", "date"], axis=1).reset_index(drop=True)
+            frame = (
+                frame.iloc[:, places].set_axis(ROLES[: len(names)], axis=1).reset_index(drop=True)
+            )
             # Arrow would keep only the zone's name, which one from dateutil lacks.
             own_zone = _pandas.zone_of(frame["date"])
             time_zone = time_zone or (own_zone if isinstance(own_zone, dt.tzinfo) else None)
@@ -39,12 +44,12 @@ def load_frame(
     with progress_bar(progress, " rows", len(frame) if library else None) as step:
         loader = FrameLoader([str(name) for name in names], zone, day_starts_at, step, **options)
         if library == "pandas" and not _pandas.suits_arrow(frame):
-            for uids, dates in _pandas.slices(frame):
-                loader.add_columns(uids, dates)
+            for columns in _pandas.slices(frame):
+                loader.add_columns(columns)
         else:
             stream = open_stream(frame)
-            wanted = ("uid", "date") if library == "pandas" else names
-            loader.add_stream(stream, *(place_of(name, stream.names()) for name in wanted))
+            wanted = frame.columns if library == "pandas" else names
+            loader.add_stream(stream, [place_of(name, stream.names()) for name in wanted])
         return loader.finish()
 
 

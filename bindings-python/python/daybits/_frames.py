@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._display import bracket_name
+from ._error import Error
 from ._extras import require
+from ._types import Tabular
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,3 +40,20 @@ def to_polars(columns: Columns) -> "pl.DataFrame":
         for name, column in signed(columns).items()
     )
     return frame
+
+
+def pivot(table: Tabular, values: str | None) -> "pd.DataFrame":
+    frame = to_pandas({name: table[name] for name in table.columns})
+    rows, *_ = (name for name in table.columns if name != "group")
+    groups = ["group"] if "group" in table.columns else []
+    if table.kind == "brackets":
+        names = [bracket_name(*ages) for ages in zip(table["age"], table["age_to"], strict=True)]
+        frame["age"] = names
+    index, across = ([*groups, rows], "age") if rows == "cohort" else ([rows], "group")
+    if across not in frame:
+        raise Error("only retention, or a table with groups, has columns to pivot on")
+    usual = [name for name in ("rate", "stickiness", "users", "rewards") if name in frame]
+    if values is None and not usual:
+        raise Error(f"say which column to pivot: one of {', '.join(table.columns[2:])}")
+    wide = frame.pivot(index=index, columns=across, values=values or usual[0])
+    return wide[list(frame[across].unique())]

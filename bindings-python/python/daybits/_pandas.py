@@ -26,10 +26,10 @@ def suits_arrow(frame: Any) -> bool:
     return is_backed and not has_objects and hasattr(frame, "__arrow_c_stream__")
 
 
-def slices(frame: Any) -> Iterator[tuple[Column, Column]]:
+def slices(frame: Any) -> Iterator[list[Column]]:
     for start in range(0, len(frame), SLICE_ROWS):
         part = frame.iloc[start : start + SLICE_ROWS]
-        yield converted(part["uid"]), converted(part["date"])
+        yield [converted(part[name]) for name in part]
 
 
 def converted(column: Any) -> Column:
@@ -74,7 +74,9 @@ def plain(item: object) -> int | str:
             pass
         case numbers.Integral():
             return int(item)
-        case decimal.Decimal() | float() if abs(item) < exact_below(item) and item == int(item):
+        case float() if item.is_integer() and abs(item) < 2**53:
+            return int(item)
+        case decimal.Decimal() if item.adjusted() < 40 and item == item.to_integral_value():
             return int(item)
         case str() | uuid.UUID() | np.datetime64():
             return str(item)
@@ -84,7 +86,3 @@ def plain(item: object) -> int | str:
             return item.isoformat()
     hint = "; a float has already lost a large id's digits" if isinstance(item, float) else ""
     raise TypeError(f"got {item!r}, but expected an integer, text, a UUID or a date{hint}")
-
-
-def exact_below(number: decimal.Decimal | float) -> int:
-    return 2**53 if isinstance(number, float) else 10**40

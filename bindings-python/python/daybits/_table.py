@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._display import table_html, table_text
-from ._frames import to_pandas, to_polars
+from ._frames import pivot, to_pandas, to_polars
 from ._native import Rows
 from ._pickles import Reduced, reduce
 from ._plots import plot
@@ -28,8 +28,11 @@ class Table:
 
     __module__ = "daybits"
 
-    def __init__(self, rows: Rows, built: dict[str, NDArray[Any]] | None = None) -> None:
+    def __init__(
+        self, rows: Rows, built: dict[str, NDArray[Any]] | None = None, among: int | None = None
+    ) -> None:
         self._rows = rows
+        self._among = among
         self._built = built or {}
         self.kind, self.title, self.columns, self._len = rows.shape()
 
@@ -44,7 +47,7 @@ class Table:
 
     def rows(self) -> list[dict[str, Any]]:
         """A dict of plain values for each row. A rate with nobody to divide by is None."""
-        return self._head(len(self))
+        return self._rows_in(slice(None))
 
     def merge(self, other: "Table") -> "Table":
         """The answer for the users of both tables, who must be different people."""
@@ -54,7 +57,7 @@ class Table:
 
     def average(self) -> "Table":
         """For retention: each age's rate over all cohorts, weighted by their sizes."""
-        return Table(self._rows.average())
+        return Table(self._rows.average(), among=self._among)
 
     def to_pandas(self) -> "pd.DataFrame":
         """The same columns as a pandas frame."""
@@ -64,9 +67,17 @@ class Table:
         """The same columns as a polars frame."""
         return to_polars({name: self[name] for name in self})
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draws the table on matplotlib axes, or on new ones, and returns them."""
-        return plot(self, ax)
+    def pivot(self, values: str | None = None) -> "pd.DataFrame":
+        """A wide pandas frame of one column: a row for each date, and a column for each age or group."""
+        return pivot(self, values)
+
+    def to_html(self) -> str:
+        """The whole table, with retention as a triangle. Ids and names stay text."""
+        return table_html(self, whole=True)
+
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
+        """Draws the table on matplotlib axes, or on new ones. `label` names it in the legend."""
+        return plot(self, ax, label)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """The same columns, for DuckDB, pyarrow and polars."""
@@ -98,8 +109,8 @@ class Table:
     def _repr_html_(self) -> str:
         return table_html(self)
 
-    def _head(self, count: int) -> list[dict[str, Any]]:
-        columns = [plain(self[name][:count]) for name in self]
+    def _rows_in(self, rows: slice) -> list[dict[str, Any]]:
+        columns = [plain(self[name][rows]) for name in self]
         return [dict(zip(self, row, strict=True)) for row in zip(*columns, strict=True)]
 
 

@@ -10,23 +10,26 @@ import datetime as dt
 import functools
 import os
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal, Protocol, TypeVar, Unpack
 
-from ._activity import (
-    Activity,
-    LeaderboardOptions,
-    LifecycleOptions,
-    ReturnOptions,
-    StreakOptions,
-    Where,
-    WindowOptions,
-)
+from ._activity import Activity
 from ._connections import connected
 from ._error import DataWarning, Error
 from ._extras import require
 from ._native import Bitmap, KeyPattern
 from ._options import Keys, lists_options
+from ._questions import (
+    FunnelOptions,
+    Grouped,
+    HistogramOptions,
+    LeaderboardOptions,
+    LifecycleOptions,
+    ReturnOptions,
+    RewardOptions,
+    Where,
+    WindowOptions,
+)
 from ._redis import in_batches, pattern_of, read_range, sizes
 from ._table import Table
 from ._types import Day, Missing, Period
@@ -121,19 +124,24 @@ class Shard:
         )
 
     def ask(self, query: str, args: tuple[object, ...], options: Mapping[str, object]) -> Any:
-        loaded = {
-            name: value.load() if isinstance(value, Shard) else value
-            for name, value in options.items()
-        }
+        loaded = replaced(options, Shard, Shard.load)
         return getattr(self.load(), query)(*args, **loaded)
 
-    def part_of(self, option: Any) -> object:
-        """What of an option this shard's task needs."""
-        if isinstance(option, ShardedActivity):
-            return dataclasses.replace(self, whole=option)
-        if isinstance(option, Bitmap):
-            return option.getrange(self.first, self.stop - 1)
-        return option
+    def parts_of(self, options: Mapping[str, object]) -> Any:
+        """What of each option this shard's task needs."""
+        parts = replaced(
+            options, ShardedActivity, lambda whole: dataclasses.replace(self, whole=whole)
+        )
+        return replaced(parts, Bitmap, lambda users: users.getrange(self.first, self.stop - 1))
+
+
+def replaced(option: Any, kind: type[T], replace: Callable[[T], object]) -> Any:
+    """With each value of this kind replaced, also among a funnel's steps and in groups."""
+    if isinstance(option, Mapping):
+        return {name: replaced(item, kind, replace) for name, item in option.items()}
+    if isinstance(option, list):
+        return [replaced(item, kind, replace) for item in option]
+    return replace(option) if isinstance(option, kind) else option
 
 
 class ShardedActivity:
@@ -209,7 +217,7 @@ class ShardedActivity:
         return self.between(start, end)._compute(int.__add__, "count_every", start, end, **options)
 
     @lists_options
-    def days_active(self, start: Day, end: Day, **options: Unpack[Where]) -> Table:
+    def days_active(self, start: Day, end: Day, **options: Unpack[Grouped]) -> Table:
         """`Activity.days_active`, over all shards."""
         return self.between(start, end)._compute(Table.merge, "days_active", start, end, **options)
 
@@ -246,7 +254,7 @@ class ShardedActivity:
         return self._compute(Table.merge, "lifecycle", period, **options)
 
     @lists_options
-    def streak_histogram(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
+    def streak_histogram(self, today: Day, **options: Unpack[HistogramOptions]) -> Table:
         """`Activity.streak_histogram`, over all shards."""
         return self._compute(Table.merge, "streak_histogram", today, **options)
 
@@ -257,29 +265,46 @@ class ShardedActivity:
         """`Activity.leaderboard`, over all shards."""
         return self._compute(Table.merge, "leaderboard", today, top, **options)
 
+    @lists_options
+    def funnel(
+        self, steps: "Iterable[ShardedActivity]", within: int, **options: Unpack[FunnelOptions]
+    ) -> Table:
+        """`Activity.funnel`, over all shards."""
+        return self._compute(Table.merge, "funnel", steps=list(steps), within=within, **options)
+
+    @lists_options
+    def rewards(self, **options: Unpack[RewardOptions]) -> Table:
+        """`Activity.rewards`, over all shards."""
+        return self._compute(Table.merge, "rewards", **options)
+
     def _compute(
         self, merge: Callable[[T, T], T], query: str, /, *args: object, **options: Any
     ) -> T:
-        if any(isinstance(option, Activity) for option in options.values()):
-            raise TypeError("got Activity, but expected a ShardedActivity beside a sharded one")
-        others = {
-            name: other for name, other in options.items() if isinstance(other, ShardedActivity)
+        # Every shard reads each option, so none may be an iterator.
+        options = {
+            name: list(option) if isinstance(option, Iterator) else option
+            for name, option in options.items()
         }
-        if any(other._keys.shift != self._keys.shift for other in others.values()):
+        given = [*options.values(), *options.get("steps", [])]
+        if any(isinstance(option, Activity) for option in given):
+            raise TypeError("got Activity, but expected a ShardedActivity beside a sharded one")
+        others = [other for other in given if isinstance(other, ShardedActivity)]
+        if any(other._keys.shift != self._keys.shift for other in others):
             raise Error("shards are byte ranges, so sharded activities need one shift", "mismatch")
         # A bad question fails here, before any worker reads a byte.
-        blanks = {name: other._blank for name, other in others.items()}
-        getattr(self._blank, query)(*args, **options | blanks)
-        size = max(
-            size or 1 for whole in (self, *others.values()) for size in whole._sizes.values()
-        )
+        blanks = replaced(options, ShardedActivity, lambda other: other._blank)
+        getattr(self._blank, query)(*args, **blanks)
+        size = max(size or 1 for whole in (self, *others) for size in whole._sizes.values())
         for name in ("where", "known_before"):
             if options.get(name) is not None:
                 options[name] = self._offsets(name, Bitmap(options[name]), size)
+        if query != "leaderboard" and options.get("by") is not None:
+            groups = dict(options["by"]).items()
+            options["by"] = {name: self._offsets("by", Bitmap(one), size) for name, one in groups}
         tasks = []
         for first in range(0, size, self._shard_bytes):
             shard = Shard(self, first, first + self._shard_bytes)
-            parts = {name: shard.part_of(option) for name, option in options.items()}
+            parts = shard.parts_of(options)
             tasks.append(
                 dask.delayed(functools.partial(shard.ask, query, args, parts), name=query)()
             )

@@ -13,9 +13,9 @@ use daybits::Date;
 use daybits::host::collect;
 use pyo3::exceptions::PyTypeError;
 
+use super::cells::{codes_of, read_cells};
 use super::clock::{Clock, DAY_SECONDS, invalid};
 use super::text_dates::TextDates;
-use super::{codes_of, read_cells};
 use crate::error::Result;
 
 pub struct DateReader {

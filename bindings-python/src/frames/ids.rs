@@ -9,13 +9,13 @@ use arrow_array::types::{
 };
 use arrow_array::{Array, ArrayRef, downcast_integer_array};
 use arrow_schema::DataType;
-use daybits::host::check_room;
+use daybits::host::{check_room, collect};
 use daybits::{ErrorKind, Id};
 use pyo3::exceptions::PyTypeError;
 use uuid::Uuid;
 use uuid::fmt::Hyphenated;
 
-use super::read_cells;
+use super::cells::{codes_of, read_cells};
 use crate::error::{Failure, Result, refuse};
 
 pub fn whole_i64(column: &ArrayRef) -> Option<&[i64]> {
@@ -40,8 +40,34 @@ pub fn as_text_if_uuids(column: &ArrayRef) -> Result<ArrayRef> {
     Ok(Arc::new(texts.finish()))
 }
 
+/// The id that each code stands for.
+pub struct Dictionary<'a> {
+    pub ids: Vec<Id<'a>>,
+    gaps: Vec<usize>,
+}
+
+impl<'a> Dictionary<'a> {
+    pub fn read(values: &'a ArrayRef) -> Result<Self> {
+        let mut gaps = Vec::new();
+        let mut found = read(values, &mut gaps)?.into_iter();
+        let id_of = |code| gaps.binary_search(&code).err().and_then(|_| found.next());
+        let ids = collect((0..values.len()).map(id_of).map(|id| id.unwrap_or(Id::Text(""))))?;
+        Ok(Self { ids, gaps })
+    }
+
+    pub fn is_gap(&self, code: usize) -> bool {
+        self.gaps.binary_search(&code).is_ok()
+    }
+}
+
 /// The ids of the rows that have one. The others are added to `gaps`.
 pub fn read<'a>(column: &'a ArrayRef, gaps: &mut Vec<usize>) -> Result<Vec<Id<'a>>> {
+    if let Some(coded) = column.as_any_dictionary_opt() {
+        let dictionary = Dictionary::read(coded.values())?;
+        let (codes, empty_rows) = codes_of(column, |code| dictionary.is_gap(code));
+        gaps.extend(empty_rows);
+        return Ok(codes.into_iter().map(|code| dictionary.ids[code as usize]).collect());
+    }
     let column = column.as_ref();
     downcast_integer_array! {
         column => read_cells(column.iter(), gaps, |id| Ok(Some(Id::Int(id.into())))),

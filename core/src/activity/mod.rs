@@ -1,11 +1,16 @@
 //! Everyone's days.
 
+mod combine;
+mod excuses;
 mod export;
+mod groups;
 mod load;
 mod metrics;
 mod narrow;
 mod period;
+mod saved;
 mod scan;
+mod scope;
 mod table;
 mod tile;
 mod transpose;
@@ -13,13 +18,16 @@ mod users_in_range;
 
 use std::{fmt, sync::Arc};
 
+pub use excuses::Excuses;
 pub use load::{EventLoader, LoadOptions, Loader, Missing};
 pub(crate) use metrics::read_query as read_metric;
-pub use metrics::{Cohort, RankBy, RetentionMode, RetentionOptions, Streaks, rows};
+pub use metrics::{Cohort, LifecycleState, RankBy, RetentionMode, RetentionOptions, Streaks, rows};
 pub use period::{Period, Window};
 pub use table::{Column, Table};
 
+use self::groups::Group;
 use self::scan::Control;
+use self::scope::Scope;
 use crate::bitmap::{SharedBitmap, share};
 use crate::date::Span;
 use crate::error::{Result, ensure};
@@ -54,6 +62,10 @@ pub struct Activity<'a> {
     /// Whom results are narrowed to, and the same at this activity's offsets.
     filter: Option<Users<'a>>,
     among: Option<SharedBitmap<'a>>,
+    /// Set while it is asked as one of several groups.
+    group: Option<Group<'a>>,
+    scope: Scope,
+    excuses: Excuses,
     control: Control,
     skipped: Vec<String>,
     warnings: Vec<String>,
@@ -97,7 +109,8 @@ impl<'a> Activity<'a> {
     /// `Range` unless all of those days were loaded.
     pub fn between(&self, start: Date, end: Date) -> Result<Self> {
         let span = Span::new(start, end)?;
-        Ok(Self { span, days: self.days_of(span)?.to_vec(), ..self.clone() })
+        let scope = Scope { dates: None, ..self.scope };
+        Ok(Self { span, days: self.days_of(span)?.to_vec(), scope, ..self.clone() })
     }
 
     /// Lets long queries use up to this many threads. The default is one.

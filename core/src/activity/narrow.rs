@@ -30,7 +30,7 @@ impl<'a> Activity<'a> {
             None => users.clone(),
         };
         let among = filter.offsets_in(&self.space, self.reach())?;
-        Ok(Self { among: Some(among), filter: Some(filter), ..self.clone() })
+        Ok(Self { among: Some(among), filter: Some(filter), group: None, ..self.clone() })
     }
 
     /// The users at these offsets of this activity, in a form that any other activity can take.
@@ -92,7 +92,7 @@ impl<'a> Activity<'a> {
         if self.space.agrees_with(&other.space) {
             return Ok(Cow::Borrowed(self));
         }
-        let whole = Self { among: None, filter: None, ..self.clone() };
+        let whole = Self { among: None, filter: None, group: None, ..self.clone() };
         let everyone = whole.users_of(Or, &self.days)?;
         let translation = Translation::new(&everyone, &self.space, &other.space, other.size)?;
         let days = self.days.iter().map(|day| translation.apply(day.as_bytes()).map(share));
@@ -103,6 +103,7 @@ impl<'a> Activity<'a> {
     /// Its range, threads and narrowing, for a scan over the offsets of `other`.
     pub(super) fn narrowed_for(&self, other: &Activity) -> Result<Self> {
         let among = self.filter.as_ref().map(|users| users.offsets_in(&other.space, other.size));
-        Ok(Self { among: among.transpose()?, ..self.clone() })
+        let group = self.group.clone().filter(|_| std::ptr::eq(self, other));
+        Ok(Self { among: among.transpose()?, group, ..self.clone() })
     }
 }

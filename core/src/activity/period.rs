@@ -6,7 +6,7 @@ use super::{Activity, SharedBitmap};
 use crate::date::Span;
 use crate::error::{Result, error};
 use crate::host::{Call, Value};
-use crate::{Date, Weekday, words};
+use crate::{Cycle, Date, Weekday, words};
 
 /// A calendar period. One that is not wholly in an activity's range gives no row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,17 +48,22 @@ impl Period {
         Ok(word.map(|word| Self::named(&word, week_start)).transpose()?)
     }
 
-    /// The period that starts on `date`, if one does.
-    fn starting(self, date: Date) -> Option<Span> {
+    /// The period that holds `date`.
+    pub(super) fn around(self, date: Date) -> Span {
         match self {
-            Self::Day => Some(Span::of(date, 1)),
-            Self::Week(first) => (date.weekday() == first).then(|| Span::of(date, 7)),
-            Self::Month => Some(date.month().span()).filter(|month| month.first == date),
+            Self::Day => Span::of(date, 1),
+            Self::Week(first) => Cycle::Week.around(date, first),
+            Self::Month => date.month().span(),
         }
     }
 
-    pub(super) fn wholly_in(self, span: Span) -> Vec<Span> {
-        span.days().filter_map(|date| self.starting(date)).filter(|p| p.last <= span.last).collect()
+    /// Whether these days of one period are all of it. Years 1 and 9999 may cut a week short.
+    pub(super) fn is_whole(self, days: Span) -> bool {
+        if matches!(self, Self::Week(_)) {
+            days.len() == 7
+        } else {
+            self.around(days.first) == days
+        }
     }
 }
 

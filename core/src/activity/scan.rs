@@ -7,6 +7,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::groups::Group;
 use super::tile::Tile;
 use super::{Activity, SharedBitmap};
 use crate::bitmap::storage::BLOCK;
@@ -33,6 +34,7 @@ pub(super) struct Control {
 pub(super) struct Scan<'s> {
     should_stop: Option<&'s ShouldStop>,
     among: Option<&'s [u8]>,
+    group: Option<&'s Group<'s>>,
     size: usize,
     rows: usize,
     /// A short first tile starts the others on a cache line. Large allocations are all skewed alike.
@@ -52,11 +54,13 @@ impl Activity<'_> {
     /// A pass over `size` bytes of each day.
     pub(super) fn scan_of(&self, size: usize, rows: usize) -> Scan<'_> {
         let among = self.among.as_ref().map(SharedBitmap::as_bytes);
-        let size = among.map_or(size, |among| size.min(among.len()));
+        let size =
+            among.filter(|_| self.group.is_none()).map_or(size, |among| size.min(among.len()));
         let work = size.saturating_mul(self.days.len());
         Scan {
             should_stop: self.control.should_stop.as_deref(),
             among,
+            group: self.group.as_ref(),
             size,
             rows,
             first_len: self.days[0].as_bytes().as_ptr().align_offset(WIDEST) % WIDEST,
@@ -102,6 +106,21 @@ impl<'s> Scan<'s> {
 
     /// Totals that each tile adds to.
     pub fn sum(
+        &self,
+        cells: usize,
+        add: impl Fn(Tile, &mut [&mut [u8]], &mut [u64]) + Sync,
+    ) -> Result<Vec<u64>> {
+        let Some(group) = self.group else { return self.sum_once(cells, add) };
+        group.totals(cells, |groups| {
+            self.sum_once(cells * groups.len(), |tile, rows, counts| {
+                for (users, counts) in groups.iter().zip(counts.chunks_mut(cells.max(1))) {
+                    add(tile.among(users.as_bytes()), rows, counts);
+                }
+            })
+        })
+    }
+
+    fn sum_once(
         &self,
         cells: usize,
         add: impl Fn(Tile, &mut [&mut [u8]], &mut [u64]) + Sync,

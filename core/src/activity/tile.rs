@@ -29,6 +29,20 @@ impl<'t> Tile<'t> {
         Self { start: bytes.start, end: bytes.end, len, kernel: Kernel::best(), among }
     }
 
+    pub fn among(self, among: &'t [u8]) -> Self {
+        Self { among: Some(among), ..self }
+    }
+
+    /// How many of this tile's users a day has. It copies nothing.
+    pub fn count(&self, day: &SharedBitmap) -> u64 {
+        let day = self.clip(day.as_bytes());
+        let Some(among) = self.among.map(|among| self.clip(among)) else {
+            return self.kernel.count(day);
+        };
+        let shared = day.len().min(among.len());
+        self.kernel.count_of(And, &day[..shared], &among[..shared])
+    }
+
     /// The part of a value in this tile, narrowed, and padded where the value is short.
     pub fn read<'v>(&self, value: &'v (impl AsRef<[u8]> + ?Sized)) -> Cow<'v, [u8]> {
         let present = self.clip(value.as_ref());
@@ -40,7 +54,9 @@ impl<'t> Tile<'t> {
         }
         let mut padded = [present, &ZEROS[present.len()..self.len]].concat();
         if let Some(among) = self.among {
-            self.kernel.apply(And, &mut padded, self.clip(among));
+            let among = self.clip(among);
+            self.kernel.apply(And, &mut padded, among);
+            padded[among.len()..].fill(0);
         }
         padded.into()
     }

@@ -56,7 +56,7 @@ impl Activity<'_> {
             for (count, days) in counts.iter_mut().zip(periods) {
                 *count += match days {
                     _ if days.iter().all(|day| day.strlen() <= tile.start) => 0,
-                    [day] => tile.kernel.count(&tile.read(day)),
+                    [day] => tile.count(day),
                     _ => {
                         tile.combine(gate, rows[0], days);
                         tile.kernel.count(rows[0])

@@ -44,7 +44,7 @@ impl Activity<'_> {
     }
 }
 
-pub type Query = Box<dyn FnOnce(&Activity<'static>) -> Result<Answer> + Send>;
+pub type Query = Box<dyn Fn(&Activity<'static>) -> Result<Answer> + Send>;
 pub type ReadQuery<V> = Result<Query, <V as Value>::Error>;
 
 pub enum Answer {
@@ -81,9 +81,9 @@ impl From<Streaks<'static>> for Answer {
 }
 
 pub(crate) fn query<T: Into<Answer>>(
-    run: impl FnOnce(&Activity<'static>) -> Result<T> + Send + 'static,
+    run: impl Fn(&Activity<'static>) -> Result<T> + Send + 'static,
 ) -> Query {
-    Box::new(|activity| run(activity).map(Into::into))
+    Box::new(move |activity| run(activity).map(Into::into))
 }
 
 /// An activity as a host holds it: with the map that it was loaded with, which may grow later.
@@ -93,9 +93,30 @@ pub struct Population {
     pub ids: Option<SharedIds>,
 }
 
+impl From<Activity<'static>> for Population {
+    fn from(activity: Activity<'static>) -> Self {
+        Self { ids: activity.ids().cloned().map(SharedIds::new), activity }
+    }
+}
+
 impl Population {
     pub fn between(&self, start: Date, end: Date) -> Result<Self> {
         Ok(Self { activity: self.activity.between(start, end)?, ids: self.ids.clone() })
+    }
+
+    /// Joins it with another: `name` is `extend`, or a BITOP.
+    pub fn join(&self, name: &str, other: &Self) -> Result<Self> {
+        let activity = match name {
+            "extend" => self.activity.extend(&other.activity)?,
+            _ => self.activity.combine(name.parse()?, &other.activity)?,
+        };
+        // It goes on sharing a map that has all of its users.
+        let has_all =
+            |shared: &&SharedIds| activity.ids().is_some_and(|ids| shared.snapshot().extends(ids));
+        match self.ids.iter().chain(&other.ids).find(has_all) {
+            Some(ids) => Ok(Self { ids: Some(ids.clone()), activity }),
+            None => Ok(activity.into()),
+        }
     }
 
     /// How many bytes its longest day had when it was loaded.

@@ -31,7 +31,26 @@ impl Load {
             shared.write_back(before, after)?;
         }
         // A frame's ids may have been given a map of their own.
-        let ids = self.ids.clone().or_else(|| activity.ids().cloned().map(SharedIds::new));
-        Ok(Population { activity, ids })
+        Ok(if self.ids.is_some() {
+            Population { activity, ids: self.ids.clone() }
+        } else {
+            activity.into()
+        })
+    }
+
+    /// Activities of one load, which share one map.
+    pub fn finish_each(
+        &self,
+        all: Vec<(String, Activity<'static>)>,
+    ) -> Result<Vec<(String, Population)>> {
+        let ids = all
+            .first()
+            .map(|(_, first)| self.finish(first.clone()))
+            .transpose()?
+            .and_then(|first| first.ids);
+        Ok(all
+            .into_iter()
+            .map(|(name, activity)| (name, Population { activity, ids: ids.clone() }))
+            .collect())
     }
 }

@@ -12,6 +12,7 @@ mod check_ins;
 mod data;
 mod ids;
 mod load;
+mod shared_options;
 mod sign_ins;
 mod value;
 

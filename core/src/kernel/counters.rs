@@ -5,7 +5,7 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::{Kernel, WIDEST, load};
+use super::{Kernel, WIDEST, lane_counts, load};
 
 /// Calls a loop with enough planes to count `rows`: for a month, a year, or the most there can be.
 macro_rules! with_planes {
@@ -24,9 +24,56 @@ impl Kernel {
         with_planes!(self.0, rows.len(), tally(rows, out));
     }
 
-    /// Each bit's last run and longest run of set rows. Under `grace`, the last row ends no run.
-    pub fn runs(self, rows: &[&[u8]], grace: bool, last: &mut [u16], longest: &mut [u16]) {
-        with_planes!(self.0, rows.len(), runs(rows, grace, last, longest));
+    /// The last and the longest run of set bits at each position. A run ends at each row whose
+    /// counterpart in `keeps` has that bit clear.
+    pub fn runs(self, rows: &[&[u8]], keeps: &[&[u8]], last: &mut [u16], longest: &mut [u16]) {
+        with_planes!(self.0, rows.len(), runs(rows, keeps, last, longest));
+    }
+
+    /// Adds to each row's count the runs that reach `length` there, or with `repeats` a multiple of it.
+    pub fn count_reaching(
+        self,
+        rows: &[&[u8]],
+        keeps: &[&[u8]],
+        length: u32,
+        repeats: bool,
+        counts: &mut [u64],
+    ) {
+        let highest = if repeats { length as usize } else { rows.len() };
+        with_planes!(self.0, highest, reaching(rows, keeps, length, repeats, counts));
+    }
+}
+
+#[inline(always)]
+fn reaching<S: Simd, const P: usize>(
+    simd: S,
+    rows: &[&[u8]],
+    keeps: &[&[u8]],
+    length: u32,
+    repeats: bool,
+    counts: &mut [u64],
+) {
+    let all_or_none = |is_all: bool| S::u8s::splat(simd, if is_all { u8::MAX } else { 0 });
+    let wanted: [S::u8s; P] = std::array::from_fn(|plane| all_or_none(length >> plane & 1 == 1));
+    let restarts = all_or_none(repeats);
+    let mut totals = vec![S::u64s::splat(simd, 0); rows.len()];
+    for at in 0..rows[0].len() / S::u8s::LEN {
+        let mut run = [all_or_none(false); P];
+        for ((row, keep), total) in rows.iter().zip(keeps).zip(&mut totals) {
+            let mut reached = load(simd, row, at);
+            increment::<S, P>(&mut run, reached);
+            for plane in 0..P {
+                reached &= !(run[plane] ^ wanted[plane]);
+            }
+            *total += lane_counts::<S>(reached);
+            let kept = load(simd, keep, at) & !(reached & restarts);
+            for plane in &mut run {
+                *plane &= kept;
+            }
+        }
+    }
+    for (count, total) in counts.iter_mut().zip(totals) {
+        *count += total.reduce_sum();
     }
 }
 
@@ -52,25 +99,21 @@ fn tally<S: Simd, const P: usize>(simd: S, rows: &[&[u8]], out: &mut [u16]) {
 fn runs<S: Simd, const P: usize>(
     simd: S,
     rows: &[&[u8]],
-    grace: bool,
+    keeps: &[&[u8]],
     last: &mut [u16],
     longest: &mut [u16],
 ) {
     let zero = S::u8s::splat(simd, 0);
     let step = S::u8s::LEN * 8;
-    let (strict, graced) = rows.split_at(rows.len() - usize::from(grace));
     for (at, (last, longest)) in last.chunks_mut(step).zip(longest.chunks_mut(step)).enumerate() {
         let mut run = [zero; P];
         let mut best = [zero; P];
-        for row in strict {
-            let set = load(simd, row, at);
-            extend::<S, P>(&mut run, &mut best, set);
-            for plane in &mut run {
-                *plane &= set;
-            }
-        }
-        for row in graced {
+        for (row, keep) in rows.iter().zip(keeps) {
             extend::<S, P>(&mut run, &mut best, load(simd, row, at));
+            let kept = load(simd, keep, at);
+            for plane in &mut run {
+                *plane &= kept;
+            }
         }
         spread(simd, run, last);
         spread(simd, best, longest);

@@ -5,6 +5,7 @@
 
 mod count;
 mod counters;
+mod funnel;
 mod list;
 mod logic;
 mod overlaps;
@@ -13,6 +14,7 @@ mod tests;
 
 use fearless_simd::{Level, prelude::*};
 
+pub(crate) use funnel::MOST_STEPS;
 pub(crate) use logic::{And, AndNot, Gate, NotAnd, Or, Xor};
 
 /// The widest vector, in bytes. Loops over rows take lengths that are a multiple of it.

@@ -159,7 +159,12 @@ fn counters() {
             let [mut tally, mut last, mut longest] =
                 [(); 3].map(|()| vec![9; rows[0].len() * 8 - 5]);
             kernel.tally(rows, &mut tally);
-            kernel.runs(rows, grace, &mut last, &mut longest);
+            let everyone = vec![u8::MAX; rows[0].len()];
+            let mut keeps = rows.to_vec();
+            if grace {
+                keeps[rows.len() - 1] = &everyone;
+            }
+            kernel.runs(rows, &keeps, &mut last, &mut longest);
             for bit in 0..tally.len() {
                 let mut bits = column(rows, bit);
                 bits.pop_if(|set| grace && !*set);

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use daybits::{BloomFilter, IdMap, SignIns, Table};
+use daybits::{Activity, BloomFilter, IdMap, SignIns, Table};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Ok(sign_ins) = String::from_utf8_lossy(data).parse::<SignIns>() {
@@ -18,8 +18,13 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Ok(filter) = BloomFilter::load(&saved) {
         let _ = (filter.contains("item"), filter.offsets("item"));
     }
+    if let Ok(activity) = Activity::load(&saved) {
+        let again = activity.save().unwrap();
+        assert_eq!(Activity::load(&again).unwrap().save().unwrap(), again);
+        let _ = activity.event_batches().count();
+    }
     if let Ok(table) = Table::load(&saved) {
         table.columns().into_iter().for_each(|name| drop(table.column(name).unwrap()));
-        let _ = (table.merge(&table), table.average());
+        let _ = (table.merge(&table), table.average(), table.groups());
     }
 });

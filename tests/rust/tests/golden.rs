@@ -1,6 +1,6 @@
 //! What users have stored opens, and is written back alike.
 
-use daybits::{BloomFilter, Column, IdMap, Result, SignIns, Table, Uids};
+use daybits::{Activity, BloomFilter, Column, IdMap, Result, SignIns, Table, Uids};
 
 fn golden(name: &str) -> Vec<u8> {
     std::fs::read(daybits_tests::root().join("tests/golden").join(name)).unwrap()
@@ -18,8 +18,15 @@ fn saved_forms() -> Result<()> {
     }
     let filter = BloomFilter::load(&golden("bloom.v1.bin"))?;
     assert_eq!((filter.contains("user:42"), filter.save()?), (true, golden("bloom.v1.bin")));
+    let activity = Activity::load(&golden("activity-ids.v1.bin"))?;
+    assert_eq!(
+        activity.to_events()?.0,
+        Uids::Text(["ada", "用户", "用户"].map(String::from).into())
+    );
+    assert_eq!(activity.save()?, golden("activity-ids.v1.bin"));
     for (name, column, expected) in [
         ("table-retention.v1.bin", "retained", Column::Counts(vec![2, 1, 1])),
+        ("table-extended.v1.bin", "complete", Column::Flags(vec![false, true, false, true])),
         ("table-leaderboard.v1.bin", "uid", Column::Uids(Uids::Text(vec!["用户".into()]))),
     ] {
         let table = Table::load(&golden(name))?;

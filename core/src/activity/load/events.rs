@@ -7,13 +7,15 @@
 //! So while they look too sparse, events wait in a list. They are set once enough have come, and
 //! otherwise the end decides between a map, a refusal and setting them anyway.
 
+use std::collections::BTreeMap;
+
 use super::assigner::Assigner;
 use super::growing_days::{GrowingDays, lengthen};
 use super::{LoadOptions, Missing, check_density, doubts};
 use crate::activity::{Activity, share};
 use crate::bitmap::mask;
 use crate::date::Span;
-use crate::error::{Result, ensure};
+use crate::error::{Quoted, Result, ensure};
 use crate::ids::IdSpace;
 use crate::{Bitmap, Date, Id, IdMap, memory};
 
@@ -22,6 +24,7 @@ const CHUNK: usize = 1024;
 const SMALL_IDS: u64 = 1 << 24;
 /// Larger ids are offsets while there is an event for every so many of them.
 const IDS_PER_EVENT: u64 = 64;
+const MOST_NAMES: usize = 1000;
 /// In a dictionary's offsets, a value that no event has used yet.
 const UNUSED: u32 = u32::MAX;
 
@@ -42,14 +45,22 @@ pub struct EventLoader {
     options: LoadOptions,
     bounds: Span,
     assigner: Assigner,
-    days: GrowingDays,
-    waiting: Vec<(Date, u32)>,
+    /// One for each named event, or else one for all. Batches go to the current one.
+    lanes: Vec<Lane>,
+    names: BTreeMap<String, usize>,
+    current: usize,
     /// Rows in all, and those in the range.
     rows: u64,
     events: u64,
     highest: u32,
     /// Present while the ids are offsets, but could yet be given a map.
     arrivals: Option<Arrivals>,
+}
+
+#[derive(Default)]
+struct Lane {
+    days: GrowingDays,
+    waiting: Vec<(Date, u32)>,
 }
 
 /// The order in which ids first came, which is the order of a map's offsets.
@@ -85,8 +96,9 @@ impl EventLoader {
             options: options.clone(),
             bounds: options.bounds()?,
             assigner: Assigner::new(options.shift, options)?,
-            days: GrowingDays::default(),
-            waiting: Vec::new(),
+            lanes: vec![Lane::default()],
+            names: BTreeMap::new(),
+            current: 0,
             rows: 0,
             events: 0,
             highest: 0,
@@ -143,6 +155,59 @@ impl EventLoader {
                 self.add_offsets(&chunk)?;
             }
         }
+    }
+
+    /// As [`add`](Self::add), with a third column that names each event. End with
+    /// [`finish_by_event`](Self::finish_by_event).
+    ///
+    /// # Errors
+    /// As that, and `Limit` past 1,000 names.
+    pub fn add_named<'i, 'n>(
+        &mut self,
+        uids: impl IntoIterator<Item: Into<Id<'i>>, IntoIter: ExactSizeIterator>,
+        dates: impl IntoIterator<Item = Date, IntoIter: ExactSizeIterator>,
+        names: impl IntoIterator<Item: Into<Id<'n>>, IntoIter: ExactSizeIterator>,
+    ) -> Result<()> {
+        let uids = uids.into_iter();
+        let dates = dates.into_iter();
+        let names = names.into_iter();
+        let lengths = [uids.len(), dates.len(), names.len()];
+        ensure!(
+            lengths == [lengths[0]; 3],
+            Mismatch,
+            "the ids, dates and events have {lengths:?} rows"
+        );
+        let mut rows = uids.zip(dates).zip(names).peekable();
+        let mut by_lane: Vec<Vec<(Id, Date)>> = Vec::new();
+        while rows.peek().is_some() {
+            for ((uid, date), name) in rows.by_ref().take(4 * CHUNK) {
+                let lane = self.lane_named(&name.into().as_text())?;
+                by_lane.resize_with(by_lane.len().max(lane + 1), Vec::new);
+                by_lane[lane].push((uid.into(), date));
+            }
+            for (lane, events) in by_lane.iter_mut().enumerate().filter(|lane| !lane.1.is_empty()) {
+                self.current = lane;
+                self.add(events.iter().map(|event| event.0), events.iter().map(|event| event.1))?;
+                events.clear();
+            }
+        }
+        self.current = 0;
+        Ok(())
+    }
+
+    fn lane_named(&mut self, name: &str) -> Result<usize> {
+        if let Some(&lane) = self.names.get(name) {
+            return Ok(lane);
+        }
+        ensure!(
+            self.names.len() < MOST_NAMES,
+            Limit,
+            "there are more than {MOST_NAMES} kinds of event, such as {}: is that the right column?",
+            Quoted(name)
+        );
+        self.names.insert(name.into(), self.lanes.len());
+        self.lanes.push(Lane::default());
+        Ok(self.lanes.len() - 1)
     }
 
     /// As [`add`](Self::add), for ids that are places in a dictionary. Each value is looked up
@@ -205,16 +270,22 @@ impl EventLoader {
         }
         self.highest = highest;
         self.events += events.len() as u64;
-        self.days.cover(span)?;
+        self.lanes[self.current].days.cover(span)?;
 
-        let days = self.days.span().map_or(0, Span::len) as u64;
+        let days: u64 = self
+            .lanes
+            .iter()
+            .filter_map(|lane| lane.days.span())
+            .map(|span| span.len() as u64)
+            .sum();
         let is_dense = check_density(days * (u64::from(highest) / 8 + 1), self.events).is_ok();
         if !is_dense || self.are_sparse() {
-            memory::reserve(&mut self.waiting, events.len())?;
-            self.waiting.extend_from_slice(events);
+            let waiting = &mut self.lanes[self.current].waiting;
+            memory::reserve(waiting, events.len())?;
+            waiting.extend_from_slice(events);
             return Ok(());
         }
-        let waiting = std::mem::take(&mut self.waiting);
+        let waiting = std::mem::take(&mut self.lanes[self.current].waiting);
         self.set(&waiting)?;
         self.set(events)
     }
@@ -230,7 +301,7 @@ impl EventLoader {
         } else {
             self.assigner.check(self.highest)?;
         }
-        self.days.set(events)
+        self.lanes[self.current].days.set(events)
     }
 
     /// Moves the events so far from their own ids to a new map's offsets, if that is allowed.
@@ -246,12 +317,12 @@ impl EventLoader {
             })
         };
         map(&mut { order })?;
-        for day in self.days.iter_mut() {
+        for day in self.lanes.iter_mut().flat_map(|lane| lane.days.iter_mut()) {
             let mut users = Bitmap::new(&day).offsets()?;
             map(&mut users)?;
             *day = Bitmap::from_offsets(&users)?.into_bytes();
         }
-        for events in self.waiting.chunks_mut(CHUNK) {
+        for events in self.lanes.iter_mut().flat_map(|lane| lane.waiting.chunks_mut(CHUNK)) {
             let mut users = Vec::from_iter(events.iter().map(|event| event.1));
             map(&mut users)?;
             events.iter_mut().zip(users).for_each(|(event, offset)| event.1 = offset);
@@ -265,26 +336,52 @@ impl EventLoader {
     /// # Errors
     /// `Missing` if no event is in the range, and `Limit` for ids too sparse to be offsets.
     pub fn finish<'a>(mut self) -> Result<Activity<'a>> {
+        ensure!(self.names.is_empty(), Invalid, "named events end with finish_by_event");
+        let span = self.settle()?;
+        self.activity_of(0, span)
+    }
+
+    /// An activity for each name, in their order. All have one range and the same offsets.
+    ///
+    /// # Errors
+    /// As [`finish`](Self::finish).
+    pub fn finish_by_event<'a>(mut self) -> Result<Vec<(String, Activity<'a>)>> {
+        ensure!(self.lanes[0].days.span().is_none(), Invalid, "some of these events have no name");
+        let span = self.settle()?;
+        let names = std::mem::take(&mut self.names).into_iter();
+        names.map(|(name, lane)| Ok((name, self.activity_of(lane, span)?))).collect()
+    }
+
+    /// Decides what the offsets are, and gives the range.
+    fn settle(&mut self) -> Result<Span> {
         ensure!(
             self.events > 0 || self.rows == 0 || self.options.missing == Missing::Empty,
             Missing,
             "none of these events is in the range {}",
             self.bounds
         );
-        let density =
-            |loader: &Self| check_density(loader.days.bytes_with(&loader.waiting), loader.events);
-        if self.are_sparse() || density(&self).is_err() {
+        if self.are_sparse() || self.check_density().is_err() {
             self.start_map()?;
         }
-        density(&self)?;
+        self.check_density()?;
         self.assigner.check(self.highest)?;
-        self.days.set(&self.waiting)?;
+        let spans = self.lanes.iter().filter_map(|lane| lane.days.span());
+        self.options.range(spans.flat_map(|span| [span.first, span.last]))
+    }
 
-        let ends = self.days.span().into_iter().flat_map(|span| [span.first, span.last]);
-        let span = self.options.range(ends)?;
-        self.days.cover(span)?;
-        let days = self.days.into_days().map(share).collect();
-        let activity = Activity::new(span, days, self.assigner.space);
+    fn check_density(&self) -> Result<()> {
+        check_density(
+            self.lanes.iter().map(|lane| lane.days.bytes_with(&lane.waiting)).sum(),
+            self.events,
+        )
+    }
+
+    fn activity_of<'a>(&mut self, lane: usize, span: Span) -> Result<Activity<'a>> {
+        let Lane { mut days, waiting } = std::mem::take(&mut self.lanes[lane]);
+        days.set(&waiting)?;
+        days.cover(span)?;
+        let days = days.into_days().map(share).collect();
+        let activity = Activity::new(span, days, self.assigner.space.clone());
         let mut warnings = doubts::stray_dates(&activity, &self.options);
         warnings.extend(doubts::empty_days(&activity, &self.options));
         warnings.extend(doubts::padded_ids(&activity, &self.options));

@@ -70,7 +70,10 @@ impl LoadOptions {
     }
 
     /// The range, with any end that was not given taken from `dates`.
-    fn range(&self, dates: impl IntoIterator<Item = Date, IntoIter: Clone>) -> Result<Span> {
+    pub(super) fn range(
+        &self,
+        dates: impl IntoIterator<Item = Date, IntoIter: Clone>,
+    ) -> Result<Span> {
         let dates = dates.into_iter();
         let start = self.start.or_else(|| dates.clone().min());
         let end = self.end.or_else(|| dates.max());
@@ -204,6 +207,9 @@ impl<'a> Activity<'a> {
             size,
             filter: None,
             among: None,
+            group: None,
+            scope: Default::default(),
+            excuses: Default::default(),
             control: Default::default(),
             skipped: Vec::new(),
             warnings: Vec::new(),
@@ -211,7 +217,7 @@ impl<'a> Activity<'a> {
     }
 
     /// Refuses a set bit that is past the guard, or that the map has no id for.
-    fn check_offsets(&self, max_offset: u32) -> Result<()> {
+    pub(super) fn check_offsets(&self, max_offset: u32) -> Result<()> {
         for day in &self.days {
             day.first_set_from(u64::from(max_offset) + 1)
                 .map_or(Ok(()), |at| check_offset(at, max_offset))?;

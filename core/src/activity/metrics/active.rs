@@ -24,14 +24,16 @@ counting_table! {
 
 pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
     let window = Window::read(call)?;
-    Ok(query(move |activity| activity.active(window)))
+    call.with_dated_options(query(move |activity| activity.active(window)))
 }
 
 /// A window's users.
 pub(super) struct WindowCount {
     /// A calendar window's period, or a rolling one's last day.
     pub days: Span,
+    pub date: Date,
     pub users: u64,
+    pub is_complete: bool,
 }
 
 impl Activity<'_> {
@@ -52,26 +54,51 @@ impl Activity<'_> {
     /// `Range` for a window of no days.
     pub fn active(&self, window: Window) -> Result<Table<Active>> {
         let question = Question::new(&SHAPE).with("window", window).with("range", self.span);
-        let counts = self.count_windows(window)?.into_iter();
-        let rows = counts.map(|WindowCount { days, users }| Cells { date: days.first, users });
-        Table::new(question, rows)
+        let counts = self.count_windows(window)?;
+        let rows = counts.iter().map(|&WindowCount { date, users, .. }| Cells { date, users });
+        Table::new(question, rows)?.scoped(self, counts.iter().map(|count| count.is_complete))
     }
 
     pub(super) fn count_windows(&self, window: Window) -> Result<Vec<WindowCount>> {
-        let with_days = |(days, users)| WindowCount { days, users };
         match window {
             Window::Calendar(period) => {
-                let periods = period.wholly_in(self.span);
+                let periods = self.periods(period);
                 let counts = self.count_each(Or, &self.days_of_each(&periods)?)?;
-                memory::collect(periods.into_iter().zip(counts).map(with_days))
+                memory::collect(periods.into_iter().zip(counts).map(|(days, users)| {
+                    let date = period.around(days.first).first;
+                    WindowCount { days, date, users, is_complete: period.is_whole(days) }
+                }))
             }
             Window::Rolling(1) => self.count_windows(Window::Calendar(Period::Day)),
             Window::Rolling(width) => {
                 ensure!(width > 0, Range, "a window has at least one day");
-                let ends = self.span.days().skip(width as usize - 1).map(|end| Span::of(end, 1));
-                memory::collect(ends.zip(self.count_rolling(width as usize)?).map(with_days))
+                let unfinished = self.days.len().min(width as usize - 1);
+                let skipped = if self.scope.partial { 0 } else { unfinished };
+                let mut counts = self.count_from_start(unfinished - skipped)?;
+                counts.extend(self.count_rolling(width as usize)?);
+                let ends = self.span.days().enumerate().skip(skipped);
+                memory::collect(ends.zip(counts).map(|((day, date), users)| WindowCount {
+                    days: Span::of(date, 1),
+                    date,
+                    users,
+                    is_complete: day >= unfinished,
+                }))
             }
         }
+    }
+
+    /// The users of the first day, of the first two, and so on.
+    fn count_from_start(&self, days: usize) -> Result<Vec<u64>> {
+        if days == 0 {
+            return Ok(Vec::new());
+        }
+        self.scan(1).sum(days, |tile, rows, counts| {
+            rows[0].fill(0);
+            for (count, day) in counts.iter_mut().zip(self.days.chunks(1)) {
+                tile.fold(Or, rows[0], day);
+                *count += tile.kernel.count(rows[0]);
+            }
+        })
     }
 
     /// Cut the days into blocks as long as the window. Each window is then the tail of one block and

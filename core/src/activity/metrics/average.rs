@@ -1,9 +1,11 @@
 //! Retention at each age, over all cohorts.
 
+use std::collections::BTreeMap;
+
 use super::retention::{self, Retention};
+use crate::Table;
 use crate::activity::table::{counting_table, ratio};
 use crate::error::{Result, ensure};
-use crate::{Table, memory};
 
 counting_table! {
     kind: "average",
@@ -33,18 +35,23 @@ impl<R> Table<R> {
     /// `Invalid` for any other table.
     pub fn average(&self) -> Result<Table<Average>> {
         let is_retention = self.kind() == retention::SHAPE.kind;
-        ensure!(is_retention, Invalid, "only a retention table has an average");
-        // The first cohort has every age, in order.
-        let mut ages: Vec<Cells> = Vec::new();
-        for Retention { age, size, retained, .. } in self.records().cells().map(Retention::read) {
-            match ages.get_mut(age as usize) {
-                Some(sums) => {
-                    sums.size = sums.size.saturating_add(size);
-                    sums.retained = sums.retained.saturating_add(retained);
-                }
-                None => memory::push(&mut ages, Cells { age, size, retained })?,
+        ensure!(is_retention, Invalid, "only a retention table with no brackets has an average");
+        let groups = self.groups()?;
+        if !groups.is_empty() {
+            let averages = groups.into_iter().map(|(name, table)| Ok((name, table.average()?)));
+            return Table::of_groups(averages.collect::<Result<_>>()?);
+        }
+        let mut sums = BTreeMap::<u32, [u64; 2]>::new();
+        for (row, cells) in self.records().cells().enumerate() {
+            // An unfinished period would pull its age's rate down.
+            if self.complete().is_none_or(|complete| complete[row]) {
+                let cell = Retention::read(cells);
+                let [size, retained] = sums.entry(cell.age).or_default();
+                *size = size.saturating_add(cell.size);
+                *retained = retained.saturating_add(cell.retained);
             }
         }
-        Table::new(self.records().question.for_shape(&SHAPE), ages.into_iter())
+        let ages = sums.into_iter().map(|(age, [size, retained])| Cells { age, size, retained });
+        Table::new(self.records().question.for_shape(&SHAPE), ages)
     }
 }

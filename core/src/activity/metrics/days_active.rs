@@ -3,8 +3,9 @@
 use crate::activity::table::{Question, counting_table};
 use crate::activity::tile::as_slices;
 use crate::date::Span;
+use crate::error::ensure;
 use crate::host::{ActivityValue, Call, ReadQuery, query};
-use crate::{Activity, Date, Result, Table};
+use crate::{Activity, Bitmap, Date, Result, Table};
 
 counting_table! {
     kind: "days_active",
@@ -24,7 +25,14 @@ counting_table! {
 pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
     let start = call.argument("start")?;
     let end = call.argument("end")?;
-    Ok(query(move |activity| activity.days_active(start, end)))
+    call.with_groups(query(move |activity| activity.days_active(start, end)))
+}
+
+pub(super) fn read_users<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
+    let days = call.argument("days")?;
+    let start = call.argument("start")?;
+    let end = call.argument("end")?;
+    Ok(query(move |all| Ok(all.identify(all.users_at_least(days, start, end)?))))
 }
 
 impl Activity<'_> {
@@ -43,5 +51,24 @@ impl Activity<'_> {
         })?;
         let rows = (0..).zip(counts).skip(1).map(|(days, users)| Cells { days, users });
         Table::new(Question::new(&SHAPE).with("range", span), rows)
+    }
+
+    /// The offsets that were active on at least `days` days from `start` to `end`.
+    ///
+    /// # Errors
+    /// `Range` for 0 days, or unless the whole range was loaded.
+    pub fn users_at_least(&self, days: u32, start: Date, end: Date) -> Result<Bitmap> {
+        ensure!(days > 0, Range, "give 1 day or more: everyone has at least 0");
+        let all = self.days_of(Span::new(start, end)?)?;
+        self.scan(all.len()).bitmap(|tile, rows| {
+            tile.gather(rows, all);
+            let mut tallies = vec![0; tile.len * 8];
+            tile.kernel.tally(&as_slices(rows), &mut tallies);
+            for (byte, users) in rows[0].iter_mut().zip(tallies.as_chunks::<8>().0) {
+                *byte = users
+                    .iter()
+                    .fold(0, |bits, &tally| bits << 1 | u8::from(u32::from(tally) >= days));
+            }
+        })
     }
 }

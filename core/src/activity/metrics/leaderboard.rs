@@ -82,7 +82,7 @@ pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
     let top = call.option_or("top", 10)?;
     let by = call.option_or("by", RankBy::Current)?;
     let grace = call.option_or("grace", false)?;
-    Ok(query(move |activity| activity.leaderboard(today, top, by, grace)))
+    call.with_excuses(query(move |activity| activity.leaderboard(today, top, by, grace)))
 }
 
 impl<'t> Leader<'t> {
@@ -140,27 +140,23 @@ impl Activity<'_> {
         by: RankBy,
         grace: bool,
     ) -> Result<Table<Leader<'static>>> {
-        let days = self.days_up_to(today)?;
+        let runs = self.run_days(today, grace)?;
         let ranking = Ranking { by, top, space: &self.space };
         let new_shortlist = || Ok(Shortlist { ranking, candidates: Vec::new(), bar: 1 });
-        let scan = self.scan(days.len());
+        let scan = self.scan(runs.scratch_rows());
         let shortlists =
             scan.run(std::iter::repeat(()), new_shortlist, |tile, rows, (), list| {
-                list.consider(tile.start * 8, &TileStreaks::new(tile, rows, days, grace))
+                list.consider(tile.start * 8, &TileStreaks::new(tile, rows, &runs))
             })?;
 
         let mut best = memory::collect(shortlists.into_iter().flat_map(|list| list.candidates))?;
         best.sort_unstable_by_key(|candidate| ranking.order(candidate));
         best.truncate(top);
 
-        let days_to_truncate = self.days_to_truncate(today, grace)?;
         let rows = best.iter().map(|&Candidate { offset, current, longest }| {
             // A run that starts on the first day may have started earlier.
-            let first_days = by.pick(
-                days_to_truncate,
-                &days_to_truncate[..days_to_truncate.len().min(longest.into())],
-            );
-            let truncated = first_days.iter().all(|day| day.getbit(offset));
+            let (first_run, is_current) = runs.first_run(offset);
+            let truncated = by.pick(is_current, first_run == longest);
             UserStreak::cells(current, longest, truncated)
         });
         let offsets = memory::collect(best.iter().map(|candidate| candidate.offset))?;

@@ -1,9 +1,11 @@
 //! Where each period's users came from, and who left.
 
 use crate::activity::table::{Question, counting_table};
+use crate::error::error;
 use crate::host::{ActivityValue, Call, ReadQuery, query};
 use crate::kernel::{And, AndNot, Or};
-use crate::{Activity, Date, Period, Result, Table};
+use crate::words::word_enum;
+use crate::{Activity, Bitmap, Date, Period, Result, Table};
 
 counting_table! {
     kind: "lifecycle",
@@ -29,8 +31,34 @@ counting_table! {
 pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
     let period = Period::read(call)?.unwrap_or_default();
     let known_before = call.users("known_before")?;
-    Ok(query(move |activity| {
+    call.with_dated_options(query(move |activity| {
         activity.lifecycle(period, activity.known_offsets(known_before.as_ref())?.as_bytes())
+    }))
+}
+
+word_enum! {
+    /// A column of the lifecycle table.
+    #[non_exhaustive]
+    pub enum LifecycleState("the state") {
+        /// Active now, and never before.
+        New = "new",
+        /// Active now and in the period before.
+        Returning = "returning",
+        /// Active now, and earlier, but not in the period before.
+        Resurrected = "resurrected",
+        /// Active in the period before, and not now.
+        Dormant = "dormant",
+    }
+}
+
+pub(super) fn read_cell<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
+    let start = call.argument("start")?;
+    let state = call.argument::<String>("state")?.parse()?;
+    let period = Period::read(call)?.unwrap_or_default();
+    let known_before = call.users("known_before")?;
+    call.with_partial(query(move |all| {
+        let known = all.known_offsets(known_before.as_ref())?;
+        Ok(all.identify(all.lifecycle_users(start, state, period, known.as_bytes())?))
     }))
 }
 
@@ -41,7 +69,7 @@ impl Activity<'_> {
     /// # Errors
     /// Only as [any query](Activity#errors) can fail.
     pub fn lifecycle(&self, period: Period, known_before: &[u8]) -> Result<Table<Lifecycle>> {
-        let periods = period.wholly_in(self.span);
+        let periods = self.periods(period);
         let history = self.days_before(&periods);
         let days_of_periods = self.days_of_each(&periods)?;
 
@@ -66,13 +94,53 @@ impl Activity<'_> {
             let [active_before, ..] = counts[index - 1];
             let [active, new, returning] = counts[index];
             Cells {
-                date: periods[index].first,
+                date: period.around(periods[index].first).first,
                 new,
                 returning,
                 resurrected: active - new - returning,
                 dormant: active_before - returning,
             }
         });
-        Table::new(Question::new(&SHAPE).with("period", period).with("range", self.span), rows)
+        let question = Question::new(&SHAPE).with("period", period).with("range", self.span);
+        let complete =
+            periods.windows(2).map(|pair| pair.iter().all(|&days| period.is_whole(days)));
+        Table::new(question, rows)?.scoped(self, complete)
+    }
+
+    /// The offsets behind one cell of [`lifecycle`](Self::lifecycle). `start` is its row's date.
+    ///
+    /// # Errors
+    /// `Range` if the table has no such row.
+    pub fn lifecycle_users(
+        &self,
+        start: Date,
+        state: LifecycleState,
+        period: Period,
+        known_before: &[u8],
+    ) -> Result<Bitmap> {
+        let periods = self.periods(period);
+        let pair = periods.windows(2).find(|pair| pair[1].first == start).ok_or_else(|| {
+            error!(Range, "the table has no row for a {period} that starts on {start}")
+        })?;
+        let days_before = self.days_of(pair[0])?;
+        let days_now = self.days_of(pair[1])?;
+        let history = self.days_before(&pair[1..]);
+        self.scan(2).bitmap(|tile, rows| {
+            let [users, other] = rows else { return };
+            let is_dormant = state == LifecycleState::Dormant;
+            tile.combine(Or, users, if is_dormant { days_before } else { days_now });
+            tile.combine(Or, other, if is_dormant { days_now } else { days_before });
+            match state {
+                LifecycleState::Returning => return tile.kernel.fold(And, users, &[other]),
+                _ => tile.kernel.fold(AndNot, users, &[other]),
+            }
+            other.copy_from_slice(&tile.read(known_before));
+            tile.fold(Or, other, history);
+            match state {
+                LifecycleState::New => tile.kernel.fold(AndNot, users, &[other]),
+                LifecycleState::Resurrected => tile.kernel.fold(And, users, &[other]),
+                _ => (),
+            }
+        })
     }
 }

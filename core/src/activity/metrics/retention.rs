@@ -6,6 +6,7 @@
 
 use std::{borrow::Cow, str::FromStr};
 
+use super::brackets::Ages;
 use crate::activity::SharedBitmap;
 use crate::activity::table::{Question, counting_table, ratio};
 use crate::activity::tile::{Tile, as_slices};
@@ -95,14 +96,21 @@ impl FromStr for Cohort<'_> {
 
 pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
     let options = OwnedOptions::read(call)?;
-    Ok(query(move |activity| options.lend(activity, |options| activity.retention(options))))
+    let brackets = call.option::<Vec<Ages>>("brackets")?;
+    let brackets = brackets.map(|all| Vec::from_iter(all.into_iter().map(|ages| ages.0)));
+    call.with_dated_options(query(move |activity| {
+        options.lend(activity, |options| match &brackets {
+            Some(brackets) => activity.retention_brackets(brackets, options).map(Table::untyped),
+            None => activity.retention(options).map(Table::untyped),
+        })
+    }))
 }
 
 pub(super) fn read_cell<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
     let start = call.argument("start")?;
     let age = call.argument("age")?;
     let options = OwnedOptions::read(call)?;
-    Ok(query(move |activity| {
+    call.with_partial(query(move |activity| {
         options.lend(activity, |options| activity.retained_users(start, age, options))
     }))
 }
@@ -184,11 +192,16 @@ impl Activity<'_> {
         let (sizes, mut retained) = counts.split_at(cohorts);
         let rows = (0..cohorts).flat_map(|index| {
             let by_age = retained.split_off(..plan.ages(index)).unwrap_or_default();
-            let cohort = plan.periods[index].first;
+            let cohort = options.period.around(plan.periods[index].first).first;
             let size = if plan.is_symmetric { by_age[0] } else { sizes[index] };
             (0..).zip(by_age).map(move |(age, &retained)| Cells { cohort, age, size, retained })
         });
-        Table::new(self.retention_question(options), rows)
+        let is_whole = |days: &Span| options.period.is_whole(*days);
+        let complete = (0..cohorts).flat_map(|index| {
+            let is_cohort_whole = is_whole(&plan.periods[index]);
+            plan.periods[index..].iter().map(move |days| is_cohort_whole && is_whole(days))
+        });
+        Table::new(self.retention_question(options), rows)?.scoped(self, complete)
     }
 
     /// The offsets that are retained in one cell. `start` is the first day of its cohort.
@@ -225,7 +238,8 @@ impl Activity<'_> {
         let sides = Sides::align(self, options)?;
         let plan = Plan::new(&sides, options)?;
         let has_cell = |&index: &usize| {
-            plan.periods[index].first == start && (age as usize) < plan.ages(index)
+            options.period.around(plan.periods[index].first).first == start
+                && (age as usize) < plan.ages(index)
         };
         let cohort = (0..plan.cohorts.len()).find(has_cell).ok_or_else(|| {
             error!(Range, "the table has no cell for a cohort that starts on {start}, at age {age}")
@@ -238,7 +252,7 @@ impl Activity<'_> {
         Ok(sides.members.identify(offsets))
     }
 
-    fn retention_question(&self, options: &RetentionOptions) -> Question {
+    pub(super) fn retention_question(&self, options: &RetentionOptions) -> Question {
         let cohort = match options.cohort {
             Cohort::Active => "active users".into(),
             Cohort::FirstSeen => "first-seen users".into(),
@@ -255,14 +269,14 @@ impl Activity<'_> {
 }
 
 /// The activities of one question. Only a cohort's users count, so all take the cohort's offsets.
-struct Sides<'s> {
-    asked: Activity<'s>,
-    members: &'s Activity<'s>,
-    returns: Cow<'s, Activity<'s>>,
+pub(super) struct Sides<'s> {
+    pub asked: Activity<'s>,
+    pub members: &'s Activity<'s>,
+    pub returns: Cow<'s, Activity<'s>>,
 }
 
 impl<'s> Sides<'s> {
-    fn align(asked: &'s Activity<'s>, options: &RetentionOptions<'s>) -> Result<Self> {
+    pub fn align(asked: &'s Activity<'s>, options: &RetentionOptions<'s>) -> Result<Self> {
         let members = if let Cohort::Of(members) = options.cohort { members } else { asked };
         let returns = options.then.unwrap_or(asked);
         for other in [members, returns] {
@@ -285,10 +299,10 @@ impl<'s> Sides<'s> {
 type Days<'p> = &'p [SharedBitmap<'p>];
 
 /// The days behind each cohort and each return.
-struct Plan<'p> {
+pub(super) struct Plan<'p> {
     /// From the first cohort's on.
-    periods: Vec<Span>,
-    cohorts: Vec<Days<'p>>,
+    pub periods: Vec<Span>,
+    pub cohorts: Vec<Days<'p>>,
     returns: Vec<Days<'p>>,
     mode: RetentionMode,
     /// Only for first-seen cohorts.
@@ -305,7 +319,7 @@ struct History<'p> {
 }
 
 impl<'p> Plan<'p> {
-    fn new(sides: &'p Sides, options: &RetentionOptions<'p>) -> Result<Self> {
+    pub fn new(sides: &'p Sides, options: &RetentionOptions<'p>) -> Result<Self> {
         let is_first_seen = matches!(options.cohort, Cohort::FirstSeen);
         ensure!(
             is_first_seen || options.known_before.is_empty(),
@@ -313,7 +327,7 @@ impl<'p> Plan<'p> {
             "known_before applies only to the cohort \"first_seen\""
         );
         let Sides { asked, members, returns } = sides;
-        let periods = periods_from_first_cohort(asked.span, members.span, options.period)?;
+        let periods = periods_from_first_cohort(asked, members.span, options.period)?;
         let cohorts = periods.partition_point(|period| period.last <= members.span.last);
         let history =
             History { known_before: options.known_before, days: asked.days_before(&periods) };
@@ -372,11 +386,23 @@ impl<'p> Plan<'p> {
         as_slices(rows).into_iter().map(Cow::from).collect()
     }
 
+    pub fn is_first_seen(&self) -> bool {
+        self.history.is_some()
+    }
+
+    pub fn gather_history(&self, tile: Tile, seen: &mut [u8]) {
+        if let Some(history) = self.history {
+            seen.copy_from_slice(&tile.read(history.known_before));
+            tile.fold(Or, seen, history.days);
+        }
+    }
+
     fn gather_cohorts(&self, tile: Tile, cohorts: &mut [&mut [u8]], seen: &mut [u8]) {
         tile.gather_periods(cohorts, &self.cohorts);
-        let Some(history) = self.history else { return };
-        seen.copy_from_slice(&tile.read(history.known_before));
-        tile.fold(Or, seen, history.days);
+        if !self.is_first_seen() {
+            return;
+        }
+        self.gather_history(tile, seen);
         for cohort in cohorts {
             tile.kernel.fold(AndNot, cohort, &[seen]);
             tile.kernel.fold(Or, seen, &[cohort]);
@@ -418,14 +444,15 @@ impl<'p> Plan<'p> {
     }
 }
 
-/// The whole periods of `range`, from the first that `members` has a cohort for.
-fn periods_from_first_cohort(range: Span, members: Span, period: Period) -> Result<Vec<Span>> {
+/// The periods that get rows, from the first that `members` has a cohort for.
+fn periods_from_first_cohort(asked: &Activity, members: Span, period: Period) -> Result<Vec<Span>> {
+    let range = asked.span;
     ensure!(
         range.overlap(members).is_some(),
         Range,
         "the cohorts' days, {members}, are all outside {range}"
     );
-    let mut periods = period.wholly_in(range);
+    let mut periods = asked.periods(period);
     for &period in &periods {
         ensure!(
             period.overlap(members).is_none_or(|part| part == period),

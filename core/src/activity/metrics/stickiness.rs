@@ -30,7 +30,7 @@ fn mean(sum: u64, days: u32) -> f64 {
 
 pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
     let window = Window::read(call)?;
-    Ok(query(move |activity| activity.stickiness(window)))
+    call.with_dated_options(query(move |activity| activity.stickiness(window)))
 }
 
 impl Activity<'_> {
@@ -41,11 +41,12 @@ impl Activity<'_> {
     pub fn stickiness(&self, window: Window) -> Result<Table<Stickiness>> {
         let question = Question::new(&SHAPE).with("window", window).with("range", self.span);
         let daily = self.count_windows(Window::Rolling(1))?;
-        let rows = self.count_windows(window)?.into_iter().map(|WindowCount { days, users }| {
+        let counts = self.count_windows(window)?;
+        let rows = counts.iter().map(|&WindowCount { days, date, users, .. }| {
             let first = days.first.days_since(self.span.first) as usize;
             let dau_sum = daily[first..][..days.len()].iter().map(|day| day.users).sum();
-            Cells { date: days.first, days: days.len() as u32, dau_sum, users }
+            Cells { date, days: days.len() as u32, dau_sum, users }
         });
-        Table::new(question, rows)
+        Table::new(question, rows)?.scoped(self, counts.iter().map(|count| count.is_complete))
     }
 }

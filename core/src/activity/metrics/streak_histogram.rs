@@ -1,13 +1,15 @@
 //! How many users have a current streak of each length.
 //!
-//! No user's streak is worked out. ANDing the days from today backwards leaves, after n days,
+//! With no day excused, no streak is worked out. ANDing the days from today backwards leaves, after n days,
 //! those whose streak is at least n long; the difference of two such counts is one length.
 
+use super::streaks::TileStreaks;
 use crate::activity::SharedBitmap;
+use crate::activity::excuses::RunDays;
 use crate::activity::table::counting_table;
 use crate::activity::tile::Tile;
 use crate::host::{ActivityValue, Call, ReadQuery, query};
-use crate::{Activity, Date, Result, Table};
+use crate::{Activity, Date, Excuses, Result, Table};
 
 /// How many days a chain reads together.
 const STREAMS: usize = 6;
@@ -32,7 +34,8 @@ counting_table! {
 pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
     let today = call.argument("today")?;
     let grace = call.option_or("grace", false)?;
-    Ok(query(move |activity| activity.streak_histogram(today, grace)))
+    let query = call.with_groups(query(move |activity| activity.streak_histogram(today, grace)))?;
+    call.with_excuses(query)
 }
 
 impl Activity<'_> {
@@ -42,7 +45,31 @@ impl Activity<'_> {
     /// # Errors
     /// `Range` if `today` was not loaded.
     pub fn streak_histogram(&self, today: Date, grace: bool) -> Result<Table<StreakLength>> {
-        let mut latest_first = self.days_up_to(today)?.to_vec();
+        let runs = self.run_days(today, grace)?;
+        let users = match self.excuses == Excuses::default() {
+            true => self.count_strict_streaks(runs.days, grace)?,
+            false => self.count_streaks(&runs)?,
+        };
+        let rows = (1..).zip(users).map(|(length, users)| Cells {
+            length,
+            users,
+            truncated: length as usize >= runs.least_to_reach_start,
+        });
+        Table::new(self.streak_question(&SHAPE, today, grace), rows)
+    }
+
+    /// How many users have each length from 1, by working out each one's.
+    fn count_streaks(&self, runs: &RunDays) -> Result<Vec<u64>> {
+        let mut counts =
+            self.scan(runs.scratch_rows()).sum(runs.days.len() + 1, |tile, rows, counts| {
+                let lengths = TileStreaks::new(tile, rows, runs).current;
+                lengths.into_iter().for_each(|length| counts[usize::from(length)] += 1);
+            })?;
+        Ok(counts.split_off(1))
+    }
+
+    fn count_strict_streaks(&self, days: &[SharedBitmap], grace: bool) -> Result<Vec<u64>> {
+        let mut latest_first = days.to_vec();
         latest_first.reverse();
         let days = latest_first.len();
 
@@ -61,12 +88,7 @@ impl Activity<'_> {
             _ => from_today[length],
         };
 
-        let rows = (1..=days).map(|length| Cells {
-            length: length as u32,
-            truncated: length + usize::from(grace) >= days,
-            users: longer_than(length - 1) - longer_than(length),
-        });
-        Table::new(self.streak_question(&SHAPE, today, grace), rows)
+        Ok((1..=days).map(|length| longer_than(length - 1) - longer_than(length)).collect())
     }
 }
 

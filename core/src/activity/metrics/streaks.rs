@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use crate::activity::SharedBitmap;
+use crate::activity::excuses::RunDays;
 use crate::activity::table::{Field, Question, ReadColumn, Records, Shape};
-use crate::activity::tile::{Tile, as_slices};
+use crate::activity::tile::Tile;
 use crate::error::{Error, Quoted, Result, ensure};
 use crate::host::{ActivityValue, Call, ReadQuery, query};
 use crate::kernel::And;
@@ -46,7 +47,7 @@ pub(super) const SHAPE: Shape = Shape {
 pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
     let today = call.argument("today")?;
     let grace = call.option_or("grace", false)?;
-    Ok(query(move |activity| activity.streaks(today, grace)))
+    call.with_excuses(query(move |activity| activity.streaks(today, grace)))
 }
 
 impl<'t> UserStreak<'t> {
@@ -157,13 +158,7 @@ impl<'a> Activity<'a> {
         grace: bool,
     ) -> Question {
         let question = Question::new(shape).with("today", today).with("start", self.start());
-        question.with_flag("grace", grace)
-    }
-
-    /// The days that a streak has to cover to reach the first one.
-    pub(super) fn days_to_truncate(&self, today: Date, grace: bool) -> Result<&[SharedBitmap<'a>]> {
-        let days = self.days_up_to(today)?;
-        Ok(&days[..days.len() - usize::from(grace)])
+        question.with_flag("grace", grace).qualified(&self.excuses)
     }
 }
 
@@ -174,11 +169,12 @@ pub(super) struct TileStreaks {
 }
 
 impl TileStreaks {
-    pub fn new(tile: Tile, rows: &mut [&mut [u8]], days: &[SharedBitmap], grace: bool) -> Self {
+    pub fn new(tile: Tile, rows: &mut [&mut [u8]], runs: &RunDays) -> Self {
         let mut current = vec![0; tile.len * 8];
         let mut longest = vec![0; tile.len * 8];
-        tile.gather(rows, days);
-        tile.kernel.runs(&as_slices(rows), grace, &mut current, &mut longest);
+        runs.read(tile, rows, |active, keeps| {
+            tile.kernel.runs(active, keeps, &mut current, &mut longest)
+        });
         Self { current, longest }
     }
 }
@@ -241,10 +237,10 @@ impl Streaks<'_> {
         let len = self.len;
         let fit = current.len() == len && longest.len() == len;
         ensure!(fit, Mismatch, "each buffer takes {len} rows");
-        let days = &self.activity.days;
+        let runs = self.run_days()?;
         let among = self.activity.among.as_ref();
         let size = among.map_or(len.div_ceil(8), SharedBitmap::strlen);
-        let scan = self.activity.scan_of(size, days.len());
+        let scan = self.activity.scan_of(size, runs.scratch_rows());
 
         let parts = scan.ranges().map(|bytes| {
             let rows = match among {
@@ -255,13 +251,12 @@ impl Streaks<'_> {
         });
         scan.write(parts, |tile, rows, [current, longest]| {
             match among {
-                None => {
-                    tile.gather(rows, days);
-                    tile.kernel.runs(&as_slices(rows), self.grace, current, longest);
-                }
+                None => runs.read(tile, rows, |active, keeps| {
+                    tile.kernel.runs(active, keeps, current, longest)
+                }),
                 Some(_) if current.is_empty() => (),
                 Some(among) => {
-                    let everyone = TileStreaks::new(tile, rows, days, self.grace);
+                    let everyone = TileStreaks::new(tile, rows, &runs);
                     let chosen = Bitmap::new(tile.clip(among.as_bytes())).offsets()?;
                     for (row, at) in chosen.into_iter().enumerate() {
                         current[row] = everyone.current[at as usize];
@@ -286,10 +281,14 @@ impl Streaks<'_> {
     /// # Errors
     /// Only as [any query](Activity#errors) can fail.
     pub fn truncated(&self) -> Result<Vec<bool>> {
-        let days = self.activity.days_to_truncate(self.activity.end(), self.grace)?;
-        let reaching = self.activity.users_of(And, days)?;
-        let offsets = self.offsets()?.into_iter();
-        memory::collect(offsets.map(|at| days.is_empty() || reaching.getbit(at)))
+        let runs = self.run_days()?;
+        let scan = self.activity.scan_of(self.activity.reach(), 1 + runs.scratch_rows());
+        let reaching = scan.bitmap(|tile, rows| {
+            let [unbroken, rows @ ..] = rows else { return };
+            unbroken.fill(u8::MAX);
+            runs.read(tile, rows, |_, keeps| tile.kernel.fold(And, unbroken, keeps));
+        })?;
+        memory::collect(self.offsets()?.into_iter().map(|at| reaching.getbit(at)))
     }
 
     /// All four columns, as a table that can be saved and merged.
@@ -302,6 +301,10 @@ impl Streaks<'_> {
         let rows =
             (0..self.len).map(|at| UserStreak::cells(current[at], longest[at], truncated[at]));
         Ok(Table::new(self.question(), rows)?.with_uids(self.uids()?))
+    }
+
+    fn run_days(&self) -> Result<RunDays<'_>> {
+        self.activity.run_days(self.activity.end(), self.grace)
     }
 
     fn question(&self) -> Question {

@@ -1,7 +1,7 @@
 //! Adding up the tables of two shards of users.
 
 use super::{Records, Table};
-use crate::error::{Error, Result, error};
+use crate::error::{Error, Result, ensure, error};
 use crate::memory;
 
 impl<R> Table<R> {
@@ -24,8 +24,20 @@ impl<R> Table<R> {
         if self.question != other.question {
             return Err(unlike(self.records(), other.records()));
         }
+        let names =
+            |table: &Self| Vec::from_iter(table.extras.groups.iter().map(|group| group.0.clone()));
+        ensure!(
+            names(self) == names(other),
+            Mismatch,
+            "only tables with the same groups, in one order, merge"
+        );
+        if !self.extras.groups.is_empty() {
+            let pairs = self.groups()?.into_iter().zip(other.groups()?);
+            let merged = pairs.map(|((name, ours), (_, theirs))| Ok((name, ours.merge(&theirs)?)));
+            return Self::of_groups(merged.collect::<Result<_>>()?);
+        }
         let merged = (self.question.shape.merge)(self.records(), other.records())?;
-        Ok(merged.with_rows())
+        Ok(merged.with_row_type())
     }
 }
 
@@ -46,7 +58,8 @@ pub(in crate::activity) fn add_counts(
             *sum = sum.saturating_add(*more);
         }
     }
-    Ok(Table::of_cells(ours.question.clone(), cells))
+    let complete = ours.complete.map(memory::copied).transpose()?;
+    Ok(Table::of_cells(ours.question.clone(), cells).with_complete(complete))
 }
 
 fn unlike(ours: Records, theirs: Records) -> Error {

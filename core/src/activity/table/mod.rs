@@ -3,6 +3,7 @@
 //! A table keeps whole numbers only, row after row. Rates are worked out when they are read, so
 //! the tables of two shards of users add up to exactly the table of all of them.
 
+mod extras;
 mod merge;
 mod question;
 mod saved;
@@ -14,6 +15,7 @@ pub(super) use merge::add_counts;
 pub(super) use question::Question;
 pub(super) use shape::{Cell, Field, ReadColumn, Shape, counting_table, ratio};
 
+use self::extras::Extras;
 use crate::error::{Quoted, Result, ensure, error};
 use crate::{Date, Uids, memory};
 
@@ -24,6 +26,7 @@ pub struct Table<R = ()> {
     title: String,
     cells: Vec<u64>,
     uids: Uids,
+    extras: Extras,
     row: PhantomData<R>,
 }
 
@@ -41,7 +44,7 @@ pub enum Column {
     Rates(Vec<f64>),
     /// Yes or no.
     Flags(Vec<bool>),
-    /// Users' own ids.
+    /// Users' own ids, or the names of groups.
     Uids(Uids),
 }
 
@@ -50,6 +53,7 @@ pub enum Column {
 pub(super) struct Records<'t> {
     pub question: &'t Question,
     pub uids: &'t Uids,
+    pub complete: Option<&'t [bool]>,
     cells: &'t [u64],
 }
 
@@ -72,31 +76,48 @@ impl<R> Table<R> {
 
     pub(super) fn of_cells(question: Question, cells: Vec<u64>) -> Self {
         let title = question.title();
-        Self { question, title, cells, uids: Uids::Signed(Vec::new()), row: PhantomData }
+        Self {
+            question,
+            title,
+            cells,
+            uids: Uids::Signed(Vec::new()),
+            extras: Extras::default(),
+            row: PhantomData,
+        }
     }
 
     pub(super) fn with_uids(self, uids: Uids) -> Self {
         Self { uids, ..self }
     }
 
+    pub(super) fn with_complete(mut self, complete: Option<Vec<bool>>) -> Self {
+        self.extras.complete = complete;
+        self
+    }
+
     pub(super) fn records(&self) -> Records<'_> {
-        Records { question: &self.question, uids: &self.uids, cells: &self.cells }
+        Records {
+            question: &self.question,
+            uids: &self.uids,
+            complete: self.complete(),
+            cells: &self.cells,
+        }
     }
 
     /// The same table, for code that handles every kind alike. `try_into` undoes it.
     pub fn untyped(self) -> Table {
-        self.with_rows()
+        self.with_row_type()
     }
 
     /// Gives a loaded table its rows' type back.
     pub(super) fn expect_kind<T>(self, kind: &str) -> Result<Table<T>> {
         ensure!(self.kind() == kind, Mismatch, "this table is of {}", self.kind());
-        Ok(self.with_rows())
+        Ok(self.with_row_type())
     }
 
-    fn with_rows<T>(self) -> Table<T> {
-        let Self { question, title, cells, uids, .. } = self;
-        Table { question, title, cells, uids, row: PhantomData }
+    fn with_row_type<T>(self) -> Table<T> {
+        let Self { question, title, cells, uids, extras, .. } = self;
+        Table { question, title, cells, uids, extras, row: PhantomData }
     }
 
     /// The name of the call that made it, such as `retention`.
@@ -121,7 +142,9 @@ impl<R> Table<R> {
 
     /// The names of its columns, in order.
     pub fn columns(&self) -> Vec<&'static str> {
-        self.question.shape.columns.iter().map(|&(name, _)| name).collect()
+        let group = self.extras.groups.first().map(|_| "group");
+        let own = self.question.shape.columns.iter().map(|&(name, _)| name);
+        group.into_iter().chain(own).chain(self.complete().map(|_| "complete")).collect()
     }
 
     /// One column, by name.
@@ -131,10 +154,10 @@ impl<R> Table<R> {
     pub fn column(&self, name: &str) -> Result<Column> {
         match self.question.shape.columns.iter().find(|(column, _)| *column == name) {
             Some((_, read)) => read(self.records()),
-            None => {
+            None => self.extras.column(name).unwrap_or_else(|| {
                 let columns = self.columns().join(", ");
                 Err(error!(Invalid, "there is no column {}, only {columns}", Quoted(name)))
-            }
+            }),
         }
     }
 }

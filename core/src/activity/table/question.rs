@@ -14,6 +14,8 @@ use super::Shape;
 pub(in crate::activity) struct Question {
     pub shape: &'static Shape,
     terms: Vec<(&'static str, String)>,
+    /// What options add to the wording. Saved tables hold it, so released words never change.
+    pub qualifier: String,
 }
 
 #[derive(Clone, Copy)]
@@ -25,12 +27,17 @@ enum Phrase {
 
 impl Question {
     pub fn new(shape: &'static Shape) -> Self {
-        Self { shape, terms: Vec::new() }
+        Self { shape, terms: Vec::new(), qualifier: String::new() }
     }
 
     /// The value's text is saved, and so must stay the same in every release.
     pub fn with(mut self, term: &'static str, value: impl Display) -> Self {
         self.terms.push((term, value.to_string()));
+        self
+    }
+
+    pub fn qualified(mut self, words: impl Display) -> Self {
+        self.qualifier += &words.to_string();
         self
     }
 
@@ -40,7 +47,7 @@ impl Question {
 
     /// The same terms, asked of another kind of table.
     pub fn for_shape(&self, shape: &'static Shape) -> Self {
-        Self { shape, terms: self.terms.clone() }
+        Self { shape, ..self.clone() }
     }
 
     pub fn term(&self, name: &str) -> Option<&str> {
@@ -48,7 +55,7 @@ impl Question {
     }
 
     pub fn title(&self) -> String {
-        self.fill(self.shape.title)
+        self.fill(self.shape.title) + &self.qualifier
     }
 
     pub fn saved(&self) -> String {
@@ -89,7 +96,9 @@ impl Question {
 
 impl PartialEq for Question {
     fn eq(&self, other: &Self) -> bool {
-        self.shape.kind == other.shape.kind && self.saved() == other.saved()
+        self.shape.kind == other.shape.kind
+            && self.saved() == other.saved()
+            && self.qualifier == other.qualifier
     }
 }
 

@@ -132,3 +132,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn named_events_share_offsets_and_combine_by_id() -> daybits::Result<()> {
+    let may = |day| daybits::Date::new(2026, 5, day).unwrap();
+    let mut loader = daybits::EventLoader::new(&Default::default())?.mapping_if_needed();
+    loader.add_named([7, 8], [may(1), may(2)], ["visit", "visit"])?;
+    loader.add_named([1 << 40, 8_u64], [may(3), may(2)], ["visit", "buy"])?;
+    let [(first, buy), (_, visit)] = &loader.finish_by_event()?[..] else { panic!() };
+    assert_eq!(
+        (first.as_str(), buy.start(), buy.end(), buy.ids()),
+        ("buy", may(1), may(3), visit.ids())
+    );
+    let browsers = visit.combine(daybits::BitOp::Diff, buy)?.to_events()?;
+    assert_eq!(browsers, (daybits::Uids::Signed(vec![7, 1 << 40]), vec![may(1), may(3)]));
+    Ok(())
+}

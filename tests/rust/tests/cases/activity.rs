@@ -1,5 +1,6 @@
 use daybits::{
-    Activity, Cohort, Date, LoadOptions, Period, Result, RetentionOptions, Table, Users, Window,
+    Activity, Cohort, Date, Excuses, LoadOptions, Period, Result, RetentionOptions, Table, Users,
+    Window,
 };
 use serde_json::{Value, json};
 
@@ -63,6 +64,7 @@ pub fn make(step: Step) -> Result<Made> {
             step.get::<Vec<Date>>(1),
             &options,
         )?,
+        "Activity.load" => Activity::load(&bytes(step.arg(0)))?,
         "Table.load" => return table(Table::load(&bytes(step.arg(0)))),
         _ => step.unknown(),
     }))
@@ -71,7 +73,30 @@ pub fn make(step: Step) -> Result<Made> {
 pub fn member(all: &Activity<'static>, step: Step) -> Result<Made> {
     let filter = users_for(all, step.option("where"));
     let all = filter.map_or(Ok(all.clone()), |users| all.among_users(&users))?;
-    let known_before = users_for(&all, step.option("known_before"));
+    let all = with_options(all, step)?;
+    if !step.option("by").is_object() {
+        return answer(&all, step);
+    }
+    let groups =
+        entries(step.option("by")).map(|(name, users)| (name, users_for(&all, users).unwrap()));
+    table(all.by(groups, |group| match answer(group, step)? {
+        Made::Table(table) => Ok(table),
+        _ => step.unknown(),
+    }))
+}
+
+fn with_options(all: Activity<'static>, step: Step) -> Result<Activity<'static>> {
+    let mut excuses = Excuses::default();
+    excuses.rest_days = step.get_or("rest_days", Vec::new());
+    excuses.frozen = step.get_or("frozen", Vec::new());
+    excuses.forgive = step.get_or("forgive", 0);
+    let (start, end) = (step.get_or("start", all.start()), step.get_or("end", all.end()));
+    let all = all.with_excuses(&excuses)?.with_rows(start, end)?;
+    Ok(if step.get_or("partial", false) { all.with_partial() } else { all })
+}
+
+fn answer(all: &Activity<'static>, step: Step) -> Result<Made> {
+    let known_before = users_for(all, step.option("known_before"));
     let known_before =
         known_before.map(|users| all.offsets_of(&users)).transpose()?.unwrap_or_default();
     let week_start = word(step.option("week_start"))?;
@@ -94,7 +119,7 @@ pub fn member(all: &Activity<'static>, step: Step) -> Result<Made> {
         "end" => Ok(plain(all.end())),
         "warnings" => Ok(plain(all.warnings())),
         "between" => all.between(step.get(0), step.get(1)).map(Made::Activity),
-        "uids" => users_for(&all, step.arg(0)).unwrap().uids().map(plain),
+        "uids" => users_for(all, step.arg(0)).unwrap().uids().map(plain),
         "select" => all.select_users(ids(step.arg(0))).map(Made::Users),
         "sign_ins" => all.sign_ins(id(step.arg(0)).unwrap()).map(Made::SignIns),
         "count_any" => all.count_any(step.get(0), step.get(1)).map(plain),
@@ -102,6 +127,36 @@ pub fn member(all: &Activity<'static>, step: Step) -> Result<Made> {
         "users_any" => Ok(Made::Users(all.identify(all.users_any(step.get(0), step.get(1))?))),
         "active" => table(all.active(window()?)),
         "stickiness" => table(all.stickiness(window()?)),
+        "retention" if step.option("brackets").is_array() => {
+            let age =
+                |ages: &Value, end: usize| ages.get(end).unwrap_or(ages).as_u64().unwrap() as u32;
+            let brackets =
+                step::items(step.option("brackets")).map(|ages| age(ages, 0)..=age(ages, 1));
+            table(all.retention_brackets(&Vec::from_iter(brackets), &question))
+        }
+        "funnel" => {
+            let steps = Vec::from_iter(step::items(step.arg(0)).filter_map(activity));
+            table(all.funnel(&steps, step.get_or("within", 0)))
+        }
+        "users" => table(all.users(step.get(0), grace)),
+        "users_at_least" => Ok(Made::Users(all.identify(all.users_at_least(
+            step.get(0),
+            step.get(1),
+            step.get(2),
+        )?))),
+        "lifecycle_users" => {
+            let users = all.lifecycle_users(
+                step.get(0),
+                step.parse(1)?,
+                question.period,
+                question.known_before,
+            )?;
+            Ok(Made::Users(all.identify(users)))
+        }
+        "rewards" => table(
+            all.rewards(step.get_or("reward_every", None), &step.get_or("milestones", Vec::new())),
+        ),
+        "extend" => all.extend(&activity(step.arg(0)).unwrap()).map(Made::Activity),
         "retention" => table(all.retention(&question)),
         "retention_users" => {
             all.retained_users(step.get(0), step.get(1), &question).map(Made::Users)

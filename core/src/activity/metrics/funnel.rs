@@ -1,0 +1,112 @@
+//! Who went on from one event to the next, in time.
+//!
+//! From each entry day, a kernel walks through the window and carries each user as far along the
+//! steps as that day's events allow. A user counts at the furthest step of any entry day.
+
+use crate::activity::table::{Question, counting_table, ratio};
+use crate::activity::tile::as_slices;
+use crate::date::Span;
+use crate::error::{Result, ensure, error};
+use crate::host::{ActivityValue, Call, ReadQuery, query};
+use crate::kernel::MOST_STEPS;
+use crate::{Activity, Date, Table};
+
+counting_table! {
+    kind: "funnel",
+    title: "Funnel of {steps} steps within {within} days, entered {entries}",
+    saved_as: "Funnel of {steps} steps within {within} days, entered {entries}",
+    labels: { step: u32 },
+    counts: { users, entered },
+    /// One step of a funnel.
+    row: FunnelStep {
+        /// From 1.
+        step: u32,
+        /// Those who got this far.
+        users: u64,
+        /// `users` over those of step 1, if there are any.
+        rate: Option<f64> = ratio(users, entered),
+    }
+}
+
+pub(super) fn read<V: ActivityValue>(call: &mut Call<V>) -> ReadQuery<V> {
+    let steps = call.next("steps")?.items()?.into_iter();
+    let steps = steps.map(|step| step.activity("an Activity as each step"));
+    let steps = steps.collect::<Result<Vec<_>, _>>()?;
+    let within = call.argument("within")?;
+    call.with_dated_options(query(move |activity| activity.funnel(&steps, within)))
+}
+
+impl Activity<'_> {
+    /// How many users did this, and then each of `steps` in order, with at most `within` days from
+    /// the first to the last. Steps may share a day. Only entry days whose whole window is in range
+    /// count, unless it is asked [`with_partial`](Self::with_partial).
+    ///
+    /// ```
+    /// use daybits::{Activity, Date, LoadOptions};
+    ///
+    /// let may = |day| Date::new(2026, 5, day).unwrap();
+    /// let options = LoadOptions { start: Some(may(1)), end: Some(may(9)), ..Default::default() };
+    /// let visits = Activity::from_events([7, 8], [may(1), may(1)], &options)?;
+    /// let buys = Activity::from_events([7, 8], [may(8), may(9)], &options)?;
+    /// assert!(visits.funnel([&buys], 7)?.rows().map(|row| row.users).eq([2, 1]));
+    /// # Ok::<(), daybits::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `Range` if no entry day counts or a step lacks some of the days, `Limit` past 32 steps, and
+    /// `Invalid` for a step that is narrowed.
+    pub fn funnel<'s>(
+        &self,
+        steps: impl IntoIterator<Item = &'s Activity<'s>>,
+        within: u32,
+    ) -> Result<Table<FunnelStep>> {
+        let steps = Vec::from_iter(steps);
+        ensure!(!steps.is_empty(), Invalid, "a funnel needs a step after its first");
+        ensure!(steps.len() < MOST_STEPS, Limit, "a funnel has at most {MOST_STEPS} steps");
+        ensure!(
+            steps.iter().all(|step| step.among.is_none()),
+            Invalid,
+            "narrow the activity that is asked, not its steps"
+        );
+        let entries = self.entry_days(within)?;
+        let last =
+            entries.last.offset(within.into()).map_or(self.end(), |last| last.min(self.end()));
+        let span = Span { first: entries.first, last };
+
+        let aligned =
+            steps.iter().map(|step| step.days_of(span).and_then(|_| step.aligned_with(self)));
+        let aligned = aligned.collect::<Result<Vec<_>>>()?;
+        let mut days = vec![self.days_of(span)?];
+        for step in &aligned {
+            days.push(step.days_of(span)?);
+        }
+        let counts = self.scan(days.len() * span.len()).sum(days.len(), |tile, rows, counts| {
+            for (rows, days) in rows.chunks_mut(span.len()).zip(&days) {
+                tile.gather(rows, days);
+            }
+            tile.kernel.count_funnel(&as_slices(rows), entries.len(), within as usize, counts);
+        })?;
+
+        let question = Question::new(&SHAPE)
+            .with("steps", days.len())
+            .with("within", within)
+            .with("entries", entries);
+        let is_cut = (span.len() - entries.len()) < within as usize;
+        let question =
+            question.qualified(if is_cut { format!(", as of {last}") } else { String::new() });
+        let rows =
+            (1..).zip(&counts).map(|(step, &users)| Cells { step, users, entered: counts[0] });
+        Table::new(question, rows)
+    }
+
+    fn entry_days(&self, within: u32) -> Result<Span> {
+        let asked = self.scope.dates.unwrap_or(self.span);
+        if self.scope.partial {
+            return Ok(asked);
+        }
+        let last = self.end().offset(-i64::from(within));
+        last.and_then(|last| asked.overlap(Span { first: Date::MIN, last })).ok_or_else(|| {
+            error!(Range, "no day of {asked} has {within} more after it in the range: shorten the window, or set partial")
+        })
+    }
+}
