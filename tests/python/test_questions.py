@@ -129,7 +129,8 @@ def test_funnel_equals_clickhouses(within, tmp_path):
     ]
     frame = pl.DataFrame(rows, ["uid", "date", "event"], orient="row")
     frame.write_parquet(tmp_path / "events.parquet")
-    query = f"""SELECT windowFunnel({within})(assumeNotNull(toDate(date)), event = 0, event = 1, event = 2)
+    query = f"""SELECT windowFunnel({within})(
+                    assumeNotNull(toDate(date)), event = 0, event = 1, event = 2)
                 FROM file('{tmp_path}/events.parquet') GROUP BY uid"""
     furthest = [int(line) for line in str(chdb.query(query, "CSV")).split()]
     first, *steps = db.Activity.by_event(frame).values()

@@ -167,7 +167,7 @@ class Activity:
         return self._inner.save()
 
     def extend(self, later: "Activity") -> "Activity":
-        """Both ranges, which must touch or overlap. Where they overlap, the later one's days win."""
+        """Both ranges, which must touch or overlap. On a day that both have, `later` wins."""
         return self._join("extend", later)
 
     def __and__(self, other: "Activity") -> "Activity":

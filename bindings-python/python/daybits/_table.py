@@ -68,7 +68,7 @@ class Table:
         return to_polars({name: self[name] for name in self})
 
     def pivot(self, values: str | None = None) -> "pd.DataFrame":
-        """A wide pandas frame of one column: a row for each date, and a column for each age or group."""
+        """One column as a wide pandas frame, with a column for each age or group."""
         return pivot(self, values)
 
     def to_html(self) -> str:
