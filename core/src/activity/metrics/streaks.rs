@@ -239,8 +239,7 @@ impl Streaks<'_> {
         ensure!(fit, Mismatch, "each buffer takes {len} rows");
         let runs = self.run_days()?;
         let among = self.activity.among.as_ref();
-        let size = among.map_or(len.div_ceil(8), SharedBitmap::strlen);
-        let scan = self.activity.scan_of(size, runs.scratch_rows());
+        let scan = self.activity.scan_of(self.size(), runs.scratch_rows());
 
         let parts = scan.ranges().map(|bytes| {
             let rows = match among {
@@ -282,7 +281,7 @@ impl Streaks<'_> {
     /// Only as [any query](Activity#errors) can fail.
     pub fn truncated(&self) -> Result<Vec<bool>> {
         let runs = self.run_days()?;
-        let scan = self.activity.scan_of(self.activity.reach(), 1 + runs.scratch_rows());
+        let scan = self.activity.scan_of(self.size(), 1 + runs.scratch_rows());
         let reaching = scan.bitmap(|tile, rows| {
             let [unbroken, rows @ ..] = rows else { return };
             unbroken.fill(u8::MAX);
@@ -301,6 +300,11 @@ impl Streaks<'_> {
         let rows =
             (0..self.len).map(|at| UserStreak::cells(current[at], longest[at], truncated[at]));
         Ok(Table::new(self.question(), rows)?.with_uids(self.uids()?))
+    }
+
+    /// The bytes that the rows' offsets take. Those of `among` may be past all that were loaded.
+    fn size(&self) -> usize {
+        self.activity.among.as_ref().map_or(self.len.div_ceil(8), SharedBitmap::strlen)
     }
 
     fn run_days(&self) -> Result<RunDays<'_>> {
