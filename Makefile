@@ -14,7 +14,10 @@ demo: python playground
 	cargo run --locked -q -p daybits-examples --bin tour
 	$(BIN)/python examples/tour.py
 	node examples/tour.js
-	@echo "Open dist/playground/index.html for the playground."
+	$(BIN)/python examples/sample_data.py dist/sample.rdb
+	$(BIN)/daybits inspect dist/sample.rdb
+	$(BIN)/daybits report dist/sample.rdb -o dist/report.html
+	@echo "Open dist/report.html for the report, and dist/playground/index.html for the playground."
 
 test: test-rust test-python test-js test-limits
 

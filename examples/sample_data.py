@@ -1,6 +1,12 @@
-"""Seeded users who join over twelve weeks, form a habit or do not, and drift away."""
+"""Seeded users who join over twelve weeks, form a habit or do not, and drift away.
+
+`python sample_data.py dump.rdb` writes them as a Redis backup.
+"""
 
 import datetime as dt
+import sys
+from collections.abc import Iterable
+from pathlib import Path
 
 import daybits as db
 import numpy as np
@@ -47,3 +53,27 @@ def users_frame() -> pd.DataFrame:
     is_web = np.random.default_rng(5).random(USERS) < 0.6 - 0.5 * habits()
     platform = np.where(is_web, "web", np.where(np.arange(USERS) % 3, "android", "ios"))
     return pd.DataFrame({"uid": range(USERS), "platform": platform, "spend": spend})
+
+
+def backup_values() -> dict[str, bytes]:
+    """The sign-ins, among the other keys that such a Redis has."""
+    events = db.Activity.by_event(events_frame(), event="name")
+    random = np.random.default_rng(6)
+    sessions = {f"session:{random.bytes(16).hex()}": b'{"theme": "dark"}' for _ in range(3000)}
+    points = {f"points:{uid}": b"%d" % random.integers(500) for uid in range(0, USERS, 4)}
+    return redis_values() | events["buy"].to_keys("buyers:{yyyy-MM-dd}") | sessions | points
+
+
+def as_rdb(values: Iterable[tuple[bytes, bytes]]) -> bytes:
+    """The file that a Redis with these strings saves, with checksums turned off."""
+
+    def sized(text: bytes) -> bytes:
+        return (bytes([len(text)]) if len(text) < 64 else b"\x80" + len(text).to_bytes(4)) + text
+
+    records = (b"\0" + sized(key) + sized(value) for key, value in values)
+    return b"REDIS0009" + b"".join(records) + b"\xff" + bytes(8)
+
+
+if __name__ == "__main__":
+    pairs = ((key.encode(), value) for key, value in backup_values().items())
+    Path(sys.argv[1]).write_bytes(as_rdb(pairs))

@@ -14,6 +14,7 @@ SUITES = [
     "population",
     "scaling",
     "loading",
+    "inspecting",
     "events",
     "questions",
     "many_keys",

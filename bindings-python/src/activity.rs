@@ -30,6 +30,11 @@ impl Population {
     }
 
     #[getter]
+    fn period(&self) -> String {
+        self.0.activity.period().to_string()
+    }
+
+    #[getter]
     fn shift(&self) -> i64 {
         self.0.activity.shift()
     }
@@ -117,6 +122,7 @@ fn answer_object(py: Python<'_>, answer: Answer) -> Result<Object<'_>> {
         Answer::Table(table) => Rows::from(table).into_bound_py_any(py)?,
         Answer::Streaks(streaks) => Rows::with_lengths(py, *streaks)?,
         Answer::Values(values) => to_object(py, Data::values(values)?)?,
+        Answer::Plain(data) => to_object(py, data)?,
         Answer::Events(uids, dates) => {
             let columns = [("uid", uid_array(py, uids)?), ("date", date_array(py, &dates)?)];
             columns.into_py_dict(py)?.into_any()

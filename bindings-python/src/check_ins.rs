@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
 
 use crate::bytes::to_python;
-use crate::convert::{Keywords, Object};
+use crate::convert::{Keywords, Object, key_bytes};
 use crate::data::to_object;
 use crate::error::Result;
 use crate::locked::Locked;
@@ -61,8 +61,9 @@ impl MemoryStore {
     }
 
     #[doc = doc!("MemoryStore.get")]
-    fn get<'py>(&self, py: Python<'py>, key: &str) -> PyResult<Option<Bound<'py, PyBytes>>> {
-        self.0.lock().get(key).map(|value| to_python(py, value)).transpose()
+    fn get<'py>(&self, py: Python<'py>, key: &Object) -> Result<Option<Bound<'py, PyBytes>>> {
+        let key = key_bytes(key)?;
+        Ok(self.0.lock().get(key).map(|value| to_python(py, value)).transpose()?)
     }
 
     fn _run(&self, task: &Task) -> Result<Vec<u8>> {

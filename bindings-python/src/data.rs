@@ -32,6 +32,13 @@ fn convert(py: Python<'_>, data: Data) -> Result<Object<'_>> {
             list.into_any()
         }
         Data::Map(entries) => dict(py, entries)?.into_any(),
+        Data::BinaryMap(entries) => {
+            let dict = PyDict::new(py);
+            for (key, value) in entries {
+                dict.set_item(to_python(py, &key)?, to_python(py, &value)?)?;
+            }
+            dict.into_any()
+        }
         Data::Options(options) => dict(py, options)?.into_any(),
         Data::Record(class, values) => {
             let fields = dict(py, class.fields.iter().zip(values))?;

@@ -1,22 +1,35 @@
-use daybits::host::Uid;
-use daybits::{KeyOptions, MemoryOptions};
+use daybits::host::{ask_pattern, read_pattern};
+use daybits::{KeyNaming, KeyOptions, Serializer};
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyString};
+use pyo3::types::{IntoPyDict, PyDict, PyString, PyTuple};
 
 use crate::classes::KeyPattern;
-use crate::convert::{Day, Int, Keywords, Object, int, key_bytes, read_uid, reduce_with};
+use crate::convert::{Day, Keywords, Object, reduce_with};
 use crate::data::to_object;
 use crate::error::Result;
 use crate::value::read_call;
+
+type This<'py> = Bound<'py, KeyPattern>;
+
+fn ask<'py>(
+    this: &This<'py>,
+    name: &str,
+    arguments: &[&Object<'py>],
+    options: Option<&Keywords<'py>>,
+) -> Result<Object<'py>> {
+    let arguments = PyTuple::new(this.py(), [&[this.as_any()], arguments].concat())?;
+    to_object(this.py(), read_call(Some(&arguments), options, |call| ask_pattern(name, call))?)
+}
 
 #[pymethods]
 impl KeyPattern {
     #[new]
     #[pyo3(signature = (pattern, **options))]
-    #[pyo3(text_signature = "(pattern, *, shift=0, epoch=None, segment_size=None)")]
+    #[pyo3(
+        text_signature = "(pattern, *, shift=0, epoch=None, segment_size=None, year=None, event=None, serializer=None, map_ids=False)"
+    )]
     fn new(pattern: &str, options: Option<&Keywords>) -> Result<Self> {
-        let options = read_call(None, options, |call| call.options())?;
-        Ok(Self(daybits::KeyPattern::new(pattern, options)?))
+        read_call(None, options, |call| read_pattern(pattern, call)).map(Self)
     }
 
     #[doc = doc!("KeyPattern.pattern")]
@@ -49,21 +62,59 @@ impl KeyPattern {
         self.0.options().segment_size
     }
 
+    #[doc = doc!("KeyPattern.period")]
+    #[getter]
+    fn period(&self) -> &str {
+        self.0.period().name()
+    }
+
+    #[doc = doc!("KeyPattern.year")]
+    #[getter]
+    fn year(&self) -> Option<i32> {
+        self.0.naming().year
+    }
+
+    #[doc = doc!("KeyPattern.event")]
+    #[getter]
+    fn event(&self) -> Option<&str> {
+        self.0.naming().event.as_deref()
+    }
+
+    #[doc = doc!("KeyPattern.serializer")]
+    #[getter]
+    fn serializer(&self) -> Option<&str> {
+        self.0.naming().serializer.map(Serializer::name)
+    }
+
+    #[doc = doc!("KeyPattern.map_ids")]
+    #[getter]
+    fn map_ids(&self) -> bool {
+        self.0.naming().map_ids
+    }
+
     #[doc = doc!("KeyPattern.locate")]
-    fn locate<'py>(&self, date: Day, uid: &Object<'py>) -> Result<Object<'py>> {
-        to_object(uid.py(), self.0.locate(date.0, read_uid(uid)?.id())?)
+    fn locate<'py>(this: &This<'py>, date: &Object<'py>, uid: &Object<'py>) -> Result<Object<'py>> {
+        ask(this, "locate", &[date, uid], None)
+    }
+
+    fn _user_bit<'py>(this: &This<'py>, uid: &Object<'py>) -> Result<Object<'py>> {
+        ask(this, "user_bit", &[uid], None)
     }
 
     #[doc = doc!("KeyPattern.parse")]
-    fn parse<'py>(&self, key: &Object<'py>) -> Result<Object<'py>> {
-        to_object(key.py(), self.0.parse(key_bytes(key)?))
+    fn parse<'py>(this: &This<'py>, key: &Object<'py>) -> Result<Object<'py>> {
+        ask(this, "parse", &[key], None)
     }
 
     #[doc = doc!("KeyPattern.keys")]
     #[pyo3(signature = (start, end, uid=None))]
-    fn keys(&self, start: Day, end: Day, uid: Option<&Object>) -> Result<Vec<String>> {
-        let uid = uid.map(read_uid).transpose()?;
-        Ok(self.0.keys(start.0, end.0, uid.as_ref().map(Uid::id))?)
+    fn keys<'py>(
+        this: &This<'py>,
+        start: &Object<'py>,
+        end: &Object<'py>,
+        uid: Option<&Object<'py>>,
+    ) -> Result<Object<'py>> {
+        ask(this, "keys", &[start, end], Some(&[("uid", uid)].into_py_dict(this.py())?))
     }
 
     #[doc = doc!("KeyPattern.scan_pattern")]
@@ -72,42 +123,61 @@ impl KeyPattern {
     }
 
     #[doc = doc!("KeyPattern.expires")]
-    fn expires(&self, date: Day, retention_days: Int) -> Result<Day> {
-        Ok(Day(self.0.expires(date.0, int("retention_days", retention_days)?)?))
+    fn expires<'py>(
+        this: &This<'py>,
+        date: &Object<'py>,
+        retention_days: &Object<'py>,
+    ) -> Result<Object<'py>> {
+        ask(this, "expires", &[date, retention_days], None)
     }
 
     #[doc = doc!("KeyPattern.estimate_memory")]
     #[pyo3(signature = (users, days, **options))]
     #[pyo3(text_signature = "($self, users, days, *, ttl=False, whole=False)")]
     fn estimate_memory<'py>(
-        &self,
-        py: Python<'py>,
-        users: Int,
-        days: Int,
-        options: Option<&Keywords>,
+        this: &This<'py>,
+        users: &Object<'py>,
+        days: &Object<'py>,
+        options: Option<&Keywords<'py>>,
     ) -> Result<Object<'py>> {
-        let options: MemoryOptions = read_call(None, options, |call| call.options())?;
-        to_object(py, self.0.estimate_memory(int("users", users)?, int("days", days)?, options)?)
+        ask(this, "estimate_memory", &[users, days], options)
     }
 
-    fn __reduce__<'py>(this: &Bound<'py, Self>) -> Result<Object<'py>> {
-        let option = |name| this.getattr(name).map(|value| (name, value));
-        let options = [option("shift")?, option("epoch")?, option("segment_size")?];
-        reduce_with("KeyPattern", this.get().pattern(), &options.into_py_dict(this.py())?)
+    /// Those that are not the default, as the constructor takes them.
+    fn _options<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let KeyOptions { shift, epoch, segment_size } = self.0.options();
+        let KeyNaming { year, event, map_ids, .. } = self.0.naming();
+        let all = PyDict::new(py);
+        all.set_item("shift", shift)?;
+        all.set_item("epoch", epoch.map(|epoch| epoch.to_string()))?;
+        all.set_item("segment_size", segment_size)?;
+        all.set_item("year", year)?;
+        all.set_item("event", event)?;
+        all.set_item("serializer", self.serializer())?;
+        all.set_item("map_ids", map_ids)?;
+        all.iter().filter(|(_, value)| value.is_truthy().unwrap_or(true)).into_py_dict(py)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        reduce_with("KeyPattern", self.pattern(), &self._options(py)?)
     }
 
     fn __hash__(&self, py: Python) -> PyResult<isize> {
         PyString::new(py, self.pattern()).hash()
     }
 
-    fn __repr__(&self) -> String {
-        let KeyOptions { shift, epoch, segment_size } = self.0.options();
-        let options = [
-            (shift != 0).then(|| format!(", shift={shift}")),
-            epoch.map(|epoch| format!(", epoch=\"{epoch}\"")),
-            segment_size.map(|size| format!(", segment_size={size}")),
-        ];
-        let options = String::from_iter(options.into_iter().flatten());
-        format!("KeyPattern({:?}{options})", self.pattern())
+    fn __repr__(&self, py: Python) -> PyResult<String> {
+        let literal = |value: Object| match value.cast::<PyString>() {
+            Ok(text) => {
+                let options = [("ensure_ascii", false)].into_py_dict(py)?;
+                py.import("json")?.call_method("dumps", (text,), Some(&options))?.extract()
+            }
+            Err(_) => PyResult::Ok(value.to_string()),
+        };
+        let mut arguments = literal(PyString::new(py, self.pattern()).into_any())?;
+        for (name, value) in self._options(py)? {
+            arguments += &format!(", {name}={}", literal(value)?);
+        }
+        Ok(format!("KeyPattern({arguments})"))
     }
 }

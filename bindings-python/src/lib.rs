@@ -21,6 +21,7 @@ mod error;
 mod exceptions;
 mod frames;
 mod ids;
+mod inspect;
 mod keys;
 mod loader;
 mod locked;
@@ -45,6 +46,8 @@ mod _native {
     use crate::frames::{ArrowStream, FrameLoader};
     #[pymodule_export]
     use crate::ids::{hash_collisions, hash_offset, join_id, split_id};
+    #[pymodule_export]
+    use crate::inspect::Inspector;
     #[pymodule_export]
     use crate::loader::{Loader, load_days, load_events};
     #[pymodule_export]

@@ -76,8 +76,16 @@ impl Loader {
         Ok(Self { loader: Some(daybits::Loader::new(&keys, &load.options)?), load })
     }
 
-    fn known_keys(&mut self) -> Result<Option<Vec<String>>> {
-        Ok(self.open()?.known_keys()?)
+    fn known_keys(&mut self) -> Result<Option<Vec<Vec<u8>>>> {
+        Ok(self.open()?.known_keys())
+    }
+
+    fn lookalike_keys(&mut self) -> Result<Vec<Vec<u8>>> {
+        Ok(self.open()?.lookalike_keys())
+    }
+
+    fn check_by_event(&mut self) -> Result<()> {
+        Ok(self.open()?.check_by_event()?)
     }
 
     fn keeps_values(&mut self) -> Result<bool> {
@@ -112,6 +120,12 @@ impl Loader {
     fn finish(&mut self, py: Python) -> Result<Population> {
         let loader = self.loader.take().ok_or_else(finished)?;
         Ok(Population(self.load.finish(py.detach(|| loader.finish())?)?))
+    }
+
+    fn finish_by_event(&mut self, py: Python) -> Result<Vec<(String, Population)>> {
+        let loader = self.loader.take().ok_or_else(finished)?;
+        let all = self.load.finish_each(py.detach(|| loader.finish_by_event())?)?;
+        Ok(all.into_iter().map(|(name, one)| (name, Population(one))).collect())
     }
 }
 

@@ -47,8 +47,8 @@ impl StreakFetch {
         read_call(Some(arguments), options, host::read_fetch).map(Self)
     }
 
-    fn next_key(&mut self) -> Result<Option<String>> {
-        Ok(self.0.next_key()?)
+    fn next_key<'py>(&mut self, py: Python<'py>) -> Result<Object<'py>> {
+        to_object(py, self.0.next_key()?)
     }
 
     fn add_reply(&mut self, reply: Object) -> Result<()> {

@@ -9,7 +9,7 @@ import { type Uids, uidColumn } from "./columns.ts";
 import { core } from "./core.ts";
 import { Handle, pointer, useAndFree, wrap } from "./handle.ts";
 import { IdMap } from "./ids.ts";
-import type { Keys } from "./keys.ts";
+import type { KeyPattern, Keys, KeyValues, Serializer } from "./keys.ts";
 import * as loader from "./loader.ts";
 import { unpack } from "./packed.ts";
 import type { RdbFile } from "./rdb.ts";
@@ -98,6 +98,11 @@ export interface LeaderboardOptions extends StreakOptions {
 const inner = (activity: Activity) => pointer(activity, core().Activity);
 const own = (made: glue.Activity): Activity => wrap(Activity, made);
 
+/** @internal */
+export function ownEach(all: [string, glue.Activity][]): Record<string, Activity> {
+  return Object.fromEntries(all.map(([name, made]) => [name, own(made)]));
+}
+
 /** Which users were active on each day of one unbroken range. Ranges include both ends. */
 export class Activity extends Handle {
   private constructor() {
@@ -139,9 +144,16 @@ export class Activity extends Handle {
     dates: Iterable<Day>,
     events: Iterable<string>,
     options?: LoadOptions,
-  ): Record<string, Activity> {
-    const all = loader.byEvent(uids, dates, events, options);
-    return Object.fromEntries(all.map(([name, made]) => [name, own(made)]));
+  ): Record<string, Activity>;
+  /** An activity for each event of a pattern with `{event}`, in one pass over RDB files. */
+  static byEvent(
+    files: RdbFile | RdbFile[],
+    keys: Keys,
+    options?: LoadOptions & { db?: number },
+  ): Record<string, Activity>;
+  static byEvent(...given: unknown[]): Record<string, Activity> {
+    const areKeys = typeof given[1] === "string" || check.KEY_PARTS in Object(given[1]);
+    return ownEach(Reflect.apply(areKeys ? loader.byEventOfRdb : loader.byEvent, null, given));
   }
 
   /** Reads what `save` gave, in this release or an earlier one. */
@@ -180,6 +192,11 @@ export class Activity extends Handle {
 
   get end(): string {
     return inner(this).describe().end;
+  }
+
+  /** The shortest that it can answer by: a day, unless it is of weekly or monthly keys. */
+  get period(): "day" | "week" | "month" {
+    return inner(this).describe().period;
   }
 
   get shift(): number {
@@ -326,8 +343,9 @@ export class Activity extends Handle {
   }
 
   /** The keys and values of any layout, ready for MSET. */
-  toKeys(keys: Keys, options?: Where): Record<string, Bytes> {
-    return unpack(inner(this).ask("to_keys", [keys], options));
+  toKeys<S extends Serializer = null>(keys: KeyPattern<S> | string, options?: Where): KeyValues<S> {
+    const values = inner(this).ask("to_keys", [keys], options);
+    return (values instanceof Map ? values : unpack(values)) as KeyValues<S>;
   }
 
   /** Who was active when, as two columns. */

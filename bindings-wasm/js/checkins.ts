@@ -1,7 +1,7 @@
 /** The driver of check-ins. It sends the core's commands through a client, and knows no rule. */
 
 import type * as glue from "#glue";
-import { type Bytes, view } from "./bytes.ts";
+import { type Bytes, utf8, view } from "./bytes.ts";
 import type { Day, Uid } from "./check.ts";
 import * as check from "./check.ts";
 import { driverFor, type RedisClient } from "./clients.ts";
@@ -66,8 +66,8 @@ export class MemoryStore extends Handle {
   }
 
   /** A key's value, as GET gives it. */
-  get(key: string): Bytes | null {
-    return pointer(this, core().MemoryStore).get(check.text(key));
+  get(key: string | Uint8Array): Bytes | null {
+    return pointer(this, core().MemoryStore).get(utf8(key));
   }
 }
 

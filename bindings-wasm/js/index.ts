@@ -39,6 +39,7 @@ export * from "./common.ts";
 export { type FetchOptions, fetchStreak } from "./fetch.ts";
 export { checkInHandler, type HandlerOptions } from "./handler.ts";
 export { hashCollisions, hashOffset, IdMap, joinId, splitId } from "./ids.ts";
+export { type Family, inspect } from "./inspect.ts";
 export {
   type KeyOptions,
   KeyPattern,
@@ -46,6 +47,7 @@ export {
   type Layout,
   type MemoryEstimate,
   type ParsedKey,
+  type Serializer,
   type Slot,
 } from "./keys.ts";
 export { type RdbFile, readRdb } from "./rdb.ts";

@@ -1,23 +1,42 @@
+import type { Bytes } from "./bytes.ts";
 import { type Day, KEY_PARTS, nameClass, type Uid } from "./check.ts";
 import { core } from "./core.ts";
 
 export type Layout = "user_month" | "user_year" | "user_epoch" | "day";
 
 /** A `KeyPattern`, or its text. */
-export type Keys = KeyPattern | string;
+export type Keys = KeyPattern<Serializer> | string;
 
-export interface KeyOptions {
+export type Serializer = "java" | null;
+
+/** A key's name is text, or bytes where its pattern has a serializer. */
+export type KeyName<S extends Serializer> = S extends "java" ? Bytes : string;
+
+/** Values by their keys. Names that are bytes need a `Map`, which ioredis's `mset` takes too. */
+export type KeyValues<S extends Serializer> = S extends "java"
+  ? Map<Bytes, Bytes>
+  : Record<string, Bytes>;
+
+export interface KeyOptions<S extends Serializer = null> {
   /** Added to the natural offset: 1 where the first day is bit 1, -1 where user 1 is bit 0. */
   shift?: number;
   /** The day of bit 0, for a pattern with `{uid}` and no date. */
   epoch?: Day | null;
   /** How many ids share a key, for a pattern with `{segment}`. */
   segmentSize?: number | null;
+  /** The year of names that have none. */
+  year?: number | null;
+  /** What stands for `{event}`. Without it, the pattern is of every event. */
+  event?: string | null;
+  /** `"java"` for names as Spring's default `RedisTemplate` writes them. */
+  serializer?: S;
+  /** The ids are text or large, so a load that is given no `IdMap` makes its own. */
+  mapIds?: boolean;
 }
 
 /** The arguments of SETBIT and GETBIT for one user on one day. */
-export interface Slot {
-  key: string;
+export interface Slot<Name = string> {
+  key: Name;
   offset: number;
 }
 
@@ -37,25 +56,37 @@ export interface MemoryEstimate {
 }
 
 /** A family of keys, such as `sign:{uid}:{yyyyMM}` or `dau:{yyyy-MM-dd}`. */
-export class KeyPattern {
+export class KeyPattern<S extends Serializer = null> {
   readonly pattern: string;
   readonly shift: number;
   readonly epoch: string | null;
   readonly segmentSize: number | null;
+  readonly year: number | null;
+  readonly event: string | null;
+  readonly serializer: S;
+  readonly mapIds: boolean;
+  /** What a bit is: a user for `"day"`, and otherwise one user's day. */
   readonly layout: Layout;
+  /** How much time one key holds. */
+  readonly period: "hour" | "day" | "week" | "month" | "year" | "endless";
 
-  constructor(pattern: string, options?: KeyOptions) {
+  constructor(pattern: string, options?: KeyOptions<S>) {
     const described = core().describe_pattern(pattern, options);
     this.pattern = pattern;
     this.shift = described.shift;
     this.epoch = described.epoch;
     this.segmentSize = described.segmentSize;
+    this.year = described.year;
+    this.event = described.event;
+    this.serializer = described.serializer;
+    this.mapIds = described.mapIds;
     this.layout = described.layout;
+    this.period = described.period;
     Object.freeze(this);
   }
 
   /** The key and bit of a user's day. */
-  locate(date: Day, options: Uid | { uid: Uid }): Slot {
+  locate(date: Day, options: Uid | { uid: Uid }): Slot<KeyName<S>> {
     return core().ask_pattern("locate", [this, date, uidOf(options)], null);
   }
 
@@ -65,7 +96,7 @@ export class KeyPattern {
   }
 
   /** The keys that hold the days from `start` to `end`. */
-  keys(start: Day, end: Day, options?: Uid | { uid?: Uid }): string[] {
+  keys(start: Day, end: Day, options?: Uid | { uid?: Uid }): KeyName<S>[] {
     return core().ask_pattern("keys", [this, start, end], { uid: uidOf(options) });
   }
 
@@ -89,8 +120,9 @@ export class KeyPattern {
   }
 
   /** @internal */
-  get [KEY_PARTS](): [string, KeyOptions] {
-    return [this.pattern, { shift: this.shift, epoch: this.epoch, segmentSize: this.segmentSize }];
+  get [KEY_PARTS](): [string, KeyOptions<S>] {
+    const { shift, epoch, segmentSize, year, event, serializer, mapIds } = this;
+    return [this.pattern, { shift, epoch, segmentSize, year, event, serializer, mapIds }];
   }
 }
 

@@ -8,17 +8,17 @@ import { uidColumn } from "./columns.ts";
 import { core } from "./core.ts";
 import type { Keys } from "./keys.ts";
 import { Packer } from "./packed.ts";
-import { Chunks, type RdbFile } from "./rdb.ts";
+import { type RdbFile, readEach } from "./rdb.ts";
 
-/** Finishing a loader frees it. */
-function fillAndFinish(loader: glue.Loader, fill: () => void): glue.Activity {
+/** Finishing a loader frees it, so only a failure here has to. */
+function filled(loader: glue.Loader, fill: () => void): glue.Loader {
   try {
     fill();
   } catch (thrown) {
     loader.free();
     throw thrown;
   }
-  return loader.finish();
+  return loader;
 }
 
 export function fromKeys(
@@ -27,7 +27,7 @@ export function fromKeys(
   options?: object,
 ): glue.Activity {
   const loader = core().Loader.start(keys, options, false);
-  return fillAndFinish(loader, () => addValues(loader, values));
+  return filled(loader, () => addValues(loader, values)).finish();
 }
 
 export function addValues(loader: glue.Loader, values: Pairs<string | Uint8Array, Value>): void {
@@ -82,16 +82,19 @@ export function byEvent(
   );
 }
 
-export function fromRdb(files: RdbFile | RdbFile[], keys: Keys, options?: object): glue.Activity {
+function loaderOfRdb(files: RdbFile | RdbFile[], keys: Keys, options?: object): glue.Loader {
   const loader = core().Loader.start(keys, options, true);
-  return fillAndFinish(loader, () => {
-    for (const file of Array.isArray(files) ? files : [files]) {
-      const chunks = new Chunks(file);
-      try {
-        chunks.during(() => loader.add_rdb(chunks));
-      } finally {
-        chunks.close();
-      }
-    }
-  });
+  return filled(loader, () => readEach(files, (chunks) => loader.add_rdb(chunks)));
+}
+
+export function fromRdb(files: RdbFile | RdbFile[], keys: Keys, options?: object): glue.Activity {
+  return loaderOfRdb(files, keys, options).finish();
+}
+
+export function byEventOfRdb(
+  files: RdbFile | RdbFile[],
+  keys: Keys,
+  options?: object,
+): [string, glue.Activity][] {
+  return loaderOfRdb(files, keys, options).finish_by_event();
 }

@@ -51,6 +51,17 @@ export class Chunks {
   }
 }
 
+export function readEach(files: RdbFile | RdbFile[], read: (chunks: Chunks) => void): void {
+  for (const file of Array.isArray(files) ? files : [files]) {
+    const chunks = new Chunks(file);
+    try {
+      chunks.during(() => read(chunks));
+    } finally {
+      chunks.close();
+    }
+  }
+}
+
 /** Yields the key and value of every string in an RDB file. The checksum is checked last. */
 export function* readRdb(
   file: RdbFile,

@@ -1,6 +1,6 @@
 /** An `Activity` from a scan with your own client. */
 
-import { Activity, type LoadOptions } from "./activity.ts";
+import { Activity, type LoadOptions, ownEach } from "./activity.ts";
 import type { Value } from "./bytes.ts";
 import { list, nameClass, type Pairs } from "./check.ts";
 import { core } from "./core.ts";
@@ -28,6 +28,11 @@ export class Loader extends Handle {
   /** The activity, unless keys are missing. It disposes of the loader. */
   finish(): Activity {
     return wrap(Activity, release(this, core().Loader).finish());
+  }
+
+  /** As `finish`, for a pattern with `{event}`: an activity for each. */
+  finishByEvent(): Record<string, Activity> {
+    return ownEach(release(this, core().Loader).finish_by_event());
   }
 }
 

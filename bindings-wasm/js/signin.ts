@@ -3,7 +3,7 @@
 import type { Bytes, Value } from "./bytes.ts";
 import { type Day, nameClass, type Pairs, refuse, shortForm, type Uid } from "./check.ts";
 import { core } from "./core.ts";
-import type { Keys } from "./keys.ts";
+import type { KeyPattern, Keys, KeyValues, Serializer } from "./keys.ts";
 import type { CheckIn, GoalStreak, Grid, Streak } from "./results.ts";
 
 /** The unsigned days that a streak steps over. */
@@ -125,7 +125,7 @@ export class SignIns {
   }
 
   /** The keys and values that SETBIT would have left. Not in `daybits/calendar`. */
-  toKeys(keys: Keys, uid: Uid): Record<string, Bytes> {
+  toKeys<S extends Serializer = null>(keys: KeyPattern<S> | string, uid: Uid): KeyValues<S> {
     return this.#ask("to_keys", [keys, uid]);
   }
 

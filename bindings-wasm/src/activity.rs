@@ -19,6 +19,7 @@ impl Activity {
         object([
             ("start", to_value(activity.start())),
             ("end", to_value(activity.end())),
+            ("period", activity.period().to_string().into()),
             ("shift", (activity.shift() as f64).into()),
             ("skippedKeys", array(activity.skipped_keys())),
             ("warnings", array(activity.warnings())),
@@ -67,6 +68,7 @@ impl Activity {
             Answer::Table(table) => saved(&table)?,
             Answer::Streaks(streaks) => Streaks(*streaks).into(),
             Answer::Values(values) => packed::pack(values),
+            Answer::Plain(data) => to_value(data),
             Answer::Events(uids, dates) => {
                 object([("uid", uid_array(uids)), ("date", date_array(&dates))])
             }

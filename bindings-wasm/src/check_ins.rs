@@ -51,7 +51,7 @@ impl MemoryStore {
         Self::default()
     }
 
-    pub fn get(&self, key: &str) -> JsValue {
+    pub fn get(&self, key: &[u8]) -> JsValue {
         to_value(self.0.get(key).map(|value| Data::Bytes(value.into())))
     }
 

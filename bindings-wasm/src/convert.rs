@@ -55,10 +55,17 @@ fn convert(data: &Data) -> JsValue {
         Data::Integer(number) => exact((*number).into()),
         Data::Text(text) => text.into(),
         Data::Date(date) => date.to_string().into(),
-        Data::Bytes(bytes) => output(crate::bytes::to_host(bytes)),
+        Data::Bytes(value) => bytes(value),
         Data::SignIns(days) => days.to_string().into(),
         Data::List(items) => array(items.iter().map(convert)),
         Data::Map(entries) => object(entries.iter().map(|(name, value)| (name, convert(value)))),
+        Data::BinaryMap(entries) => {
+            let map = js_sys::Map::new();
+            for (key, value) in entries {
+                map.set(&bytes(key), &bytes(value));
+            }
+            map.into()
+        }
         Data::Options(options) => {
             object(options.iter().map(|(name, value)| (camel_case(name), convert(value))))
         }
@@ -66,6 +73,10 @@ fn convert(data: &Data) -> JsValue {
             object(kind.fields.iter().map(|name| camel_case(name)).zip(values.iter().map(convert)))
         }
     }
+}
+
+fn bytes(value: &[u8]) -> JsValue {
+    output(crate::bytes::to_host(value))
 }
 
 pub fn camel_case(name: &str) -> String {

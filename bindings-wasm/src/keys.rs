@@ -1,7 +1,7 @@
 //! What `KeyPattern` and `fetchStreak` call.
 
-use daybits::host::{self, Data, Uid, Value};
-use daybits::{KeyOptions, KeyPattern};
+use daybits::host::{self, Value};
+use daybits::{KeyNaming, KeyOptions};
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
@@ -13,41 +13,24 @@ use crate::value::{Argument, compile_pattern, read_call};
 pub fn describe_pattern(pattern: JsValue, options: &JsValue) -> Result<JsValue> {
     let keys = compile_pattern(&Argument(pattern).text()?, options)?;
     let KeyOptions { shift, epoch, segment_size } = keys.options();
+    let KeyNaming { year, event, serializer, map_ids, .. } = keys.naming().clone();
     Ok(object([
         ("shift", (shift as f64).into()),
         ("epoch", to_value(epoch)),
         ("segmentSize", to_value(segment_size)),
         ("layout", to_value(keys.layout())),
+        ("period", to_value(keys.period())),
+        ("year", year.map_or(JsValue::NULL, Into::into)),
+        ("event", to_value(event)),
+        ("serializer", to_value(serializer)),
+        ("mapIds", map_ids.into()),
     ]))
 }
 
 /// The first argument is the pattern that is asked.
 #[wasm_bindgen]
 pub fn ask_pattern(name: &str, values: &Array, options: &JsValue) -> Result<JsValue> {
-    let answer: Data = read_call(values, options, |call| {
-        let keys: KeyPattern = call.argument("keys")?;
-        Ok(match name {
-            "locate" => {
-                keys.locate(call.argument("date")?, call.argument::<Uid>("uid")?.id())?.into()
-            }
-            "parse" => keys.parse(&call.next("key")?.key()?).into(),
-            "keys" => {
-                let uid = call.option::<Uid>("uid")?;
-                let uid = uid.as_ref().map(Uid::id);
-                keys.keys(call.argument("start")?, call.argument("end")?, uid)?.into()
-            }
-            "scan_pattern" => keys.scan_pattern().into(),
-            "expires" => {
-                keys.expires(call.argument("date")?, call.argument("retention_days")?)?.into()
-            }
-            "estimate_memory" => {
-                let users = call.argument("users")?;
-                keys.estimate_memory(users, call.argument("days")?, call.options()?)?.into()
-            }
-            _ => return Err(Argument::type_error(format!("a key pattern has no {name}"))),
-        })
-    })?;
-    Ok(to_value(answer))
+    read_call(values, options, |call| host::ask_pattern(name, call)).map(to_value)
 }
 
 #[wasm_bindgen]
@@ -59,8 +42,8 @@ impl StreakFetch {
         read_call(values, options, host::read_fetch).map(Self)
     }
 
-    pub fn next_key(&mut self) -> Result<Option<String>> {
-        Ok(self.0.next_key()?)
+    pub fn next_key(&mut self) -> Result<JsValue> {
+        Ok(to_value(self.0.next_key()?))
     }
 
     pub fn add_reply(&mut self, reply: JsValue) -> Result<()> {

@@ -41,7 +41,6 @@ fn read_dates(dates: &Array, indexes: &Uint32Array) -> Result<impl ExactSizeIter
     Ok(read_offsets(indexes)?.into_iter().map(move |index| dates[index as usize]))
 }
 
-/// Pairs of a name and its activity.
 #[wasm_bindgen]
 pub fn load_by_event(
     uids: &JsValue,
@@ -57,7 +56,12 @@ pub fn load_by_event(
     let names = read_offsets(name_indexes)?.into_iter().map(|index| names[index as usize]);
     let mut loader = EventLoader::new(&load.options)?.mapping_if_needed();
     loader.add_named(read_uids(uids)?.iter(), read_dates(dates, date_indexes)?, names)?;
-    let all = load.finish_each(loader.finish_by_event()?)?.into_iter();
+    named(&load, loader.finish_by_event()?)
+}
+
+/// Pairs of a name and its activity.
+fn named(load: &Load, all: Vec<(String, daybits::Activity<'static>)>) -> Result<JsValue> {
+    let all = load.finish_each(all)?.into_iter();
     Ok(array(all.map(|(name, one)| array([JsValue::from(name), Activity(one).into()]))))
 }
 
@@ -121,5 +125,9 @@ impl Loader {
 
     pub fn finish(self) -> Result<Activity> {
         Ok(Activity(self.load.finish(self.loader.finish()?)?))
+    }
+
+    pub fn finish_by_event(self) -> Result<JsValue> {
+        named(&self.load, self.loader.finish_by_event()?)
     }
 }

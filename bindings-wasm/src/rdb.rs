@@ -4,7 +4,7 @@ use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
 use crate::bytes::to_host;
-use crate::convert::{Result, array};
+use crate::convert::{Result, array, to_value};
 
 #[wasm_bindgen]
 extern "C" {
@@ -38,5 +38,24 @@ impl RdbStrings {
     pub fn next_pair(&mut self) -> Result<JsValue> {
         let next = self.0.next().transpose()?;
         Ok(next.map_or(JsValue::NULL, |(key, value)| array([to_host(&key), to_host(&value)])))
+    }
+}
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Inspector(daybits::Inspector);
+
+#[wasm_bindgen]
+impl Inspector {
+    pub fn start() -> Self {
+        Self::default()
+    }
+
+    pub fn add_rdb(&mut self, file: Chunks, db: u32) -> Result<()> {
+        Ok(self.0.add_rdb(file, db)?)
+    }
+
+    pub fn finish(&mut self) -> Result<JsValue> {
+        Ok(to_value(daybits::host::families_data(std::mem::take(&mut self.0).finish()?)))
     }
 }

@@ -1,6 +1,6 @@
 //! How the core reads a JavaScript value. The checks of JavaScript's own types are in `js/`.
 
-use daybits::host::{Call, Uid, Value};
+use daybits::host::{Call, Uid, Value, read_pattern};
 use daybits::{Date, KeyPattern, SignIns};
 use js_sys::{Array, JsString, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -150,6 +150,5 @@ impl Value for Argument {
 }
 
 pub fn compile_pattern(pattern: &str, options: &JsValue) -> Result<KeyPattern> {
-    let options = read_call(&Array::new(), options, |call| call.options())?;
-    Ok(KeyPattern::new(pattern, options)?)
+    read_call(&Array::new(), options, |call| read_pattern(pattern, call))
 }

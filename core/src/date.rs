@@ -134,6 +134,26 @@ impl Date {
         (self.0 + 7 - week_start as u32) % 7
     }
 
+    /// Years 1 and 9999 may cut a week short.
+    pub(crate) fn week_span(self, week_start: Weekday) -> Span {
+        let before = i64::from(self.day_of_week(week_start));
+        let first = self.offset(-before).unwrap_or(Self::MIN);
+        Span { first, last: self.offset(6 - before).unwrap_or(Self::MAX) }
+    }
+
+    /// The ISO week and its year, which is that of the week's Thursday.
+    pub(crate) fn iso_week(self) -> (i32, u8) {
+        let thursday = Self(self.0 - self.day_of_week(Weekday::Monday) + 3).civil();
+        (thursday.year().into(), ((thursday.day_of_year() + 6) / 7) as u8)
+    }
+
+    /// The Monday of an ISO week, if the year has that week.
+    pub(crate) fn of_iso_week(year: i32, week: u8) -> Option<Self> {
+        let fourth = Self::checked(year, 1, 4)?;
+        let later = 7 * (i64::from(week) - 1) - i64::from(fourth.day_of_week(Weekday::Monday));
+        fourth.offset(later).filter(|monday| monday.iso_week() == (year, week))
+    }
+
     pub(crate) fn year_span(self) -> Span {
         let first = self.0 + 1 - self.civil().day_of_year() as u32;
         Span::of(Self(first), self.civil().days_in_year() as u32)

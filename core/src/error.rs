@@ -114,6 +114,32 @@ impl fmt::Display for Quoted<'_> {
     }
 }
 
+/// Quotes a key's name, which may be any bytes.
+pub(crate) struct QuotedKey<'a>(pub &'a [u8]);
+
+impl fmt::Display for QuotedKey<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Quoted(&escaped(&self.0[..self.0.len().min(256)])).fmt(f)
+    }
+}
+
+/// A name as text, with control characters and whatever is not UTF-8 written as `\xNN`.
+pub(crate) fn escaped(name: &[u8]) -> String {
+    let as_hex =
+        |bytes: &[u8]| String::from_iter(bytes.iter().map(|byte| format!("\\x{byte:02x}")));
+    let mut text = String::new();
+    for chunk in name.utf8_chunks() {
+        for letter in chunk.valid().chars() {
+            match letter.is_control() {
+                true => text += &as_hex(letter.to_string().as_bytes()),
+                false => text.push(letter),
+            }
+        }
+        text += &as_hex(chunk.invalid());
+    }
+    text
+}
+
 macro_rules! error {
     ($kind:ident, $($message:tt)+) => {
         $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))

@@ -33,6 +33,7 @@ mod error;
 #[doc(hidden)]
 pub mod host;
 mod ids;
+mod inspect;
 mod kernel;
 mod keys;
 mod memory;
@@ -60,7 +61,11 @@ pub use checkins::{CheckInOptions, CheckIns, Command, MemoryStore, Outcome, Stat
 pub use date::{Date, Month, Weekday};
 pub use error::{Error, ErrorKind, Result};
 pub use ids::{Id, IdMap, Uids, Users, hash_collisions, hash_offset, join_id, split_id};
-pub use keys::{KeyOptions, KeyPattern, Layout, MemoryEstimate, MemoryOptions, ParsedKey, Slot};
+pub use inspect::{Family, Holds, Inspector, inspect};
+pub use keys::{
+    KeyNaming, KeyOptions, KeyPattern, KeyPeriod, Layout, MemoryEstimate, MemoryOptions, ParsedKey,
+    Serializer, Slot,
+};
 pub use signin::{
     Cycle, GoalStreak, RunRules, SignIns, Stray, Streak, StreakRules, fetch_streak, parse_reply,
 };

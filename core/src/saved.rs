@@ -121,7 +121,11 @@ impl<'a> Reader<'a> {
         str::from_utf8(self.sized()?).map_err(|_| self.damaged())
     }
 
+    pub fn is_at_end(&self) -> bool {
+        self.rest.is_empty()
+    }
+
     pub fn finish(self) -> Result<()> {
-        self.check(self.rest.is_empty())
+        self.check(self.is_at_end())
     }
 }

@@ -3,7 +3,9 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Bitmap, BloomFilter, Date, IdMap, KeyOptions, KeyPattern, Month, SignIns, Weekday};
+use crate::{
+    Bitmap, BloomFilter, Date, IdMap, KeyNaming, KeyOptions, KeyPattern, Month, SignIns, Weekday,
+};
 
 /// Serialises a type as a plainer one.
 macro_rules! through {
@@ -30,8 +32,44 @@ through! {
     Weekday as String: |day| day.name().into(), |text| text.parse();
     SignIns as String: Self::to_string, |text| text.parse();
     Bitmap as String: Self::to_base64, |text| Self::from_base64(&text);
-    KeyPattern as (String, KeyOptions):
-        |keys| (keys.to_string(), keys.options()), |(text, options)| Self::new(&text, options);
+}
+
+/// A pattern is its text and options, and then its naming if it has one. Only a format that is
+/// text can tell whether that third part follows.
+impl Serialize for KeyPattern {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if *self.naming() == KeyNaming::default() {
+            return (self.as_str(), self.options()).serialize(serializer);
+        }
+        if !serializer.is_human_readable() {
+            return Err(serde::ser::Error::custom(
+                "a pattern's naming needs a format such as JSON",
+            ));
+        }
+        (self.as_str(), self.options(), self.naming()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for KeyPattern {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Parts {
+            Plain(String, KeyOptions),
+            Named(String, KeyOptions, KeyNaming),
+        }
+        let parts = if deserializer.is_human_readable() {
+            Parts::deserialize(deserializer)?
+        } else {
+            let (text, options) = Deserialize::deserialize(deserializer)?;
+            Parts::Plain(text, options)
+        };
+        let keys = match parts {
+            Parts::Plain(text, options) => Self::new(&text, options),
+            Parts::Named(text, options, naming) => Self::with_naming(&text, options, naming),
+        };
+        keys.map_err(D::Error::custom)
+    }
 }
 
 /// Serialises a type as the base64 of its saved form.

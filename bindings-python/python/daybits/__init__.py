@@ -3,6 +3,7 @@
 from ._activity import Activity
 from ._check_ins import AsyncCheckIns, CheckIns
 from ._error import DataWarning, Error
+from ._inspect import Family, inspect
 from ._native import VERSION as __version__
 from ._native import (
     Bitmap,
@@ -51,6 +52,7 @@ __all__ = [
     "CheckIns",
     "DataWarning",
     "Error",
+    "Family",
     "GoalStreak",
     "Grid",
     "IdMap",
@@ -76,6 +78,7 @@ __all__ = [
     "fetch_streak",
     "hash_collisions",
     "hash_offset",
+    "inspect",
     "join_id",
     "read_rdb",
     "set_threads",

@@ -2,12 +2,13 @@
 
 import datetime as dt
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, Unpack, cast, final
 
 from numpy.typing import ArrayLike, NDArray
 
 from . import _frames, _rdb, _redis
+from ._connections import is_client, refuse_db
 from ._error import DataWarning
 from ._frame_loading import load_frame
 from ._native import Bitmap, IdMap, Loader, Population, load_days, load_events
@@ -131,7 +132,8 @@ class Activity:
     @staticmethod
     @lists_options
     def by_event(
-        frame: "pd.DataFrame | pl.DataFrame | ArrowTable",
+        source: Any,
+        keys: Keys | None = None,
         start: Day | None = None,
         end: Day | None = None,
         *,
@@ -140,19 +142,29 @@ class Activity:
         date: str = "date",
         time_zone: str | dt.tzinfo | None = None,
         day_starts_at: int = 0,
+        db: int = 0,
         progress: bool = True,
         **options: Unpack[LoadOptions],
     ) -> "dict[str, Activity]":
-        """As `from_frame`, with an Activity for each name in a column. They share range and ids."""
+        """An Activity for each event, in one pass. They share one range and their ids.
+
+        The source is a frame with a column of names, as for `from_frame`. With `keys`, a pattern
+        that has {event}, it is a client, RDB files, or a dict of keys and values instead.
+        """
         ranged = {"start": start, "end": end, **options}
-        found = load_frame(frame, [uid, date, event], time_zone, day_starts_at, progress, ranged)
+        if keys is not None:
+            found, doubts = load_each_event(source, keys, db or 0, progress, ranged)
+        else:
+            columns = [uid, date, event]
+            found = load_frame(source, columns, time_zone, day_starts_at, progress, ranged)
+            doubts = []
         ids = options.get("ids")
         activities = {}
         for name, inner in found:
-            doubts = [f"for {name!r}, {doubt}" for doubt in inner.warnings]
-            for doubt in doubts:
+            own_doubts = [f"for {name!r}, {doubt}" for doubt in [*inner.warnings, *doubts]]
+            for doubt in own_doubts:
                 warnings.warn(doubt, DataWarning, stacklevel=2)
-            activities[name] = Activity(inner, ids, doubts)
+            activities[name] = Activity(inner, ids, own_doubts)
             ids = activities[name].ids
         return activities
 
@@ -216,9 +228,10 @@ class Activity:
         progress: bool = True,
         **options: Unpack[LoadOptions],
     ) -> "Activity":
-        """From an RDB file, or a cluster's several. Keys past their TTL are kept."""
+        """From an RDB file, gzipped or not, or a cluster's several. Keys past their TTL are kept."""
         loader = Loader(keys, start=start, end=end, **options)
-        return loaded(_rdb.load(loader, files, db or 0, progress), options)
+        _rdb.feed(loader, files, db or 0, progress)
+        return loaded(loader.finish(), options)
 
     @property
     def start(self) -> dt.date:
@@ -229,6 +242,11 @@ class Activity:
     def end(self) -> dt.date:
         """The last day."""
         return self._inner.end
+
+    @property
+    def period(self) -> Period:
+        """The shortest that it can answer by: "day", unless it is of weekly or monthly keys."""
+        return self._inner.period
 
     @property
     def shift(self) -> int:
@@ -404,6 +422,8 @@ class Activity:
         return self._inner.event_stream()
 
     def __reduce__(self) -> Reduced:
+        if self.period != "day":
+            return reduce("Activity.load", self.save())
         count = (self.end - self.start).days + 1
         dates = [self.start + dt.timedelta(number) for number in range(count)]
         days = {date: bytes(self.users_any(date, date)) for date in dates}
@@ -422,6 +442,25 @@ class Activity:
 
     def __repr__(self) -> str:
         return repr(self._inner)
+
+
+def load_each_event(
+    source: Any, keys: Keys, db: int, progress: bool, options: dict[str, Any]
+) -> tuple[list[tuple[str, Population]], list[str]]:
+    """The activities of a server or of files, and the doubts that reading it raised."""
+    if hasattr(source, "columns") or hasattr(source, "__arrow_c_stream__"):
+        raise TypeError("a frame takes no keys: give start= and end= by name")
+    loader = Loader(keys, **options)
+    loader.check_by_event()
+    doubts = []
+    if is_client(source):
+        refuse_db(db)
+        doubts = _redis.load(loader, source, keys, progress)
+    elif isinstance(source, Mapping):
+        loader.add(source)
+    else:
+        _rdb.feed(loader, source, db, progress)
+    return loader.finish_by_event(), doubts
 
 
 def count_of(users: Value) -> int | None:

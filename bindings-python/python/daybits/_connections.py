@@ -70,10 +70,10 @@ class Node:
             raise reply
         return reply
 
-    def scan(self, glob: str) -> Iterator[list[bytes]]:
+    def scan(self, glob: str, *filters: str) -> Iterator[list[bytes]]:
         cursor = None
         while cursor != 0:
-            command = ("SCAN", cursor or 0, "MATCH", glob.encode(), "COUNT", SCAN_COUNT)
+            command = ("SCAN", cursor or 0, "MATCH", glob.encode(), "COUNT", SCAN_COUNT, *filters)
             [(reached, page)] = self.ask([command])
             cursor = int(reached)
             yield page
@@ -155,6 +155,15 @@ class Server:
             connection = self._connections.enter_context(borrowed(own_client(node)))
             self._by_name[node.name] = Node(connection, self.node_at)
         return self._by_name[node.name]
+
+
+def is_client(source: object) -> bool:
+    return hasattr(source, "execute_command")
+
+
+def refuse_db(db: int) -> None:
+    if db:
+        raise Error("db is for files: a client reads the database that it selected")
 
 
 @contextmanager

@@ -63,7 +63,7 @@ def open_stream(frame: Any) -> ArrowStream:
     if not hasattr(frame, "__arrow_c_stream__"):
         raise TypeError(
             f"got {type(frame).__name__}, but expected a pandas or polars DataFrame, "
-            "or any table with __arrow_c_stream__"
+            "or any table with __arrow_c_stream__; files and clients need keys"
         )
     return ArrowStream(frame.__arrow_c_stream__())
 

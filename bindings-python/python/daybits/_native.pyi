@@ -14,6 +14,7 @@ from ._types import (
     Day,
     Layout,
     Pairs,
+    Period,
     Readable,
     Scheme,
     Uid,
@@ -131,13 +132,17 @@ class KeyPattern:
         shift: int = 0,
         epoch: Day | None = None,
         segment_size: int | None = None,
+        year: int | None = None,
+        event: str | None = None,
+        serializer: Literal["java"] | None = None,
+        map_ids: bool = False,
     ) -> Self: ...
     @property
     def pattern(self) -> str:
         """The pattern's text."""
     @property
     def layout(self) -> Layout:
-        """What one key holds."""
+        """What a bit of a key is: a user for "day", and otherwise one user's day."""
     @property
     def shift(self) -> int:
         """Added to the natural offset: 1 where the first day is bit 1."""
@@ -147,6 +152,23 @@ class KeyPattern:
     @property
     def segment_size(self) -> int | None:
         """How many ids share a key, for a pattern with {segment}."""
+    @property
+    def period(self) -> Literal["hour", "day", "week", "month", "year", "endless"]:
+        """How much time one key holds."""
+    @property
+    def year(self) -> int | None:
+        """The year of names that have none."""
+    @property
+    def event(self) -> str | None:
+        """What stands for {event}. Without it, the pattern is of every event."""
+    @property
+    def serializer(self) -> Literal["java"] | None:
+        """How the names are wrapped. With one, each name that a call gives is bytes."""
+    @property
+    def map_ids(self) -> bool:
+        """Whether a load that is given no IdMap makes its own, for text or large ids."""
+    def _options(self) -> dict[str, Any]: ...
+    def _user_bit(self, uid: Uid) -> int: ...
     def locate(self, date: Day, uid: Uid) -> results.Slot:
         """The key and bit of a user's day."""
     def parse(self, key: str | bytes) -> results.ParsedKey | None:
@@ -277,7 +299,7 @@ class MemoryStore:
     """Stands in for Redis under CheckIns, in demos and tests. Nothing in it expires."""
 
     def __new__(cls) -> Self: ...
-    def get(self, key: str) -> bytes | None:
+    def get(self, key: str | bytes) -> bytes | None:
         """A key's value, as GET gives it."""
     def _run(self, task: Task) -> bytes: ...
 
@@ -301,6 +323,8 @@ class StreakFetch:
 
 @final
 class Population:
+    @property
+    def period(self) -> Period: ...
     def join(self, name: str, other: Population) -> Population: ...
     def save(self) -> bytes: ...
     @staticmethod
@@ -332,13 +356,25 @@ def load_events(uids: object, dates: object, /, **options: object) -> Population
 @final
 class Loader:
     def __new__(cls, keys: KeyPattern | str, /, **options: object) -> Self: ...
-    def known_keys(self) -> list[str] | None: ...
+    def known_keys(self) -> list[bytes] | None: ...
+    def lookalike_keys(self) -> list[bytes]: ...
+    def check_by_event(self) -> None: ...
     def keeps_values(self) -> bool: ...
     def wanted(self, keys: Iterable[bytes]) -> list[bytes]: ...
     def add(self, values: Pairs[AnyKey, Value]) -> None: ...
     def add_rdb(self, file: Readable, db: int) -> None: ...
     def found(self) -> int: ...
     def finish(self) -> Population: ...
+    def finish_by_event(self) -> list[tuple[str, Population]]: ...
+
+@final
+class Inspector:
+    HEAD: ClassVar[int]
+    def __new__(cls) -> Self: ...
+    def wanted(self, keys: Iterable[bytes]) -> list[bytes]: ...
+    def add(self, key: bytes, head: bytes) -> None: ...
+    def add_rdb(self, file: Readable, db: int) -> None: ...
+    def finish(self) -> list[dict[str, Any]]: ...
 
 @final
 class RdbStrings:

@@ -11,7 +11,11 @@ def progress_bar(
     """Gives a function that takes each step. The bar appears once a load has taken a second."""
     from tqdm import tqdm
 
-    with tqdm(
+    class Bar(tqdm):  # type: ignore[type-arg]
+        # Its watchdog is a thread, which outlives the load and hangs if memory is short.
+        monitor_interval = 0
+
+    with Bar(
         desc="Loading",
         total=total,
         unit=unit,
@@ -19,5 +23,6 @@ def progress_bar(
         delay=DELAY,
         leave=False,
         disable=not show,
+        miniters=0,
     ) as bar:
         yield bar.update

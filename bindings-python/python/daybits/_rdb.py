@@ -1,31 +1,20 @@
 """Opens RDB files for the core to read."""
 
+import gzip
 import io
 import os
+import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from ._error import Error
-from ._native import Loader, Population, RdbStrings
+from ._native import Inspector, Loader, RdbStrings
 from ._progress import progress_bar
 from ._types import File, Readable
 
-
-def opened(file: File) -> AbstractContextManager[Readable]:
-    if isinstance(file, str | os.PathLike):
-        return open(os.path.expanduser(file), "rb")
-    if isinstance(file, io.TextIOBase) or not hasattr(file, "read"):
-        raise TypeError(
-            f"got {type(file).__name__}, but expected a path or a binary file such as io.BytesIO"
-        )
-    return nullcontext(file)
-
-
-def read_rdb(file: File, db: int = 0) -> Iterator[tuple[bytes, bytes]]:
-    """Yields the key and value of every string in an RDB file. The checksum is checked last."""
-    with opened(file) as stream:
-        yield from RdbStrings(stream, db or 0)
+GZIP = b"\x1f\x8b"
 
 
 @dataclass
@@ -39,16 +28,45 @@ class Counted:
         return chunk
 
 
-def load(loader: Loader, files: File | Iterable[File], db: int, progress: bool) -> Population:
+@contextmanager
+def opened(file: File, step: Callable[[int], object] = bool) -> Iterator[Readable]:
+    """A path may be of a gzipped file. `step` is told of each piece that is read from it."""
+    if isinstance(file, str | os.PathLike):
+        with open(os.path.expanduser(file), "rb") as stream:
+            counted: Any = Counted(stream, step)
+            yield (
+                gzip.GzipFile(mode="rb", fileobj=counted)
+                if stream.peek().startswith(GZIP)
+                else counted
+            )
+    elif isinstance(file, io.TextIOBase) or not hasattr(file, "read"):
+        raise TypeError(
+            f"got {type(file).__name__}, but expected a path or a binary file such as io.BytesIO"
+        )
+    else:
+        yield Counted(file, step)
+
+
+def read_rdb(file: File, db: int = 0) -> Iterator[tuple[bytes, bytes]]:
+    """Yields the key and value of every string in an RDB file. The checksum is checked last."""
+    with opened(file) as stream:
+        yield from RdbStrings(stream, db or 0)
+
+
+def feed(reader: Loader | Inspector, files: File | Iterable[File], db: int, progress: bool) -> None:
     sources = [files] if isinstance(files, str | bytes | os.PathLike | Readable) else list(files)
     if not sources:
         raise Error("there is no file to load", "missing")
     paths = [os.path.expanduser(file) for file in sources if isinstance(file, str | os.PathLike)]
     with progress_bar(progress, "B", sum(map(os.path.getsize, paths)) or None) as step:
         for file in sources:
-            with opened(file) as stream:
+            name = (
+                file if isinstance(file, str | os.PathLike) else getattr(file, "name", "the file")
+            )
+            with opened(file, step) as stream:
                 try:
-                    loader.add_rdb(Counted(stream, step), db)
+                    reader.add_rdb(stream, db)
                 except Error as why:
-                    raise Error(f"{getattr(stream, 'name', 'the file')}: {why}", why.kind) from None
-    return loader.finish()
+                    raise Error(f"{name}: {why}", why.kind) from None
+                except (EOFError, gzip.BadGzipFile, zlib.error) as why:
+                    raise Error(f"{name}: {why}", "corrupt") from None

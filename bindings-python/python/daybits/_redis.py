@@ -16,11 +16,16 @@ BATCH_KEYS = 1000
 BATCH_BYTES = 8 << 20
 # Caches come and go, so a database that shrinks by less than this share proves nothing.
 NOTABLE_LOSS = 0.1
+SURVEYED_KEYS = 10_000
 Batch = dict[bytes, bytes | None]
 
 
 def pattern_of(keys: Keys) -> KeyPattern:
     return keys if isinstance(keys, KeyPattern) else KeyPattern(keys)
+
+
+def as_bytes(name: str | bytes) -> bytes:
+    return name.encode() if isinstance(name, str) else name
 
 
 def in_batches(keys: Sequence[bytes]) -> Iterator[Sequence[bytes]]:
@@ -118,7 +123,7 @@ def count_keys(nodes: list[Node]) -> int:
 
 def load(loader: Loader, client: Any, keys: Keys, progress: bool) -> list[str]:
     """Adds the server's keys to the loader. Returns the doubts that this raised."""
-    names = [name.encode() for name in loader.known_keys() or []]
+    names = loader.known_keys() or []
     doubts = []
     with progress_bar(progress, " keys", len(names) or None) as step:
         reader = Reader(loader, step)
@@ -126,6 +131,8 @@ def load(loader: Loader, client: Any, keys: Keys, progress: bool) -> list[str]:
             with connected(client) as server:
                 for node, wanted in server.by_node(names).items():
                     reader.read(node, wanted)
+                if reader.vanished:
+                    show_lookalikes(server, loader)
         else:
             glob = pattern_of(keys).scan_pattern()
             doubts = scan_all(client, lambda nodes: reader.scan(glob, nodes)) + reader.doubts()
@@ -134,24 +141,33 @@ def load(loader: Loader, client: Any, keys: Keys, progress: bool) -> list[str]:
     return doubts
 
 
+def show_lookalikes(server: Server, loader: Loader) -> None:
+    """Absent days may be there with other leading zeros."""
+    for node, keys in server.by_node(loader.lookalike_keys()).items():
+        for batch in in_batches(keys):
+            loader.wanted(
+                list(itertools.compress(batch, node.ask([("EXISTS", key) for key in batch])))
+            )
+
+
 def show_other_keys(client: Any, loader: Loader) -> None:
     """Gives the loader some keys that do exist, for its error."""
     with connected(client) as server:
         for node in server.nodes:
             keys = itertools.chain.from_iterable(node.scan("*"))
-            loader.wanted(list(itertools.islice(keys, 5)))
+            loader.wanted(list(itertools.islice(keys, SURVEYED_KEYS)))
 
 
 def sign_ins_from_redis(
     client: Any, keys: Keys, start: Day, end: Day, uid: Uid, stray: Stray
 ) -> Days:
     pattern = pattern_of(keys)
-    names = [name.encode() for name in pattern.keys(start, end, uid)]
+    names = [as_bytes(name) for name in pattern.keys(start, end, uid)]
     with connected(client) as server:
         if pattern.layout == "day":
-            bits = read_bits(server, names, pattern.locate(start, uid).offset)
+            bits = read_bits(server, names, pattern._user_bit(uid))
             ask_sign_ins("from_keys", read_suspects(server, names), pattern, uid=uid)
-            days = {day.start: bit for key, bit in bits.items() if (day := pattern.parse(key))}
+            days = [(day.start, bit) for key, bit in bits.items() if (day := pattern.parse(key))]
             return cast(Days, ask_sign_ins("from_days", days))
         values: Batch = {}
         for node, wanted in server.by_node(names).items():

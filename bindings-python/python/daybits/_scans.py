@@ -43,7 +43,8 @@ def scan_all(client: Any, scan: Callable[[list[Node]], None]) -> list[str]:
     for _ in range(ATTEMPTS):
         with connected(client) as server:
             if not server.is_cluster:
-                refuse_lone_node(server.nodes[0])
+                if is_lone_node(server.nodes[0]):
+                    raise lone_node()
                 scan(server.nodes)
                 return []
             before = topology(server)
@@ -73,10 +74,9 @@ def scan_unchecked(client: Any, server: Server, scan: Callable[[list[Node]], Non
     return server.slot_owners() == owners
 
 
-def refuse_lone_node(node: Node) -> None:
+def is_lone_node(node: Node) -> bool:
     """Its scan would give part of the keys. Only a cluster's node minds keys of two slots."""
-    if is_from_cluster(node.exchange([("EXISTS", "daybits:a", "daybits:b")])[0]):
-        raise lone_node()
+    return is_from_cluster(node.exchange([("EXISTS", "daybits:a", "daybits:b")])[0])
 
 
 def topology(server: Server) -> Topology | None:

@@ -10,7 +10,6 @@ from ._display import table_html, table_text
 from ._frames import pivot, to_pandas, to_polars
 from ._native import Rows
 from ._pickles import Reduced, reduce
-from ._plots import plot
 from ._types import Value
 
 if TYPE_CHECKING:
@@ -77,6 +76,9 @@ class Table:
 
     def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draws the table on matplotlib axes, or on new ones. `label` names it in the legend."""
+        # It imports matplotlib, which is optional and slow to load.
+        from ._plots import plot
+
         return plot(self, ax, label)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:

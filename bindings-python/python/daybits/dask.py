@@ -30,7 +30,7 @@ from ._questions import (
     Where,
     WindowOptions,
 )
-from ._redis import in_batches, pattern_of, read_range, sizes
+from ._redis import as_bytes, in_batches, pattern_of, read_range, sizes
 from ._table import Table
 from ._types import Day, Missing, Period
 
@@ -62,18 +62,20 @@ class RedisStore:
 
     def sizes(self, keys: list[str]) -> dict[str, int | None]:
         with self.connect() as client, connected(client) as server:
+            given = {as_bytes(key): key for key in keys}
             return {
-                key.decode(): size
-                for node, names in server.by_node(map(str.encode, keys)).items()
+                given[key]: size
+                for node, names in server.by_node(given).items()
                 for batch in in_batches(names)
                 for key, size in zip(batch, sizes(node, batch), strict=True)
             }
 
     def read(self, keys: list[str], start: int, stop: int) -> dict[str, bytes | None]:
         with self.connect() as client, connected(client) as server:
+            given = {as_bytes(key): key for key in keys}
             return {
-                key.decode(): read_range(node, key, start, stop)
-                for node, names in server.by_node(map(str.encode, keys)).items()
+                given[key]: read_range(node, key, start, stop)
+                for node, names in server.by_node(given).items()
                 for key in names
             }
 
@@ -119,9 +121,8 @@ class Shard:
                 size = whole._sizes[name] or 0
                 if size > self.stop and Bitmap(values[name])._starts_like_foreign():
                     Activity.from_keys(whole._store.read([name], 0, size), keys)
-        return Activity.from_keys(
-            values, KeyPattern(keys.pattern, shift=keys.shift - self.first * 8)
-        )
+        options = keys._options() | {"shift": keys.shift - self.first * 8}
+        return Activity.from_keys(values, KeyPattern(keys.pattern, **options))
 
     def ask(self, query: str, args: tuple[object, ...], options: Mapping[str, object]) -> Any:
         loaded = replaced(options, Shard, Shard.load)
@@ -195,6 +196,8 @@ class ShardedActivity:
         shard_users: int = SHARD_USERS,
     ) -> "ShardedActivity":
         """Each day is a file of raw bytes that `keys` names, in a folder that all workers see."""
+        if pattern_of(keys).serializer:
+            raise Error("a serialised name is no file name: give a pattern with no serializer")
         return ShardedActivity(
             FileStore(os.path.abspath(folder)), keys, start, end, missing, shard_users
         )

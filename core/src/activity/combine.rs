@@ -5,6 +5,7 @@ use crate::bitmap::MAX_BYTES;
 use crate::date::Span;
 use crate::error::{Result, ensure};
 use crate::ids::{IdSpace, Translation};
+use crate::kernel::Or;
 use crate::{BitOp, LoadOptions, Users, bitop};
 
 impl<'a> Activity<'a> {
@@ -62,7 +63,12 @@ impl<'a> Activity<'a> {
         warnings.extend(
             other.warnings.iter().filter(|warning| !self.warnings.contains(warning)).cloned(),
         );
-        Self { warnings, control: self.control.clone(), ..Self::new(span, days, space) }
+        Self {
+            warnings,
+            grain: self.grain,
+            control: self.control.clone(),
+            ..Self::new(span, days, space)
+        }
     }
 
     fn everyone(&self) -> Result<Users<'static>> {
@@ -71,6 +77,13 @@ impl<'a> Activity<'a> {
 
     /// Offsets that have a place for everyone who can be in the result.
     fn space_with(&self, op: BitOp, other: &Self) -> Result<IdSpace> {
+        ensure!(
+            self.grain == other.grain,
+            Mismatch,
+            "one activity is by {} and the other by {}",
+            self.grain,
+            other.grain
+        );
         match [self, other]
             .into_iter()
             .find(|one| one.space.includes(&self.space) && one.space.includes(&other.space))
@@ -84,7 +97,7 @@ impl<'a> Activity<'a> {
     pub(super) fn days_in(&self, space: &IdSpace, size: usize) -> Result<Vec<SharedBitmap<'a>>> {
         let mut days = self.days.clone();
         if self.among.is_some() {
-            let narrowed = self.span.days().map(|date| self.users_any(date, date).map(share));
+            let narrowed = self.days.chunks(1).map(|day| self.users_of(Or, day).map(share));
             days = narrowed.collect::<Result<_>>()?;
         }
         if space.includes(&self.space) {

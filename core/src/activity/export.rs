@@ -17,8 +17,11 @@ impl<'a> Activity<'a> {
     /// range clear. Whole per-day keys of an activity with an `IdMap` hold its offsets.
     ///
     /// # Errors
-    /// `Range` if an id or a day has no place in those keys.
+    /// `Range` if an id or a day has no place in those keys, and `Invalid` for keys that
+    /// [`KeyPattern::locate`] refuses.
     pub fn to_keys(&self, keys: &KeyPattern) -> Result<Vec<(String, Bitmap)>> {
+        keys.check_writable()?;
+        keys.check_names_all(self.span)?;
         let options = keys.options();
         let mut values = Vec::new();
         if !keys.layout().bit_is_user() {
@@ -31,9 +34,10 @@ impl<'a> Activity<'a> {
             }
             keys.periods(self.span)
                 .try_for_each(|period| self.write_period(keys, period, &mut values))?;
-        } else if keys.has_one_key_a_day() && options.shift == self.shift() {
-            for date in self.span.days() {
-                values.push((keys.key(date, None, 0), self.users_any(date, date)?));
+        } else if keys.is_shared_by_all() && options.shift == self.shift() {
+            for days in self.days_of_each_key(keys) {
+                values
+                    .push((keys.key(days.first, None, 0), self.users_any(days.first, days.last)?));
             }
         } else {
             self.write_segments(keys, &mut values)?;
@@ -46,6 +50,7 @@ impl<'a> Activity<'a> {
     /// # Errors
     /// Only as [any query](Activity#errors) can fail.
     pub fn to_events(&self) -> Result<(Uids, Vec<Date>)> {
+        self.check_has_days()?;
         let mut offsets = Vec::new();
         let mut dates = Vec::new();
         for date in self.span.days() {
@@ -64,7 +69,12 @@ impl<'a> Activity<'a> {
         let mut page = vec![0; 1 << 16];
         let mut day = 0;
         let mut next = Some(0);
+        let mut refusal = self.check_has_days().err();
         std::iter::from_fn(move || {
+            if let Some(why) = refusal.take() {
+                day = activity.days.len();
+                return Some(Err(why));
+            }
             while let Some(users) = activity.days.get(day) {
                 let found = next.map_or(0, |start| users.fill_offsets(start, &mut page));
                 let Some(last) = page[..found].last() else {
@@ -83,10 +93,14 @@ impl<'a> Activity<'a> {
         })
     }
 
+    fn days_of_each_key(&self, keys: &KeyPattern) -> impl Iterator<Item = Span> {
+        keys.periods(self.span).filter_map(|period| period.overlap(self.span))
+    }
+
     /// Every segment in use gets a key for every day, so that none seems to have expired.
     fn write_segments(&self, keys: &KeyPattern, values: &mut Vec<(String, Bitmap)>) -> Result<()> {
         ensure!(
-            !keys.has_one_key_a_day() || self.ids().is_none(),
+            !keys.is_shared_by_all() || self.ids().is_none(),
             Invalid,
             "offsets come from a shift or an IdMap, not both"
         );
@@ -106,15 +120,15 @@ impl<'a> Activity<'a> {
         if blank.is_empty() {
             blank.insert(0, Bitmap::default());
         }
-        for date in self.span.days() {
+        for days in self.days_of_each_key(keys) {
             headroom.take(blank.len() * SEGMENT_ENTRY)?;
             let mut segments = blank.clone();
-            for offset in self.users_any(date, date)?.offsets()? {
+            for offset in self.users_any(days.first, days.last)?.offsets()? {
                 let (segment, bit) = slot(offset)?;
                 segments.entry(segment).or_default().setbit(bit, true)?;
             }
             for (segment, value) in segments {
-                let key = keys.key(date, None, segment);
+                let key = keys.key(days.first, None, segment);
                 headroom.take(key.capacity())?;
                 memory::push(values, (key, value))?;
             }
@@ -137,12 +151,18 @@ impl<'a> Activity<'a> {
             next = everyone.first_set_from((offset / size + 1).saturating_mul(size));
         }
         let mut headroom = memory::Headroom::default();
-        for (date, whole) in self.span.days().zip(&self.days) {
-            let narrowed = self.among.as_ref().map(|_| self.users_any(date, date)).transpose()?;
-            let day = narrowed.as_ref().map_or(whole.as_bytes(), Bitmap::as_bytes);
+        for days in self.days_of_each_key(keys) {
+            let joined;
+            let users = match self.parts_of(days)? {
+                [day] if self.among.is_none() => day.as_bytes(),
+                _ => {
+                    joined = self.users_any(days.first, days.last)?;
+                    joined.as_bytes()
+                }
+            };
             for &segment in &in_use {
-                let key = keys.key(date, None, segment);
-                let value = bit_range::cut(day, segment * size, size)?;
+                let key = keys.key(days.first, None, segment);
+                let value = bit_range::cut(users, segment * size, size)?;
                 headroom.take(key.capacity() + value.capacity())?;
                 memory::push(values, (key, Bitmap::new(value)))?;
             }

@@ -3,6 +3,7 @@
 mod combine;
 mod excuses;
 mod export;
+mod grain;
 mod groups;
 mod load;
 mod metrics;
@@ -30,7 +31,7 @@ use self::scan::Control;
 use self::scope::Scope;
 use crate::bitmap::{SharedBitmap, share};
 use crate::date::Span;
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::ids::IdSpace;
 use crate::{Date, Id, IdMap, SignIns, Users};
 
@@ -51,11 +52,13 @@ use crate::{Date, Id, IdMap, SignIns, Users};
 ///
 /// # Errors
 /// Any query fails with `Limit` if memory runs out, and with `Interrupted` once the check given to
-/// [`with_interrupt`](Self::with_interrupt) says so. Each method lists its other reasons.
+/// [`with_interrupt`](Self::with_interrupt) says so, and with `Invalid` if it is finer than the
+/// activity's [`period`](Self::period). Each method lists its other reasons.
 #[derive(Clone)]
 pub struct Activity<'a> {
     span: Span,
     days: Vec<SharedBitmap<'a>>,
+    grain: Period,
     pub(crate) space: IdSpace,
     /// The length of the longest day that was loaded.
     pub(crate) size: usize,
@@ -110,7 +113,7 @@ impl<'a> Activity<'a> {
     pub fn between(&self, start: Date, end: Date) -> Result<Self> {
         let span = Span::new(start, end)?;
         let scope = Scope { dates: None, ..self.scope };
-        Ok(Self { span, days: self.days_of(span)?.to_vec(), scope, ..self.clone() })
+        Ok(Self { span, days: self.parts_of(span)?.to_vec(), scope, ..self.clone() })
     }
 
     /// Lets long queries use up to this many threads. The default is one.
@@ -133,20 +136,11 @@ impl<'a> Activity<'a> {
     /// # Errors
     /// `Range` for an id that gives no offset, where there is no map.
     pub fn sign_ins<'i>(&self, uid: impl Into<Id<'i>>) -> Result<SignIns> {
+        self.check_has_days()?;
         let is_among = |&at: &u32| self.among.as_ref().is_none_or(|among| among.getbit(at));
         let offset = self.space.find(uid.into())?.filter(is_among);
         let signed = self.days.iter().map(|day| offset.is_some_and(|offset| day.getbit(offset)));
         Ok(SignIns::from_days(self.span.days().zip(signed)))
-    }
-
-    fn days_of(&self, span: Span) -> Result<&[SharedBitmap<'a>]> {
-        ensure!(
-            self.span.overlap(span) == Some(span),
-            Range,
-            "{span} goes outside the days that were loaded, {}",
-            self.span
-        );
-        Ok(&self.days[span.first.days_since(self.span.first) as usize..][..span.len()])
     }
 
     fn days_up_to(&self, today: Date) -> Result<&[SharedBitmap<'a>]> {

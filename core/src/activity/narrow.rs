@@ -97,7 +97,10 @@ impl<'a> Activity<'a> {
         let translation = Translation::new(&everyone, &self.space, &other.space, other.size)?;
         let days = self.days.iter().map(|day| translation.apply(day.as_bytes()).map(share));
         let days = days.collect::<Result<_>>()?;
-        Ok(Cow::Owned(Self::new(self.span, days, other.space.clone())))
+        Ok(Cow::Owned(Self {
+            grain: self.grain,
+            ..Self::new(self.span, days, other.space.clone())
+        }))
     }
 
     /// Its range, threads and narrowing, for a scan over the offsets of `other`.

@@ -6,7 +6,7 @@ use super::{Activity, SharedBitmap};
 use crate::date::Span;
 use crate::error::{Result, error};
 use crate::host::{Call, Value};
-use crate::{Cycle, Date, Weekday, words};
+use crate::{Date, Weekday, words};
 
 /// A calendar period. One that is not wholly in an activity's range gives no row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl Period {
     pub(super) fn around(self, date: Date) -> Span {
         match self {
             Self::Day => Span::of(date, 1),
-            Self::Week(first) => Cycle::Week.around(date, first),
+            Self::Week(first) => date.week_span(first),
             Self::Month => date.month().span(),
         }
     }
@@ -85,7 +85,7 @@ impl Window {
 
 impl<'a> Activity<'a> {
     pub(super) fn days_of_each(&self, periods: &[Span]) -> Result<Vec<&[SharedBitmap<'a>]>> {
-        periods.iter().map(|&period| self.days_of(period)).collect()
+        periods.iter().map(|&period| self.parts_of(period)).collect()
     }
 
     /// The days of a partial period at the start, which count only as history.

@@ -1,10 +1,11 @@
-//! An activity as bytes: its first day, its shift or map, its warnings and its days.
+//! An activity as bytes: its first day, its shift or map, its warnings and its days; and then its
+//! period, if that is longer than a day.
 
 use super::{Activity, share};
 use crate::bitmap::MAX_BYTES;
 use crate::ids::IdSpace;
 use crate::saved::Format;
-use crate::{Date, IdMap, LoadOptions, Result, memory};
+use crate::{Date, IdMap, LoadOptions, Period, Result, Weekday, memory};
 
 const FORMAT: Format = Format { name: "Activity", kind: b'A', newest: 1 };
 
@@ -25,6 +26,9 @@ impl Activity<'_> {
         self.days_in(&self.space, MAX_BYTES)?
             .iter()
             .try_for_each(|day| out.sized(day.as_bytes()))?;
+        if self.grain != Period::Day {
+            out.sized(self.grain.to_string().as_bytes())?;
+        }
         Ok(out.finish())
     }
 
@@ -48,11 +52,14 @@ impl Activity<'_> {
         for _ in 0..input.number::<u16>()? {
             days.push(share(memory::copied(input.sized()?)?));
         }
+        let grain = if input.is_at_end() { "day" } else { input.text()? };
+        let grain = Period::named(grain, Weekday::Monday).map_err(|_| input.damaged())?;
 
         let end = start.offset(days.len() as i64 - 1).filter(|&end| end >= start);
         let span = LoadOptions::default().range([start, end.ok_or_else(|| input.damaged())?])?;
         input.check(size <= MAX_BYTES && days.iter().all(|day| day.strlen() <= size))?;
-        let activity = Self { size, warnings, ..Self::new(span, days, space) };
+        input.check(grain.whole_ones_in(span) == Some(span))?;
+        let activity = Self { size, grain, warnings, ..Self::new(span, days, space) };
         input.check(activity.check_offsets(u32::MAX).is_ok())?;
         input.finish().map(|()| activity)
     }

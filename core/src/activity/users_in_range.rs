@@ -12,7 +12,7 @@ impl Activity<'_> {
     /// # Errors
     /// `Range` unless all of those days were loaded.
     pub fn count_any(&self, start: Date, end: Date) -> Result<u64> {
-        let days = self.days_of(Span::new(start, end)?)?;
+        let days = self.parts_of(Span::new(start, end)?)?;
         Ok(self.count_each(Or, &[days])?[0])
     }
 
@@ -30,7 +30,7 @@ impl Activity<'_> {
     /// # Errors
     /// `Range` unless all of those days were loaded.
     pub fn users_any(&self, start: Date, end: Date) -> Result<Bitmap> {
-        self.users_of(Or, self.days_of(Span::new(start, end)?)?)
+        self.users_of(Or, self.parts_of(Span::new(start, end)?)?)
     }
 
     /// The offsets that [`count_every`](Self::count_every) counts.

@@ -21,17 +21,24 @@ impl<S: Source> Bitmap<S> {
         if self.strlen() < SMALLEST {
             return Ok(());
         }
-        let problem =
-            if self.strlen() >= HYPERLOGLOG_HEADER && HYPERLOGLOG.contains(&&self.padded(0)) {
-                "a HyperLogLog, which has no bit for each user or day: count it with PFCOUNT"
-            } else if self.padded(0) == *b"daybitsR" {
-                "the unpaid rewards of CheckIns, and no days"
-            } else if self.roaring_len() == Some(self.strlen()) {
-                "a Roaring bitmap, not a Redis one: convert it with Bitmap.from_roaring"
-            } else {
-                return Ok(());
-            };
+        let problem = if self.is_hyperloglog() {
+            "a HyperLogLog, which has no bit for each user or day: count it with PFCOUNT"
+        } else if self.padded(0) == *b"daybitsR" {
+            "the unpaid rewards of CheckIns, and no days"
+        } else if self.is_roaring() {
+            "a Roaring bitmap, not a Redis one: convert it with Bitmap.from_roaring"
+        } else {
+            return Ok(());
+        };
         Err(error!(Mismatch, "{} holds {problem}", what()))
+    }
+
+    pub(crate) fn is_hyperloglog(&self) -> bool {
+        self.strlen() >= HYPERLOGLOG_HEADER && HYPERLOGLOG.contains(&&self.padded(0))
+    }
+
+    pub(crate) fn is_roaring(&self) -> bool {
+        self.roaring_len() == Some(self.strlen())
     }
 
     /// Whether a value that starts like this one needs reading whole to be checked.

@@ -3,9 +3,9 @@
 
 use std::collections::HashMap;
 
-use crate::Bitmap;
-use crate::error::{Quoted, Result, error};
+use crate::error::{Quoted, Result, error, escaped};
 use crate::words::decimal;
+use crate::{Bitmap, Date, Id, KeyPattern};
 
 const SCRIPT: &str = include_str!("script.lua");
 const DAY_SECONDS: u64 = 86_400;
@@ -14,7 +14,7 @@ const DAY_SECONDS: u64 = 86_400;
 /// the task. It is safe to send twice.
 #[derive(Clone, Debug, Default)]
 pub struct Command {
-    keys: Vec<String>,
+    keys: Vec<Vec<u8>>,
     /// How many of the keys are compared. The others are only written.
     compared: usize,
     expected: Vec<u8>,
@@ -30,6 +30,19 @@ pub(super) enum Change {
     Keep(u32),
 }
 
+/// A bit of a key, under the name that Redis has for it.
+pub(super) struct Bit {
+    pub key: Vec<u8>,
+    pub offset: u32,
+}
+
+impl Bit {
+    pub fn locate(keys: &KeyPattern, date: Date, uid: Id) -> Result<Self> {
+        let (name, offset) = keys.name_and_bit(date, uid)?;
+        Ok(Self { key: keys.stored_name(&name)?, offset })
+    }
+}
+
 pub(super) enum Reply<'r> {
     Applied,
     /// The value of each compared key.
@@ -38,14 +51,14 @@ pub(super) enum Reply<'r> {
 
 impl Command {
     /// Adds a key to compare. `None` asks for its value, since nothing equals it.
-    pub(super) fn compare(&mut self, key: String, value: Option<&[u8]>) {
+    pub(super) fn compare(&mut self, key: Vec<u8>, value: Option<&[u8]>) {
         debug_assert_eq!(self.compared, self.keys.len());
         self.keys.push(key);
         self.compared += 1;
         value.inspect(|value| frame(&mut self.expected, value));
     }
 
-    pub(super) fn write(&mut self, key: &str, change: Change) {
+    pub(super) fn write(&mut self, key: &[u8], change: Change) {
         let index = self.keys.iter().position(|known| known == key).unwrap_or_else(|| {
             self.keys.push(key.into());
             self.keys.len() - 1
@@ -62,7 +75,7 @@ impl Command {
     pub fn arguments(&self) -> Vec<Vec<u8>> {
         let number = |number: u64| number.to_string().into_bytes();
         let mut words = vec!["EVAL".into(), SCRIPT.into(), number(self.keys.len() as u64)];
-        words.extend(self.keys.iter().map(|key| key.as_bytes().to_vec()));
+        words.extend(self.keys.iter().cloned());
         words.extend([number(self.compared as u64), self.expected.clone()]);
         for (index, change) in &self.writes {
             let (action, argument) = match change {
@@ -83,8 +96,7 @@ impl Command {
         match reply {
             b"+" => Ok(Reply::Applied),
             [b'!', problem @ ..] => {
-                let problem = String::from_utf8_lossy(problem);
-                Err(error!(Mismatch, "check-ins need bitmaps, but the key {problem}"))
+                Err(error!(Mismatch, "check-ins need bitmaps, but the key {}", escaped(problem)))
             }
             [b'=', framed @ ..] => {
                 let values = unframe(framed).filter(|values| values.len() == self.compared);
@@ -116,12 +128,12 @@ pub(super) fn unframe(mut framed: &[u8]) -> Option<Vec<&[u8]>> {
 
 /// Stands in for Redis, in demos and tests. It has no clock, so nothing in it expires.
 #[derive(Clone, Debug, Default)]
-pub struct MemoryStore(HashMap<String, Vec<u8>>);
+pub struct MemoryStore(HashMap<Vec<u8>, Vec<u8>>);
 
 impl MemoryStore {
     /// A key's value, as GET gives it.
-    pub fn get(&self, key: &str) -> Option<&[u8]> {
-        self.0.get(key).map(Vec::as_slice)
+    pub fn get(&self, key: impl AsRef<[u8]>) -> Option<&[u8]> {
+        self.0.get(key.as_ref()).map(Vec::as_slice)
     }
 
     /// The reply that Redis would give.

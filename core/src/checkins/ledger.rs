@@ -1,6 +1,6 @@
 //! The one key for each user that is no bitmap. It exists only while it has something to hold.
 
-use crate::error::{Quoted, Result, error};
+use crate::error::{QuotedKey, Result, error};
 use crate::saved::Format;
 use crate::{Date, Reward};
 
@@ -50,11 +50,11 @@ impl Ledger {
         Ok(out.finish())
     }
 
-    pub fn load(key: &str, saved: &[u8]) -> Result<Self> {
+    pub fn load(key: &[u8], saved: &[u8]) -> Result<Self> {
         if saved.is_empty() {
             return Ok(Self::default());
         }
-        Self::read(saved).map_err(|why| error!(Corrupt, "in the key {}, {why}", Quoted(key)))
+        Self::read(saved).map_err(|why| error!(Corrupt, "in the key {}, {why}", QuotedKey(key)))
     }
 
     fn read(saved: &[u8]) -> Result<Self> {

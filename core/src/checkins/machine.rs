@@ -13,7 +13,7 @@
 
 use std::sync::Arc;
 
-use super::command::{Command, Reply};
+use super::command::{Bit, Command, Reply};
 use super::ledger::Ledger;
 use super::setup::Setup;
 use super::snapshot::{Periods, Snapshot};
@@ -21,7 +21,7 @@ use super::{Outcome, Status};
 use crate::calendar::Days;
 use crate::date::Span;
 use crate::error::{Result, ensure, error};
-use crate::{Date, Id, Refusal, SignIns, Slot};
+use crate::{Date, Id, Refusal, SignIns};
 
 /// Each conflict means that another request for this user got through, so so many are no accident.
 const MOST_COMMANDS: u32 = 200;
@@ -75,7 +75,7 @@ pub(super) struct Machine {
     pub uid: String,
     pub snapshot: Snapshot,
     request: Request,
-    dau: Option<Slot>,
+    dau: Option<Bit>,
     command: Command,
     /// What follows if `command` is applied.
     pending: Option<(Answer, Option<Command>)>,
@@ -90,7 +90,7 @@ impl Machine {
         };
         let uid = uid.to_string();
         setup.check_uid(&uid)?;
-        let snapshot = first_keys(&setup, &uid, &request);
+        let snapshot = first_keys(&setup, &uid, &request)?;
         let command = snapshot.read();
         Ok(Self { setup, uid, snapshot, request, dau, command, pending: None, commands: 1 })
     }
@@ -228,7 +228,7 @@ fn plan(answer: Answer, command: Command, afterwards: Option<Command>) -> Decisi
 }
 
 /// The keys that any short streak lies in, and the next, which a server that is ahead may have begun.
-fn first_keys(setup: &Setup, uid: &str, request: &Request) -> Snapshot {
+fn first_keys(setup: &Setup, uid: &str, request: &Request) -> Result<Snapshot> {
     let mut signed = Periods::new(&setup.keys, uid);
     let mut marks = setup.options.makeup_keys.as_ref().map(|keys| Periods::new(keys, uid));
     let days = match *request {
@@ -243,7 +243,7 @@ fn first_keys(setup: &Setup, uid: &str, request: &Request) -> Snapshot {
         let campaign = setup.rules().run.campaign();
         let back =
             |days: u32| today.offset(-i64::from(days)).unwrap_or(Date::MIN).month().first_day();
-        let last_of_key = setup.keys.period(today).map_or(today, |period| period.last);
+        let last_of_key = setup.keys.days_around(today).map_or(today, |period| period.last);
         let next_key = last_of_key.offset(1).unwrap_or(Date::MAX);
         let recent = Span { first: back(setup.reach_days()), last: next_key };
         let shown = shown.overlap(Span { first: Date::MIN, last: today });
@@ -254,5 +254,5 @@ fn first_keys(setup: &Setup, uid: &str, request: &Request) -> Snapshot {
             marks.include(shown);
         }
     }
-    Snapshot { ledger_key: setup.ledger_key(uid), ledger: Vec::new(), signed, marks }
+    Ok(Snapshot { ledger_key: setup.ledger_key(uid)?, ledger: Vec::new(), signed, marks })
 }

@@ -1,10 +1,12 @@
 //! A product's keys and rules, checked once.
 
+use super::command::Bit;
 use super::ledger::PREFIX;
 use crate::bitmap::check_offset;
+use crate::date::Span;
 use crate::error::{Quoted, Result, ensure};
 use crate::host::options;
-use crate::{Date, Id, KeyPattern, Rules, Slot};
+use crate::{Date, Id, KeyPattern, Rules};
 
 /// A make-up may reach back ten years at most, as each key in reach is read.
 const MOST_MAKEUP_DAYS: u32 = 3660;
@@ -52,9 +54,8 @@ impl Setup {
             "a make-up goes back at most {MOST_MAKEUP_DAYS} days"
         );
         ensure!(
-            makeup_keys
-                .as_ref()
-                .map_or(rules.makeup_days == 0, |marks| marks.as_str() != keys.as_str()),
+            makeup_keys.as_ref().map_or(rules.makeup_days == 0, |marks| marks.undated_key("")
+                != keys.undated_key("")),
             Invalid,
             "a make-up also writes a mark: give the make-up keys, a pattern of their own"
         );
@@ -71,6 +72,15 @@ impl Setup {
             Invalid,
             "the DAU keys are per-day keys, such as dau:{{yyyy-MM-dd}}"
         );
+        for pattern in [&keys].into_iter().chain(makeup_keys).chain(dau_keys) {
+            pattern.text_names().check_writable()?;
+            ensure!(
+                pattern.naming().year.is_none() || pattern.names_all(rules.run.campaign()),
+                Invalid,
+                "the names of {} come round again each year: give a campaign that starts and ends within theirs",
+                Quoted(pattern.as_str())
+            );
+        }
         let setup = Self { keys, options };
         setup.check_hash_tags().map(|()| setup)
     }
@@ -83,7 +93,7 @@ impl Setup {
         if !self.options.cluster {
             return Ok(());
         }
-        let ledger = self.ledger_key("7");
+        let ledger = self.ledger_name("7");
         for keys in [&self.keys].into_iter().chain(&self.options.makeup_keys) {
             let key = keys.key(Date::MAX, Some("7".into()), 0);
             let plain = keys.as_str().replace("{{", "").replace("}}}", "}").replace("}}", "");
@@ -98,16 +108,22 @@ impl Setup {
         Ok(())
     }
 
-    pub fn ledger_key(&self, uid: &str) -> String {
+    /// It is serialised like the user's other keys, so that two products never share one.
+    pub fn ledger_key(&self, uid: &str) -> Result<Vec<u8>> {
+        self.keys.stored_name(&self.ledger_name(uid))
+    }
+
+    fn ledger_name(&self, uid: &str) -> String {
         format!("{PREFIX}{}", self.keys.undated_key(uid))
     }
 
     /// A user whose keys cannot be read back would be left out of every analysis.
     pub fn check_uid(&self, uid: &str) -> Result<()> {
         for keys in [&self.keys].into_iter().chain(&self.options.makeup_keys) {
-            let key = keys.key(Date::MAX, Some(uid.into()), 0);
+            let key = keys.key(keys.last_day(), Some(uid.into()), 0);
+            keys.stored_name(&key)?;
             ensure!(
-                keys.parse(key.as_bytes()).is_some_and(|parsed| parsed.uid == Some(uid)),
+                keys.parse_text(key.as_bytes()).is_some_and(|parsed| parsed.uid == Some(uid)),
                 Invalid,
                 "the id {} is empty or has a colon, so {} could not give it back",
                 Quoted(uid),
@@ -117,9 +133,12 @@ impl Setup {
         Ok(())
     }
 
-    pub fn dau_slot(&self, uid: Id, today: Date) -> Result<Option<Slot>> {
+    pub fn dau_slot(&self, uid: Id, today: Date) -> Result<Option<Bit>> {
         let Some(keys) = &self.options.dau_keys else { return Ok(None) };
-        let slot = keys.locate(today, uid)?;
+        if !self.rules().run.campaign().contains(today) && !keys.names_all(Span::of(today, 1)) {
+            return Ok(None);
+        }
+        let slot = Bit::locate(keys, today, uid)?;
         check_offset(slot.offset.into(), self.options.max_offset.unwrap_or(u32::MAX))?;
         Ok(Some(slot))
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::command::{Command, frame, unframe};
 use super::ledger::History;
 use crate::date::Span;
-use crate::error::{Error, Quoted, Result};
+use crate::error::{Error, QuotedKey, Result};
 use crate::{Date, KeyPattern, SignIns, Stray};
 
 /// Some of one user's keys of one pattern, by the first day of each.
@@ -47,13 +47,15 @@ impl Periods {
         Some((earlier.clone().next()?.first, framed))
     }
 
-    fn key(&self, first: Date) -> String {
-        self.keys.key(first, Some(self.uid.as_str().into()), 0)
+    fn key(&self, first: Date) -> Vec<u8> {
+        let name = self.keys.key(first, Some(self.uid.as_str().into()), 0);
+        // `Setup::check_uid` has refused an id that is too long.
+        self.keys.stored_name(&name).unwrap_or_default()
     }
 
     /// The keys that hold some day from `first` on.
-    pub fn keys_from(&self, first: Date) -> impl Iterator<Item = String> {
-        let first = self.keys.period(first).map_or(first, |period| period.first);
+    pub fn keys_from(&self, first: Date) -> impl Iterator<Item = Vec<u8>> {
+        let first = self.keys.days_around(first).map_or(first, |period| period.first);
         self.values.range(first..).map(|(&first, _)| self.key(first))
     }
 
@@ -73,11 +75,11 @@ impl Periods {
     pub fn days(&self) -> Result<SignIns> {
         let mut days = SignIns::default();
         for (&first, value) in &self.values {
-            days.add_key(&self.keys, self.keys.period(first)?, value, Stray::Refuse).map_err(
+            days.add_key(&self.keys, self.keys.days_around(first)?, value, Stray::Refuse).map_err(
                 |why| {
                     Error::new(
                         why.kind(),
-                        format!("in the key {}, {why}", Quoted(&self.key(first))),
+                        format!("in the key {}, {why}", QuotedKey(&self.key(first))),
                     )
                 },
             )?;
@@ -88,7 +90,7 @@ impl Periods {
 
 #[derive(Clone)]
 pub(super) struct Snapshot {
-    pub ledger_key: String,
+    pub ledger_key: Vec<u8>,
     pub ledger: Vec<u8>,
     pub signed: Periods,
     pub marks: Option<Periods>,

@@ -3,23 +3,23 @@
 //! Times to live count from `today`, and only ever grow. So they need no clock, and a server
 //! that is behind cannot shorten one.
 
-use super::command::{Change, Command};
+use super::command::{Bit, Change, Command};
 use super::ledger::{History, Ledger};
 use super::machine::Machine;
-use crate::{Date, Result, Slot};
+use crate::{Date, Id, Result};
 
 impl Machine {
     /// The day's bit, and for a make-up its mark.
     pub(super) fn write_day(&self, command: &mut Command, date: Date, today: Date) -> Result<()> {
         let marks = self.setup.options.makeup_keys.as_ref().filter(|_| date < today);
         for keys in [&self.setup.keys].into_iter().chain(marks) {
-            let slot = keys.locate(date, &self.uid)?;
+            let slot = Bit::locate(keys, date, Id::Text(&self.uid))?;
             set_bit(command, &slot, self.setup.days_to_keep(keys, today));
         }
         Ok(())
     }
 
-    pub(super) fn write_dau(&self, command: &mut Command, slot: &Slot, today: Date) {
+    pub(super) fn write_dau(&self, command: &mut Command, slot: &Bit, today: Date) {
         set_bit(command, slot, self.setup.days_to_keep_dau(today));
     }
 
@@ -35,7 +35,7 @@ impl Machine {
             ledger.history = None;
             return Ok(());
         };
-        let renewed_in = self.setup.keys.period(today)?.first;
+        let renewed_in = self.setup.keys.days_around(today)?.first;
         let kept_days = self.setup.days_to_keep(&self.setup.keys, today);
         let is_current = ledger.history.as_ref().is_some_and(|old| {
             // Within a period, the days to keep only shrink, unless the retention was raised.
@@ -75,7 +75,7 @@ impl Machine {
     }
 }
 
-fn set_bit(command: &mut Command, slot: &Slot, kept_days: Option<u32>) {
+fn set_bit(command: &mut Command, slot: &Bit, kept_days: Option<u32>) {
     command.write(&slot.key, Change::SetBit(slot.offset));
     if let Some(days) = kept_days {
         command.write(&slot.key, Change::Keep(days));

@@ -3,7 +3,7 @@
 //! A call is first read into a [`Query`], which holds no value of the host. The binding can then
 //! run it however suits the host, such as without Python's lock.
 
-use super::{Call, HostBitmap, IdSpace, SharedBitmap, SharedIds, Value, share};
+use super::{Call, Data, HostBitmap, IdSpace, SharedBitmap, SharedIds, Value, share};
 use crate::activity::read_metric;
 use crate::{Activity, Bitmap, Date, Id, KeyPattern, Result, Streaks, Table, Uids, Users};
 
@@ -53,6 +53,7 @@ pub enum Answer {
     Table(Table),
     Streaks(Box<Streaks<'static>>),
     Values(Vec<(String, Bitmap)>),
+    Plain(Data),
     Events(Uids, Vec<Date>),
 }
 
@@ -153,7 +154,13 @@ impl Population {
             }
             "to_keys" => {
                 let keys: KeyPattern = call.argument("keys")?;
-                query(move |activity| activity.to_keys(&keys).map(Answer::Values))
+                query(move |activity| {
+                    let values = activity.to_keys(&keys.text_names())?;
+                    match keys.naming().serializer {
+                        Some(_) => Data::stored_values(&keys, values).map(Answer::Plain),
+                        None => Ok(Answer::Values(values)),
+                    }
+                })
             }
             "to_events" => query(|activity| {
                 activity.to_events().map(|(uids, dates)| Answer::Events(uids, dates))

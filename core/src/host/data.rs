@@ -1,6 +1,6 @@
 //! Plain results, on their way to a host.
 
-use crate::{Bitmap, Date, Result, Rules, SignIns, Weekday, memory};
+use crate::{Bitmap, Date, KeyPattern, Result, Rules, SignIns, Weekday, memory};
 
 pub enum Data {
     Null,
@@ -13,6 +13,8 @@ pub enum Data {
     List(Vec<Data>),
     /// Values under names that the user chose, such as keys.
     Map(Vec<(String, Data)>),
+    /// Values under keys that are no text.
+    BinaryMap(Vec<(Vec<u8>, Vec<u8>)>),
     Record(&'static RecordType, Vec<Data>),
     /// Options, by their names in snake case.
     Options(Vec<(&'static str, Data)>),
@@ -84,6 +86,28 @@ impl Data {
     #[inline(never)]
     pub(crate) fn append(values: &mut Vec<Self>, value: impl Into<Self>) {
         values.push(value.into());
+    }
+
+    /// A key's name: text, or bytes where the pattern has a serializer.
+    pub fn key(keys: &KeyPattern, name: String) -> Result<Self> {
+        match keys.naming().serializer {
+            Some(_) => keys.stored_name(&name).map(Self::Bytes),
+            None => Ok(Self::Text(name)),
+        }
+    }
+
+    /// Redis values, under the names that Redis has for their keys.
+    pub fn stored_values(keys: &KeyPattern, values: Vec<(String, Bitmap)>) -> Result<Self> {
+        if keys.naming().serializer.is_none() {
+            return Self::values(values);
+        }
+        let mut headroom = memory::Headroom::default();
+        let mut entries = memory::with_capacity(values.len())?;
+        for (name, value) in values {
+            headroom.take(name.len())?;
+            entries.push((keys.stored_name(&name)?, value.into_bytes()));
+        }
+        Ok(Self::BinaryMap(entries))
     }
 
     /// Redis values, under their keys or months.

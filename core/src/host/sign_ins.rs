@@ -38,8 +38,9 @@ fn ask_of<V: Value>(mut days: SignIns, name: &str, call: &mut Call<V>) -> Result
         }
         "to_keys" => {
             require_keys::<V>()?;
-            let keys = call.argument("keys")?;
-            Data::values(days.to_keys(&keys, call.argument::<Uid>("uid")?.id())?)?
+            let keys: KeyPattern = call.argument("keys")?;
+            let uid: Uid = call.argument("uid")?;
+            Data::stored_values(&keys, days.to_keys(&keys.text_names(), uid.id())?)?
         }
         "streak" => call.options::<RunRules>()?.streak(&days, call.argument("today")?)?.into(),
         "longest_streak" => {
@@ -169,5 +170,5 @@ pub fn read_fetch<V: Value>(call: &mut Call<V>) -> Result<StreakFetch, V::Error>
     let lookback_days = call.option("lookback_days")?;
     let rules: RunRules = call.options()?;
     rules.check()?;
-    Ok(StreakFetch::new(keys, uid.id(), today, rules, lookback_days))
+    Ok(StreakFetch::new(&keys, uid.id(), today, rules, lookback_days)?)
 }

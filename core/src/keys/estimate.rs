@@ -1,7 +1,6 @@
 //! How much memory Redis 8.8 needs for a layout, on a 64-bit server with jemalloc.
 
 use super::KeyPattern;
-use crate::Date;
 use crate::error::{Result, ensure};
 use crate::host::{options, record};
 
@@ -47,11 +46,11 @@ impl KeyPattern {
         ensure!((1..=1 << 32).contains(&users), Range, "users run from 1 to 2^32, not {users}");
         ensure!((1..=65_535).contains(&days), Range, "days run from 1 to 65535, not {days}");
         let days = u64::from(days);
-        let (longest, mean) = self.layout.period_days();
+        let (longest, mean) = self.period.days();
         let periods = days.div_ceil(longest).max((days as f64 / mean).round() as u64);
         let segment = self.options.segment_size.unwrap_or(users).min(users);
         let (keys, bits) = if self.layout.bit_is_user() {
-            (periods * users.div_ceil(segment), segment)
+            (periods * u64::from(self.period.hours()) * users.div_ceil(segment), segment)
         } else {
             (periods * users, days.min(longest) + self.options.shift as u64)
         };
@@ -65,8 +64,8 @@ impl KeyPattern {
         } else {
             grown(1, length, 0.0)
         };
-        let name =
-            self.key(Date::MAX, Some((users - 1).into()), (users - 1) / segment).len() as u64;
+        let name = self.key(self.days.last, Some((users - 1).into()), (users - 1) / segment);
+        let name = self.stored_name(&name)?.len() as u64;
         let object = size_class(16 + 8 * u64::from(options.ttl) + name + 3);
         let tables = table(keys) * (1 + u64::from(options.ttl));
         Ok(MemoryEstimate {

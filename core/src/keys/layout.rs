@@ -1,38 +1,51 @@
 //! What one key holds. Code elsewhere asks a layout what it needs to know, and names no variant.
 
-use crate::Date;
+use super::template::{Number, Template};
 use crate::date::Span;
 use crate::words::word_enum;
+use crate::{Date, Weekday};
 
 word_enum! {
-    /// What one key holds. The pattern's fields decide it.
+    /// What a bit of a key is. The pattern's fields decide it, and [`KeyPeriod`] too.
     pub enum Layout("layout") {
-        /// One user's month; a bit is a day of the month.
+        /// One user's month, or week; a bit is a day of it.
         UserMonth = "user_month",
         /// One user's year; a bit is a day of the year.
         UserYear = "user_year",
         /// One user's whole history; a bit is a day since the epoch.
         UserEpoch = "user_epoch",
-        /// Everyone's day; a bit is a user.
+        /// Everyone's day, or hour, week or month; a bit is a user.
         Day = "day",
     }
 }
 
-/// What tells one key of a pattern from another.
-pub(super) struct Named {
-    pub uid: bool,
-    pub year: bool,
-    pub month: bool,
-    pub day: bool,
+word_enum! {
+    /// How much time one key holds.
+    #[non_exhaustive]
+    pub enum KeyPeriod("period") {
+        /// An hour. A day is the union of its hours.
+        Hour = "hour",
+        /// A day.
+        Day = "day",
+        /// An ISO week, from Monday.
+        Week = "week",
+        /// A month.
+        Month = "month",
+        /// A year.
+        Year = "year",
+        /// Every day since an epoch.
+        Endless = "endless",
+    }
 }
 
 impl Layout {
-    pub(super) fn of(named: &Named, has_epoch: bool) -> Option<Self> {
-        match (named.uid, [named.year, named.month, named.day], has_epoch) {
-            (true, [true, true, false], false) => Some(Self::UserMonth),
-            (true, [true, false, false], false) => Some(Self::UserYear),
-            (true, [false, false, false], true) => Some(Self::UserEpoch),
-            (false, [true, true, true], false) => Some(Self::Day),
+    pub(crate) fn of(has_uid: bool, period: KeyPeriod) -> Option<Self> {
+        use KeyPeriod::*;
+        match (has_uid, period) {
+            (true, Week | Month) => Some(Self::UserMonth),
+            (true, Year) => Some(Self::UserYear),
+            (true, Endless) => Some(Self::UserEpoch),
+            (false, Hour | Day | Week | Month) => Some(Self::Day),
             _ => None,
         }
     }
@@ -47,24 +60,60 @@ impl Layout {
     pub(crate) fn is_endless(self) -> bool {
         self == Self::UserEpoch
     }
+}
 
-    /// The days that share a key with `date`. `epoch` is the first day that any key holds.
-    pub(super) fn period(self, date: Date, epoch: Date) -> Span {
-        match self {
-            Self::UserMonth => date.month().span(),
-            Self::UserYear => date.year_span(),
-            Self::UserEpoch => Span { first: epoch, last: Date::MAX },
-            Self::Day => Span::of(date, 1),
+impl KeyPeriod {
+    /// The period that a template's date fields name, if they name one.
+    pub(super) fn of(template: &Template) -> Option<Self> {
+        let fields = [Number::Week, Number::Month, Number::Day, Number::Hour];
+        match fields.map(|field| template.has(field)) {
+            [false, false, false, false] if template.has_year() => Some(Self::Year),
+            [false, false, false, false] => Some(Self::Endless),
+            [true, false, false, false] => Some(Self::Week),
+            [false, true, false, false] => Some(Self::Month),
+            [false, true, true, false] => Some(Self::Day),
+            [false, true, true, true] => Some(Self::Hour),
+            _ => None,
         }
     }
 
-    /// The most days that a key holds, and the mean.
-    pub(super) fn period_days(self) -> (u64, f64) {
+    /// The days that share a key with `date`. `epoch` is the first day that any key holds.
+    pub(crate) fn around(self, date: Date, epoch: Date) -> Span {
         match self {
-            Self::UserMonth => (31, 30.44),
-            Self::UserYear => (366, 365.25),
-            Self::UserEpoch => (u64::MAX, f64::INFINITY),
-            Self::Day => (1, 1.0),
+            Self::Hour | Self::Day => Span::of(date, 1),
+            Self::Week => date.week_span(Weekday::Monday),
+            Self::Month => date.month().span(),
+            Self::Year => date.year_span(),
+            Self::Endless => Span { first: epoch, last: Date::MAX },
+        }
+    }
+
+    /// The first day of the period with these numbers. A week's year is its ISO year.
+    pub(crate) fn first_day(self, year: i32, month_or_week: u8, day: u8) -> Option<Date> {
+        match self {
+            Self::Week => Date::of_iso_week(year, month_or_week),
+            _ => Date::checked(year, month_or_week, day),
+        }
+    }
+
+    /// Whether a key holds no more than a day.
+    pub(crate) fn is_daily(self) -> bool {
+        matches!(self, Self::Hour | Self::Day)
+    }
+
+    /// How many keys share those days.
+    pub(crate) fn hours(self) -> u8 {
+        if self == Self::Hour { 24 } else { 1 }
+    }
+
+    /// The most days that a key holds, and the mean.
+    pub(super) fn days(self) -> (u64, f64) {
+        match self {
+            Self::Hour | Self::Day => (1, 1.0),
+            Self::Week => (7, 7.0),
+            Self::Month => (31, 30.44),
+            Self::Year => (366, 365.25),
+            Self::Endless => (u64::MAX, f64::INFINITY),
         }
     }
 }

@@ -1,25 +1,27 @@
 //! Where a (user, day) lives: from it to a key and an offset, and back.
 
+mod compile;
 mod estimate;
 mod layout;
+mod serializer;
+mod spelling;
 mod template;
 
-use std::{fmt, str::FromStr};
+use std::{borrow::Cow, fmt, str::FromStr};
 
 pub use estimate::{MemoryEstimate, MemoryOptions};
-pub use layout::Layout;
-use layout::Named;
+pub use layout::{KeyPeriod, Layout};
+pub use serializer::Serializer;
+pub(crate) use spelling::join_dates;
 use template::{Fields, Number, Template};
 
 use crate::date::Span;
-use crate::error::{Error, Quoted, Result, ensure, error};
+use crate::error::{Error, Quoted, QuotedKey, Result, ensure, error};
 use crate::host::{options, record};
-use crate::ids::check_segment_size;
 use crate::{Date, Id, split_id};
 
 /// More keys than this in one list means a mistyped date.
 const MAX_KEYS: usize = 65_535;
-const MAX_DAY_SHIFT: i64 = 65_535;
 
 options! {
     /// What a pattern's text cannot say.
@@ -35,6 +37,23 @@ options! {
     }
 }
 
+options! {
+    /// What the names leave out, or are wrapped in. Start from the default, and set fields.
+    #[derive(Clone, Debug, Default, PartialEq, Eq)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
+    #[non_exhaustive]
+    pub struct KeyNaming {
+        /// The year of names that have none, such as `sign:{uid}:{MM}`.
+        pub year: Option<i32>,
+        /// What stands for `{event}`. Without it, the pattern is of every event.
+        pub event: Option<String>,
+        /// How each name was turned into bytes, if not as plain UTF-8.
+        pub serializer: Option<Serializer>,
+        /// The ids are text or large, so a load that is given no `IdMap` makes its own.
+        pub map_ids: bool,
+    }
+}
+
 /// A family of keys, such as `sign:{uid}:{yyyyMM}` or `dau:{yyyy-MM-dd}`.
 ///
 /// ```
@@ -43,12 +62,16 @@ options! {
 /// assert_eq!((slot.key.as_str(), slot.offset), ("sign:1001:202605", 12));
 /// # Ok::<(), daybits::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct KeyPattern {
     text: String,
     template: Template,
     layout: Layout,
+    period: KeyPeriod,
+    /// The days that its names can stand for.
+    days: Span,
     options: KeyOptions,
+    naming: KeyNaming,
 }
 
 record! {
@@ -86,42 +109,6 @@ impl ParsedKey<'_> {
 }
 
 impl KeyPattern {
-    /// Compiles a pattern. With default options, `str::parse` does the same.
-    ///
-    /// # Errors
-    /// `Invalid` for a pattern that fits no layout or could be read two ways, and `Range` for a
-    /// shift or segment size out of bounds.
-    pub fn new(pattern: &str, options: KeyOptions) -> Result<Self> {
-        let template = Template::parse(pattern)?;
-        let named = Named {
-            uid: template.has_uid(),
-            year: template.has(Number::Year),
-            month: template.has(Number::Month),
-            day: template.has(Number::Day),
-        };
-        let layout = Layout::of(&named, options.epoch.is_some()).ok_or_else(|| {
-            error!(
-                Invalid,
-                "{} fits no layout: use {{uid}} with a year and month, a year, or a KeyPattern's epoch option; or a full date with no {{uid}}",
-                Quoted(pattern)
-            )
-        })?;
-        let segmented = template.has(Number::Segment);
-        ensure!(
-            segmented == options.segment_size.is_some() && (!segmented || layout.bit_is_user()),
-            Invalid,
-            "{{segment}} and a KeyPattern's segment size option go together, and only on per-day keys"
-        );
-        options.segment_size.map(check_segment_size).transpose()?;
-        ensure!(
-            layout.bit_is_user() || (0..=MAX_DAY_SHIFT).contains(&options.shift),
-            Range,
-            "the shift of per-user keys runs from 0 to {MAX_DAY_SHIFT}, not {}",
-            options.shift
-        );
-        Ok(Self { text: pattern.into(), template, layout, options })
-    }
-
     /// The pattern's text.
     pub fn as_str(&self) -> &str {
         &self.text
@@ -132,62 +119,118 @@ impl KeyPattern {
         self.options
     }
 
-    /// What one key holds.
+    /// The naming that it was made with.
+    pub fn naming(&self) -> &KeyNaming {
+        &self.naming
+    }
+
+    /// What a bit of a key is.
     pub fn layout(&self) -> Layout {
         self.layout
+    }
+
+    /// How much time one key holds.
+    pub fn period(&self) -> KeyPeriod {
+        self.period
+    }
+
+    /// The same pattern with no serializer. Serialised names are no text, so calls that give text
+    /// refuse them: ask this instead, and pass each name to [`stored_name`](Self::stored_name).
+    pub fn text_names(&self) -> Self {
+        Self { naming: KeyNaming { serializer: None, ..self.naming.clone() }, ..self.clone() }
+    }
+
+    /// The bytes that Redis has for a name.
+    ///
+    /// # Errors
+    /// `Limit` for a name that is too long for the serializer.
+    pub fn stored_name(&self, name: &str) -> Result<Vec<u8>> {
+        self.naming.serializer.map_or_else(|| Ok(name.into()), |serializer| serializer.wrap(name))
+    }
+
+    /// The text of a stored name, unless the serializer did not write it.
+    #[inline]
+    pub(crate) fn text_of<'a>(&self, key: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+        self.naming.serializer.map_or(Some(key.into()), |serializer| serializer.unwrap(key))
     }
 
     /// The key and bit of a user's day.
     ///
     /// # Errors
-    /// `Range` for a day before the epoch, or an id that gives no offset in per-day keys.
+    /// `Range` for a day that no name stands for, or an id that gives no offset in per-day keys.
+    /// `Invalid` for keys of hours or of every event, and for [serialised](Self::text_names) ones.
     pub fn locate<'a>(&self, date: Date, uid: impl Into<Id<'a>>) -> Result<Slot> {
-        let uid = uid.into();
+        self.check_writable()?;
+        let (key, offset) = self.name_and_bit(date, uid.into())?;
+        Ok(Slot { key, offset })
+    }
+
+    pub(crate) fn name_and_bit(&self, date: Date, uid: Id) -> Result<(String, u32)> {
+        let days = self.days_around(date)?;
         let (segment, offset) = if self.layout.bit_is_user() {
             self.user_bit(uid)?
         } else {
-            (0, (date.days_since(self.period(date)?.first) + self.options.shift) as u32)
+            (0, (date.days_since(days.first) + self.options.shift) as u32)
         };
-        Ok(Slot { key: self.template.fill(date, Some(uid), segment), offset })
+        Ok((self.key(date, Some(uid), segment), offset))
     }
 
-    /// Reads a key's name, or gives `None` if it is not of this pattern.
+    /// Reads a key's name, or gives `None` if it is not of this pattern. A serialised name with an
+    /// emoji has no text to borrow, so only loaders read it.
     pub fn parse<'a>(&self, key: &'a [u8]) -> Option<ParsedKey<'a>> {
-        let fields = self.template.read(key)?;
+        match self.text_of(key)? {
+            Cow::Borrowed(text) => self.parse_text(text),
+            Cow::Owned(_) => None,
+        }
+    }
+
+    pub(crate) fn parse_text<'a>(&self, name: &'a [u8]) -> Option<ParsedKey<'a>> {
+        let fields = self.template.read(name)?;
         if fields.uid.is_some_and(|uid| !self.template.takes_as_uid(uid)) {
             return None;
         }
-        let Span { first: start, last: end } = self.period_named(&fields)?;
+        let Span { first: start, last: end } = self.days_named(&fields)?;
         let uid = fields.uid.map(str::from_utf8).transpose().ok()?;
-        Some(ParsedKey { uid, segment: fields.numbers[Number::Segment as usize], start, end })
+        Some(ParsedKey { uid, segment: fields.get(Number::Segment), start, end })
     }
 
-    /// The days of a key that has the pattern's shape, whatever stands where the id belongs.
-    pub(crate) fn period_of_lookalike(&self, key: &[u8]) -> Option<Span> {
-        self.period_named(&self.template.read(key)?)
+    /// What stands for `{event}` in a name.
+    pub(crate) fn event_in<'a>(&self, name: &'a [u8]) -> Option<&'a str> {
+        str::from_utf8(self.template.read(name)?.event?).ok()
     }
 
-    fn period_named(&self, fields: &Fields) -> Option<Span> {
-        let date = match fields.numbers {
-            [Some(year), month, day, _] => {
-                Date::checked(year as i32, month.unwrap_or(1) as u8, day.unwrap_or(1) as u8)?
-            }
-            _ => Date::MAX,
+    /// The days of a name that has the pattern's shape, whatever stands where the id belongs.
+    pub(crate) fn days_of_lookalike(&self, name: &[u8]) -> Option<Span> {
+        self.days_named(&self.template.read(name)?)
+    }
+
+    fn days_named(&self, fields: &Fields) -> Option<Span> {
+        let short_year = fields.get(Number::ShortYear).map(|year| 2000 + year);
+        let named = fields.get(Number::Year).or(short_year);
+        let is_sound = short_year.is_none_or(|short| Some(short) == named)
+            && fields.get(Number::Hour).is_none_or(|hour| hour < 24);
+        let month_or_week = fields.get(Number::Month).or(fields.get(Number::Week)).unwrap_or(1);
+        let day = fields.get(Number::Day).unwrap_or(1);
+        let date = match named.map(|year| year as i32).or(self.naming.year) {
+            Some(year) => self.period.first_day(year, month_or_week as u8, day as u8)?,
+            None => Date::MAX,
         };
-        self.period(date).ok()
+        self.days_around(date).ok().filter(|_| is_sound)
     }
 
     /// The keys that hold the days from `start` to `end`. Unsegmented per-day keys need no `uid`.
     ///
     /// # Errors
-    /// `Invalid` if the `uid` is needed, and `Limit` past 65,535 keys.
+    /// `Invalid` if the `uid` or an event is needed or the names are [serialised](Self::text_names),
+    /// `Range` for days that no name stands for, and `Limit` past 65,535 keys.
     pub fn keys(&self, start: Date, end: Date, uid: Option<Id>) -> Result<Vec<String>> {
+        self.check_text_names()?;
         let segment = match uid {
             Some(uid) if self.options.segment_size.is_some() => self.user_bit(uid)?.0,
             Some(_) => 0,
             None => {
                 ensure!(
-                    self.has_one_key_a_day(),
+                    self.is_shared_by_all(),
                     Invalid,
                     "the keys of {} depend on the user: give a uid",
                     Quoted(&self.text)
@@ -195,19 +238,29 @@ impl KeyPattern {
                 0
             }
         };
-        let periods = self.periods(Span::new(start, end)?);
+        let span = Span::new(start, end)?;
+        self.check_names_all(span)?;
+        let hours = self.period.hours();
+        let periods = self.periods(span);
         ensure!(
-            periods.clone().nth(MAX_KEYS).is_none(),
+            periods.clone().nth(MAX_KEYS / usize::from(hours)).is_none(),
             Limit,
             "{start} to {end} takes more than {MAX_KEYS} keys"
         );
-        Ok(periods.map(|period| self.template.fill(period.first, uid, segment)).collect())
+        let names_of = |days: Span| {
+            (0..hours).map(move |hour| self.template.fill(days.first, hour, uid, segment))
+        };
+        Ok(periods.flat_map(names_of).collect())
     }
 
     /// A glob for `SCAN MATCH`. Pass what it finds to [`parse`](Self::parse), as a glob
     /// also matches keys that only resemble the pattern.
     pub fn scan_pattern(&self) -> String {
-        self.template.glob()
+        let glob = self.template.glob();
+        match self.naming.serializer {
+            Some(serializer) => serializer.glob(&glob),
+            None => glob,
+        }
     }
 
     /// The day at whose start the key for `date` may expire: `retention_days` after its period is
@@ -221,39 +274,111 @@ impl KeyPattern {
             Invalid,
             "a key with an epoch has no last day to expire after"
         );
-        self.period(date)?.last.add_days(i64::from(retention_days) + 1)
+        self.days_around(date)?.last.add_days(i64::from(retention_days) + 1)
     }
 
     /// The days that share a key with `date`.
-    pub(crate) fn period(&self, date: Date) -> Result<Span> {
+    pub(crate) fn days_around(&self, date: Date) -> Result<Span> {
         let epoch = self.options.epoch.unwrap_or(Date::MIN);
         ensure!(epoch <= date, Range, "{date} is before the keys' epoch, {epoch}");
-        Ok(self.layout.period(date, epoch))
+        self.check_names_all(Span::of(date, 1))?;
+        Ok(self.period.around(date, epoch))
     }
 
-    /// Whether a date alone names a key.
-    pub(crate) fn has_one_key_a_day(&self) -> bool {
+    /// Whether a name can stand for each of these days. Before an epoch, no key is needed.
+    pub(crate) fn names_all(&self, span: Span) -> bool {
+        self.layout.is_endless() || self.days.overlap(span) == Some(span)
+    }
+
+    pub(crate) fn check_names_all(&self, span: Span) -> Result<()> {
+        ensure!(
+            self.names_all(span),
+            Range,
+            "the names of {} stand for {} only, not {span}",
+            Quoted(&self.text),
+            self.days
+        );
+        Ok(())
+    }
+
+    pub(crate) fn check_one_event(&self) -> Result<()> {
+        ensure!(
+            !self.has_any_event(),
+            Invalid,
+            "{} is of every event: give the KeyPattern one, or load them all with by_event",
+            Quoted(&self.text)
+        );
+        Ok(())
+    }
+
+    /// Refuses a pattern that gives no whole names as text.
+    pub(crate) fn check_text_names(&self) -> Result<()> {
+        self.check_one_event()?;
+        ensure!(
+            self.naming.serializer.is_none(),
+            Invalid,
+            "serialised names are bytes, and this gives text: write with CheckIns, or in Rust ask text_names()"
+        );
+        Ok(())
+    }
+
+    /// Refuses a pattern in which a day has no one key.
+    pub(crate) fn check_writable(&self) -> Result<()> {
+        ensure!(
+            self.period != KeyPeriod::Hour,
+            Invalid,
+            "a date has no hour, so the keys of {} can only be read",
+            Quoted(&self.text)
+        );
+        self.check_text_names()
+    }
+
+    /// Refuses keys that do not tell on which days a user came.
+    pub(crate) fn check_has_days(&self) -> Result<()> {
+        ensure!(
+            self.period.is_daily() || !self.layout.bit_is_user(),
+            Invalid,
+            "the keys of {} say who came in each {}, and not on which days",
+            Quoted(&self.text),
+            self.period.name()
+        );
+        Ok(())
+    }
+
+    /// The last day that a name can stand for.
+    pub(crate) fn last_day(&self) -> Date {
+        self.days.last
+    }
+
+    pub(crate) fn has_any_event(&self) -> bool {
+        self.template.has_any_event()
+    }
+
+    /// Whether no name depends on a user.
+    pub(crate) fn is_shared_by_all(&self) -> bool {
         self.layout.bit_is_user() && self.options.segment_size.is_none()
     }
 
-    /// The periods that overlap `span`, in order.
+    /// The periods that overlap `span` and have a name, in order.
     pub(crate) fn periods(&self, span: Span) -> impl Iterator<Item = Span> + Clone {
-        let first = self.period(span.first.max(self.options.epoch.unwrap_or(Date::MIN))).ok();
-        std::iter::successors(first, |period| self.period(period.last.offset(1)?).ok())
+        let first = self.days_around(span.first.max(self.days.first)).ok();
+        std::iter::successors(first, |period| self.days_around(period.last.offset(1)?).ok())
             .take_while(move |period| period.first <= span.last)
     }
 
-    /// Like [`parse`](Self::parse), for a key that the caller says is of this pattern.
-    pub(crate) fn expect_key<'a>(&self, key: &'a [u8]) -> Result<ParsedKey<'a>> {
-        self.parse(key).ok_or_else(|| {
-            let key = str::from_utf8(key).unwrap_or("not UTF-8");
-            error!(
-                Mismatch,
-                "the key {} does not fit the pattern {}",
-                Quoted(key),
-                Quoted(&self.text)
-            )
-        })
+    /// Reads the text of a name that the caller says is of this pattern.
+    pub(crate) fn expect_text<'a>(&self, name: &'a [u8]) -> Result<ParsedKey<'a>> {
+        self.parse_text(name).ok_or_else(|| self.misfit(name))
+    }
+
+    #[cold]
+    pub(crate) fn misfit(&self, key: &[u8]) -> Error {
+        error!(
+            Mismatch,
+            "the key {} does not fit the pattern {}",
+            QuotedKey(key),
+            Quoted(&self.text)
+        )
     }
 
     /// The segment and offset of a user in per-day keys.
@@ -271,7 +396,15 @@ impl KeyPattern {
     }
 
     pub(crate) fn key(&self, date: Date, uid: Option<Id>, segment: u64) -> String {
-        self.template.fill(date, uid, segment)
+        self.template.fill(date, 0, uid, segment)
+    }
+}
+
+/// Patterns are equal if they stand for the same keys, however those are to be loaded.
+impl PartialEq for KeyPattern {
+    fn eq(&self, other: &Self) -> bool {
+        let naming = KeyNaming { map_ids: other.naming.map_ids, ..self.naming.clone() };
+        (&self.text, self.options, &naming) == (&other.text, other.options, &other.naming)
     }
 }
 

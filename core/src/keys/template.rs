@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::spelling::join_dates;
 use crate::error::{Quoted, Result, ensure, error};
 use crate::words::decimal;
 use crate::{Date, Id};
@@ -13,15 +14,24 @@ const MAX_DIGITS: usize = 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Number {
     Year,
+    /// The last two digits of a year from 2000 to 2099.
+    ShortYear,
     Month,
+    Week,
     Day,
+    Hour,
     Segment,
 }
+
+/// How a pattern spells each [`Number`].
+const LETTERS: [&str; 7] = ["y", "y", "M", "w", "d", "H", "s"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Part {
     Literal(String),
     Uid,
+    /// Any event's name. One that was given is a literal.
+    Event,
     /// Zero-padded to this width, or unpadded if that is 1.
     Number(Number, usize),
 }
@@ -29,8 +39,8 @@ enum Part {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Template {
     parts: Vec<Part>,
-    /// The least and the most bytes that can follow the uid.
-    after_uid: (usize, usize),
+    /// For each part, the least and the most bytes that can follow it.
+    after: Vec<(usize, usize)>,
     /// Where colons separate a key's parts, a uid cannot hold one.
     has_colon: bool,
 }
@@ -39,14 +49,21 @@ pub(super) struct Template {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Fields<'a> {
     pub uid: Option<&'a [u8]>,
-    pub numbers: [Option<u64>; 4],
+    pub event: Option<&'a [u8]>,
+    numbers: [Option<u64>; LETTERS.len()],
+}
+
+impl Fields<'_> {
+    pub fn get(&self, number: Number) -> Option<u64> {
+        self.numbers[number as usize]
+    }
 }
 
 impl Part {
     fn widths(&self) -> (usize, usize) {
         match *self {
             Self::Literal(ref text) => (text.len(), text.len()),
-            Self::Uid => (1, usize::MAX),
+            Self::Uid | Self::Event => (1, usize::MAX),
             Self::Number(Number::Segment, _) => (1, MAX_DIGITS),
             Self::Number(_, width) => (width, width.max(2)),
         }
@@ -54,7 +71,7 @@ impl Part {
 }
 
 impl Template {
-    pub fn parse(pattern: &str) -> Result<Self> {
+    pub fn parse(pattern: &str, event: Option<&str>) -> Result<Self> {
         ensure!(pattern.len() <= MAX_LEN, Limit, "a key pattern has at most {MAX_LEN} bytes");
         let mut parts = Vec::new();
         let mut chars = pattern.chars().peekable();
@@ -75,10 +92,24 @@ impl Template {
             );
             push_field(&mut parts, &field)?;
         }
+        if let Some(event) = event {
+            parts = with_event(parts, event)?;
+        }
         check_unambiguous(&parts, pattern)?;
-        let after_uid = parts.iter().skip_while(|part| **part != Part::Uid).skip(1);
-        let after_uid = after_uid.map(Part::widths).fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-        Ok(Self { parts, after_uid, has_colon: pattern.as_bytes().contains(&b':') })
+        let after = |index: usize| {
+            let widths = parts[index + 1..].iter().map(Part::widths);
+            widths.fold((0, 0usize), |sum, part| (sum.0 + part.0, sum.1.saturating_add(part.1)))
+        };
+        let after = (0..parts.len()).map(after).collect();
+        Ok(Self { parts, after, has_colon: pattern.as_bytes().contains(&b':') })
+    }
+
+    pub fn has_any_event(&self) -> bool {
+        self.parts.contains(&Part::Event)
+    }
+
+    pub fn has_year(&self) -> bool {
+        self.has(Number::Year) || self.has(Number::ShortYear)
     }
 
     pub fn has_uid(&self) -> bool {
@@ -89,15 +120,19 @@ impl Template {
         self.parts.iter().any(|part| matches!(part, Part::Number(field, _) if *field == number))
     }
 
-    pub fn fill(&self, date: Date, uid: Option<Id>, segment: u64) -> String {
+    pub fn fill(&self, date: Date, hour: u8, uid: Option<Id>, segment: u64) -> String {
         let (year, month, day) = date.parts();
-        let numbers = [year as u64, month.into(), day.into(), segment];
+        let (year, week) = if self.has(Number::Week) { date.iso_week() } else { (year, 0) };
+        let year = year as u64;
+        let numbers =
+            [year, year % 100, month.into(), week.into(), day.into(), hour.into(), segment];
         let mut key = String::new();
         for part in &self.parts {
             // Writing to a String cannot fail.
             let _ = match *part {
                 Part::Literal(ref text) => key.write_str(text),
                 Part::Uid => uid.map_or(Ok(()), |uid| write!(key, "{uid}")),
+                Part::Event => key.write_str("*"),
                 Part::Number(field, width) => write!(key, "{:0width$}", numbers[field as usize]),
             };
         }
@@ -108,9 +143,26 @@ impl Template {
         let text = |part: &Part| match *part {
             Part::Literal(ref text) => text.clone(),
             Part::Uid => uid.into(),
-            Part::Number(field, width) => ["y", "M", "d", "s"][field as usize].repeat(width),
+            Part::Event => "*".into(),
+            Part::Number(field, width) => LETTERS[field as usize].repeat(width),
         };
         self.parts.iter().map(text).collect()
+    }
+
+    /// As a pattern again, with each month, week, day and hour padded to this width.
+    pub fn text_with_width(&self, padded: usize) -> String {
+        let text = |part: &Part| match *part {
+            Part::Literal(ref text) => text.replace('{', "{{").replace('}', "}}"),
+            Part::Uid => "{uid}".into(),
+            Part::Event => "{event}".into(),
+            Part::Number(Number::Segment, _) => "{segment}".into(),
+            Part::Number(field, width) => {
+                let is_year = matches!(field, Number::Year | Number::ShortYear);
+                let width = if is_year { width } else { padded };
+                format!("{{{}}}", LETTERS[field as usize].repeat(width))
+            }
+        };
+        join_dates(&String::from_iter(self.parts.iter().map(text)))
     }
 
     /// A glob for SCAN's MATCH. It matches every key of the pattern, and maybe others.
@@ -139,7 +191,8 @@ impl Template {
         self.read_from(0, key, Fields::default())
     }
 
-    /// Walks fixed-width parts, and tries each width of the others.
+    /// Walks fixed-width parts, and tries each width of the others. An event takes all that it can,
+    /// so that a separator inside a name is the event's and not the id's.
     fn read_from<'a>(
         &self,
         first: usize,
@@ -148,19 +201,23 @@ impl Template {
     ) -> Option<Fields<'a>> {
         for (index, part) in self.parts.iter().enumerate().skip(first) {
             let (least, most) = match part {
-                Part::Uid => {
-                    let most = key.len().checked_sub(self.after_uid.0)?;
-                    (key.len().saturating_sub(self.after_uid.1), most)
+                Part::Uid | Part::Event => {
+                    let (least_after, most_after) = self.after[index];
+                    (key.len().saturating_sub(most_after), key.len().checked_sub(least_after)?)
                 }
                 _ => part.widths(),
             };
             if least != most {
-                return (least..most + 1).find_map(|width| {
+                let with_width = |width| {
                     let (text, rest) = key.split_at_checked(width)?;
                     let mut fields = fields;
                     self.accept(part, text, &mut fields)?;
                     self.read_from(index + 1, rest, fields)
-                });
+                };
+                return match part {
+                    Part::Event => (least..most + 1).rev().find_map(with_width),
+                    _ => (least..most + 1).find_map(with_width),
+                };
             }
             let (text, rest) = key.split_at_checked(least)?;
             self.accept(part, text, &mut fields)?;
@@ -176,6 +233,10 @@ impl Template {
             Part::Uid => {
                 fields.uid = Some(text);
                 true
+            }
+            Part::Event => {
+                fields.event = Some(text);
+                !text.is_empty()
             }
             Part::Number(field, width) => {
                 let value = decimal(text)?;
@@ -194,25 +255,49 @@ fn push_literal(parts: &mut Vec<Part>, letter: char) {
     }
 }
 
+fn with_event(parts: Vec<Part>, event: &str) -> Result<Vec<Part>> {
+    ensure!(parts.contains(&Part::Event), Invalid, "only a pattern with {{event}} takes an event");
+    ensure!(
+        (1..=MAX_LEN).contains(&event.len()),
+        Range,
+        "an event's name has 1 to {MAX_LEN} bytes"
+    );
+    let mut filled = Vec::new();
+    for part in parts {
+        match part {
+            Part::Event => event.chars().for_each(|letter| push_literal(&mut filled, letter)),
+            Part::Literal(text) => {
+                text.chars().for_each(|letter| push_literal(&mut filled, letter))
+            }
+            field => filled.push(field),
+        }
+    }
+    Ok(filled)
+}
+
 fn push_field(parts: &mut Vec<Part>, field: &str) -> Result<()> {
     let unknown = || {
         error!(
             Invalid,
-            "{} is no key field: use uid, segment, or the letters yyyy, MM, M, dd and d in that case",
+            "{} is no key field: use uid, event, segment, or the letters yyyy, yy, MM, M, ww, w, dd, d, HH and H in that case",
             Quoted(field)
         )
     };
     match field.trim_ascii() {
         "" => return Err(unknown()),
-        "uid" => {
-            ensure!(!parts.contains(&Part::Uid), Invalid, "a key pattern takes {{uid}} only once");
-            parts.push(Part::Uid);
+        name @ ("uid" | "event") => {
+            let part = if name == "uid" { Part::Uid } else { Part::Event };
+            ensure!(!parts.contains(&part), Invalid, "a key pattern takes {{{name}}} only once");
+            parts.push(part);
         }
         "segment" => parts.push(Part::Number(Number::Segment, 1)),
         letters => {
             for run in letters.as_bytes().chunk_by(u8::eq) {
                 match run {
                     b"yyyy" => parts.push(Part::Number(Number::Year, 4)),
+                    b"yy" => parts.push(Part::Number(Number::ShortYear, 2)),
+                    b"w" | b"ww" => parts.push(Part::Number(Number::Week, run.len())),
+                    b"H" | b"HH" => parts.push(Part::Number(Number::Hour, run.len())),
                     b"M" | b"MM" => parts.push(Part::Number(Number::Month, run.len())),
                     b"d" | b"dd" => parts.push(Part::Number(Number::Day, run.len())),
                     [separator @ (b'-' | b'_' | b':' | b'/' | b'.')] => {

@@ -49,18 +49,21 @@ impl SignIns {
     /// From one user's keys and values, in any layout. Per-day keys need the `uid`.
     ///
     /// # Errors
-    /// `Mismatch` for a key of another pattern or user, and `Stray` for a set bit that can be no
-    /// real day.
+    /// `Mismatch` for a key of another pattern or user, `Stray` for a set bit that can be no real
+    /// day, and `Invalid` for keys of every event, or of everyone's week or month.
     pub fn from_keys<K: AsRef<[u8]>, V: Source>(
         values: impl IntoIterator<Item = (K, V)>,
         keys: &KeyPattern,
         uid: Option<Id>,
         stray: Stray,
     ) -> Result<Self> {
+        keys.check_has_days()?;
+        keys.check_one_event()?;
         let mut sign_ins = Self::default();
         let mut owner = uid.map(|uid| uid.to_string());
         for (key, value) in values {
-            let key = keys.expect_key(key.as_ref())?;
+            let name = keys.text_of(key.as_ref()).ok_or_else(|| keys.misfit(key.as_ref()))?;
+            let key = keys.expect_text(&name)?;
             let Some(key_uid) = key.uid else {
                 let uid = uid
                     .ok_or_else(|| error!(Invalid, "per-day keys hold every user: give the uid"))?;

@@ -1,7 +1,9 @@
 //! The current streak, from keys that are read only as far back as it goes.
 
 use super::{RunRules, SignIns, Stray, Streak, StreakRules};
+use crate::date::Span;
 use crate::error::{Error, Result};
+use crate::host::Data;
 use crate::{Date, Id, KeyPattern, Slot, Source};
 
 /// Ten years.
@@ -22,24 +24,22 @@ impl SignIns {
         rules: &StreakRules,
         lookback_days: Option<u32>,
     ) -> Result<Option<(Date, Slot)>> {
-        slot_for(self.streak(today, rules), keys, uid, today, lookback_days)
+        keys.check_has_days()?;
+        let day = day_to_fetch(self.streak(today, rules), keys, today, lookback_days);
+        day.map(|day| Ok((day, keys.locate(day, uid)?))).transpose()
     }
 }
 
-fn slot_for(
+/// A streak that goes back past the days which have a name stays truncated.
+fn day_to_fetch(
     streak: Streak,
     keys: &KeyPattern,
-    uid: Id,
     today: Date,
     lookback_days: Option<u32>,
-) -> Result<Option<(Date, Slot)>> {
+) -> Option<Date> {
     let lookback_days = lookback_days.unwrap_or(LOOKBACK_DAYS).into();
-    match streak.needs {
-        Some(day) if today.days_since(day) <= lookback_days => {
-            Ok(Some((day, keys.locate(day, uid)?)))
-        }
-        _ => Ok(None),
-    }
+    let is_in_reach = |&day: &Date| today.days_since(day) <= lookback_days;
+    streak.needs.filter(is_in_reach).filter(|&day| keys.names_all(Span::of(day, 1)))
 }
 
 /// The current streak, calling `fetch` for each key that it reaches, latest first.
@@ -55,8 +55,9 @@ pub fn fetch_streak<'a, V: Source, E: From<Error>>(
     rules: &StreakRules,
     lookback_days: Option<u32>,
 ) -> Result<Streak, E> {
-    let mut walk = StreakFetch::new(keys.clone(), uid.into(), today, rules.into(), lookback_days);
-    while let Some(key) = walk.next_key()? {
+    keys.check_text_names()?;
+    let mut walk = StreakFetch::new(keys, uid.into(), today, rules.into(), lookback_days)?;
+    while let Some(key) = walk.next_name()? {
         walk.add_value(fetch(&key)?)?;
     }
     Ok(walk.streak())
@@ -65,6 +66,8 @@ pub fn fetch_streak<'a, V: Source, E: From<Error>>(
 /// [`fetch_streak`] a step at a time, so that a host can await each key.
 #[doc(hidden)]
 pub struct StreakFetch {
+    stored: KeyPattern,
+    /// The same, with text for names.
     keys: KeyPattern,
     uid: String,
     today: Date,
@@ -73,29 +76,48 @@ pub struct StreakFetch {
     known: SignIns,
     /// The day and the key that were last asked for.
     asked: (Date, String),
+    /// The keys of that day's other hours.
+    unasked: Vec<String>,
 }
 
 #[doc(hidden)]
 impl StreakFetch {
     pub(crate) fn new(
-        keys: KeyPattern,
+        keys: &KeyPattern,
         uid: Id,
         today: Date,
         rules: RunRules,
         lookback_days: Option<u32>,
-    ) -> Self {
-        let known = SignIns::default();
-        let asked = (today, String::new());
-        Self { keys, uid: uid.to_string(), today, rules, lookback_days, known, asked }
+    ) -> Result<Self> {
+        keys.check_has_days()?;
+        keys.check_names_all(Span::of(today, 1))?;
+        Ok(Self {
+            stored: keys.clone(),
+            keys: keys.text_names(),
+            uid: uid.to_string(),
+            today,
+            rules,
+            lookback_days,
+            known: SignIns::default(),
+            asked: (today, String::new()),
+            unasked: Vec::new(),
+        })
     }
 
-    /// The key to read next, or `None` once the streak is complete.
-    pub fn next_key(&mut self) -> Result<Option<String>> {
-        let uid = Id::Text(&self.uid);
-        let next = slot_for(self.streak(), &self.keys, uid, self.today, self.lookback_days)?;
-        let Some((day, Slot { key, .. })) = next else { return Ok(None) };
-        self.asked = (day, key.clone());
-        Ok(Some(key))
+    /// The key to read next, or null once the streak is complete.
+    pub fn next_key(&mut self) -> Result<Data> {
+        self.next_name()?.map_or(Ok(Data::Null), |name| Data::key(&self.stored, name))
+    }
+
+    fn next_name(&mut self) -> Result<Option<String>> {
+        if self.unasked.is_empty() || self.known.get(self.asked.0) == Some(true) {
+            let next = day_to_fetch(self.streak(), &self.keys, self.today, self.lookback_days);
+            let Some(day) = next else { return Ok(None) };
+            self.keys.days_around(day)?;
+            self.asked.0 = day;
+            self.unasked = self.keys.keys(day, day, Some(Id::Text(&self.uid)))?;
+        }
+        Ok(self.unasked.pop().inspect(|name| name.clone_into(&mut self.asked.1)))
     }
 
     fn add_value(&mut self, value: impl Source) -> Result<()> {

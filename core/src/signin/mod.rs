@@ -117,8 +117,9 @@ impl SignIns {
             Invalid,
             "per-day keys hold other users too: SETBIT at the slot of each date instead"
         );
+        keys.check_writable()?;
         let uid = Some(uid.into());
-        let values = self.encode(keys.options().shift as u32, |date| keys.period(date))?;
+        let values = self.encode(keys.options().shift as u32, |date| keys.days_around(date))?;
         Ok(values.into_iter().map(|(first, value)| (keys.key(first, uid, 0), value)).collect())
     }
 

@@ -28,11 +28,7 @@ impl Cycle {
     pub(crate) fn around(self, date: Date, week_start: Weekday) -> Span {
         match self {
             Self::Month => date.month().span(),
-            Self::Week => {
-                let before = i64::from(date.day_of_week(week_start));
-                let first = date.offset(-before).unwrap_or(Date::MIN);
-                Span { first, last: date.offset(6 - before).unwrap_or(Date::MAX) }
-            }
+            Self::Week => date.week_span(week_start),
         }
     }
 }

@@ -7,6 +7,7 @@ mod origin;
 mod rdb;
 mod skip;
 
+pub(crate) use layout::Kind;
 pub(crate) use origin::Origin;
 pub(crate) use rdb::Rdb;
 pub use rdb::read_rdb;

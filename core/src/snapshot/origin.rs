@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::words::decimal;
 
+const MOST_DATABASES: usize = 16;
 const SLOTS: u64 = 16_384;
 /// How seldom a whole cluster's files may be doubted.
 const FALSE_ALARMS: f64 = 1e-6;
@@ -13,6 +14,8 @@ pub(crate) struct Origin {
     is_start_of_log: bool,
     /// The cluster slots that have keys. Servers before Redis 7.4 and Valkey 8 do not list them.
     slots: BTreeSet<u64>,
+    /// The first few databases that have keys, and were not asked for.
+    other_databases: BTreeSet<u64>,
 }
 
 impl Origin {
@@ -33,9 +36,22 @@ impl Origin {
         }
     }
 
+    pub(super) fn note_other_database(&mut self, db: u64) {
+        if self.other_databases.len() < MOST_DATABASES {
+            self.other_databases.insert(db);
+        }
+    }
+
+    pub fn other_databases(&self) -> Option<String> {
+        let numbers = Vec::from_iter(self.other_databases.iter().map(u64::to_string));
+        (!numbers.is_empty())
+            .then(|| format!("the file also has keys in db {}", numbers.join(", ")))
+    }
+
     pub fn add(&mut self, other: Self) {
         self.is_start_of_log |= other.is_start_of_log;
         self.slots.extend(other.slots);
+        self.other_databases.extend(other.other_databases);
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {

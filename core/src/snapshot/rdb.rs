@@ -86,6 +86,7 @@ impl<R: Read> Rdb<R> {
                 if self.db == self.wanted_db {
                     return Ok(Some(kind));
                 }
+                self.origin.note_other_database(self.db);
                 self.input.skip_parts(kind.parts)?;
             } else if opcode == END {
                 return self.finish().map(|()| None);

@@ -2,7 +2,9 @@
 
 #![no_main]
 
-use daybits::{Activity, Bitmap, Date, IdMap, KeyOptions, KeyPattern, LoadOptions, Month};
+use daybits::{
+    Activity, Bitmap, Date, IdMap, KeyNaming, KeyOptions, KeyPattern, LoadOptions, Month,
+};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some(([shift, flags], rest)) = data.split_first_chunk() else { return };
@@ -14,10 +16,15 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         epoch: (flags & 1 == 1).then_some(date),
         segment_size: (flags & 2 == 2).then_some(u64::from(*flags)),
     };
-    let Ok(keys) = KeyPattern::new(pattern, options) else { return };
+    let mut naming = KeyNaming::default();
+    naming.year = (flags & 4 == 4).then_some(2026);
+    naming.event = (flags & 8 == 8).then(|| key.into());
+    let Ok(keys) = KeyPattern::with_naming(pattern, options, naming) else { return };
     let _ =
         (keys.scan_pattern(), keys.locate(date, key), key.parse::<Date>(), key.parse::<Month>());
-    let slot = keys.locate(date, 1001).unwrap();
+    let _ = Activity::from_keys([(key, Some([0x80]))], &keys, &LoadOptions::default());
+    // Keys of hours, and of every event, can only be read.
+    let Ok(slot) = keys.locate(date, 1001) else { return };
     let parsed = keys.parse(slot.key.as_bytes()).unwrap();
     assert!(
         parsed.start <= date && date <= parsed.end && parsed.uid.is_none_or(|uid| uid == "1001")

@@ -24,6 +24,9 @@ fn saved_forms() -> Result<()> {
         Uids::Text(["ada", "用户", "用户"].map(String::from).into())
     );
     assert_eq!(activity.save()?, golden("activity-ids.v1.bin"));
+    let weeks = Activity::load(&golden("activity-weeks.v1.bin"))?;
+    assert_eq!(weeks.period().to_string(), "week");
+    assert_eq!(weeks.count_any("2026-05-11".parse()?, "2026-05-24".parse()?)?, 3);
     for (name, column, expected) in [
         ("table-retention.v1.bin", "retained", Column::Counts(vec![2, 1, 1])),
         ("table-extended.v1.bin", "complete", Column::Flags(vec![false, true, false, true])),

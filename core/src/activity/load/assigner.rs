@@ -2,7 +2,7 @@ use super::LoadOptions;
 use crate::bitmap::check_offset;
 use crate::error::Result;
 use crate::ids::IdSpace;
-use crate::{Id, IdMap};
+use crate::{Id, IdMap, KeyPattern};
 
 /// Gives an offset to each id that loading meets.
 pub(super) struct Assigner {
@@ -19,6 +19,14 @@ impl Assigner {
             max_offset: options.max_offset.unwrap_or(u32::MAX),
             may_turn_to_text: options.ids.as_ref().is_some_and(IdMap::is_empty),
         })
+    }
+
+    /// A pattern's shift moves users only where a bit is a user.
+    pub fn for_keys(keys: &KeyPattern, options: &LoadOptions) -> Result<Self> {
+        // Segments hold own ids, so a map takes them after the shift is undone.
+        let is_mapped_later = keys.options().segment_size.is_some() && options.ids.is_some();
+        let is_shifted = keys.layout().bit_is_user() && !is_mapped_later;
+        Self::new(if is_shifted { keys.options().shift } else { 0 }, options)
     }
 
     /// The offset of an id that needs no map and no message.

@@ -24,7 +24,7 @@ const CHUNK: usize = 1024;
 const SMALL_IDS: u64 = 1 << 24;
 /// Larger ids are offsets while there is an event for every so many of them.
 const IDS_PER_EVENT: u64 = 64;
-const MOST_NAMES: usize = 1000;
+pub(super) const MOST_NAMES: usize = 1000;
 /// In a dictionary's offsets, a value that no event has used yet.
 const UNUSED: u32 = u32::MAX;
 

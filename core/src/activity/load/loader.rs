@@ -1,18 +1,19 @@
 //! An activity from keys that arrive one by one.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 
-use super::doubts::ValueEvidence;
+use super::assigner::Assigner;
+use super::events::MOST_NAMES;
+use super::gathered::Gathered;
 use super::left_out::LeftOut;
-use super::per_day::PerDay;
-use super::per_user::PerUser;
 use super::{LoadOptions, Missing};
-use crate::activity::{Activity, share};
+use crate::activity::{Activity, Period, share};
 use crate::checkins::LEDGER_PREFIX;
 use crate::date::Span;
-use crate::error::{Quoted, Result, ensure, error};
+use crate::error::{Error, ErrorKind, Quoted, QuotedKey, Result, ensure, error, escaped};
 use crate::snapshot::{Origin, Rdb};
-use crate::{Id, KeyPattern, memory};
+use crate::{Id, IdMap, KeyPattern};
 
 /// Builds an [`Activity`] from a scan or from snapshots, keeping only what it needs of each key.
 /// A key that comes twice is no problem.
@@ -31,21 +32,22 @@ use crate::{Id, KeyPattern, memory};
 /// ```
 pub struct Loader<'a> {
     keys: KeyPattern,
+    other_paddings: Vec<KeyPattern>,
     options: LoadOptions,
     bounds: Span,
+    assigner: Assigner,
     values: Values<'a>,
     found: u64,
     is_scan: bool,
     /// A file's checksum comes last, when its keys are already in.
     bad_file: Result<()>,
     left_out: LeftOut,
-    evidence: ValueEvidence,
     origin: Origin,
 }
 
 enum Values<'a> {
-    PerDay(PerDay<'a>),
-    PerUser(PerUser),
+    One(Box<Gathered<'a>>),
+    ByEvent(BTreeMap<String, Gathered<'a>>),
 }
 
 impl<'a> Loader<'a> {
@@ -59,75 +61,101 @@ impl<'a> Loader<'a> {
             Invalid,
             "keys take their shift from a KeyPattern: give it there"
         );
-        let values = if keys.layout().bit_is_user() {
-            Values::PerDay(PerDay::new(keys, options)?)
-        } else {
-            Values::PerUser(PerUser::new(keys, options)?)
-        };
-        let first_day_bit = (!keys.layout().bit_is_user()).then_some(keys.options().shift as u32);
+        let options = options_for(keys, options)?;
+        let one = Gathered::new(keys.clone(), &options)?;
         Ok(Self {
             keys: keys.clone(),
-            options: options.clone(),
+            other_paddings: keys.other_paddings(),
             bounds: options.bounds()?,
-            values,
+            assigner: Assigner::for_keys(keys, &options)?,
+            options,
+            values: match keys.has_any_event() {
+                true => Values::ByEvent(BTreeMap::new()),
+                false => Values::One(one.into()),
+            },
             found: 0,
             is_scan: false,
             bad_file: Ok(()),
             left_out: LeftOut::default(),
-            evidence: ValueEvidence::new(first_day_bit),
             origin: Origin::default(),
         })
     }
 
     /// The keys to read, where the pattern and the range name them all and no scan is needed.
     #[doc(hidden)]
-    pub fn known_keys(&self) -> Result<Option<Vec<String>>> {
-        match (self.options.start, self.options.end) {
-            (Some(start), Some(end)) if self.keys.has_one_key_a_day() => {
-                self.keys.keys(start, end, None).map(Some)
-            }
-            _ => Ok(None),
-        }
+    pub fn known_keys(&self) -> Option<Vec<Vec<u8>>> {
+        self.stored_keys(&self.keys)
+    }
+
+    /// Those keys with other leading zeros. If any exists, show it to [`wanted`](Self::wanted).
+    #[doc(hidden)]
+    pub fn lookalike_keys(&self) -> Vec<Vec<u8>> {
+        self.other_paddings.iter().filter_map(|keys| self.stored_keys(keys)).flatten().collect()
+    }
+
+    fn stored_keys(&self, keys: &KeyPattern) -> Option<Vec<Vec<u8>>> {
+        let names = keys.text_names().keys(self.options.start?, self.options.end?, None).ok()?;
+        names.iter().map(|name| keys.stored_name(name).ok()).collect()
     }
 
     /// Whether it keeps the values that it is given, so that adding them needs no copy.
     #[doc(hidden)]
     pub fn keeps_values(&self) -> bool {
-        matches!(self.values, Values::PerDay(_))
+        self.keys.layout().bit_is_user()
     }
 
     /// The keys in a scan's page that are of the pattern and in the range, and so worth reading.
     /// Without an `IdMap`, one such as `sign:total:202605` is not: see [`Activity::skipped_keys`].
     pub fn wanted<K: AsRef<[u8]>>(&mut self, page: impl IntoIterator<Item = K>) -> Vec<K> {
         self.is_scan = true;
-        page.into_iter().filter(|key| self.wants(key.as_ref())).collect()
+        let wanted = page.into_iter().filter(|key| {
+            let is_wanted = self.wants(key.as_ref());
+            if !is_wanted && self.is_surveying() {
+                self.left_out.survey.add_name(key.as_ref());
+            }
+            is_wanted
+        });
+        wanted.collect()
+    }
+
+    fn is_surveying(&self) -> bool {
+        self.found == 0 && self.left_out.is_surveying()
     }
 
     fn wants(&mut self, key: &[u8]) -> bool {
-        if let Values::PerUser(users) = &self.values
-            && users.recognises(key)
-        {
+        let Some(name) = self.keys.text_of(key) else {
+            self.left_out.unwanted.note(key);
+            return false;
+        };
+        if matches!(&self.values, Values::One(one) if one.recognises(&name)) {
             return true;
         }
-        if key.starts_with(LEDGER_PREFIX.as_bytes()) {
+        if name.starts_with(LEDGER_PREFIX.as_bytes()) {
             return false;
         }
         let is_in_range = |days: Span| days.overlap(self.bounds).is_some();
         let is_text = |uid| Id::Text(uid).as_int().is_none();
-        let samples = match self.keys.parse(key) {
-            Some(parsed) if !is_in_range(parsed.span()) => &mut self.left_out.unwanted,
+        match self.keys.parse_text(&name) {
+            Some(parsed) if !is_in_range(parsed.span()) => self.left_out.unwanted.note(key),
             Some(parsed) if self.options.ids.is_none() && parsed.uid.is_some_and(is_text) => {
-                &mut self.left_out.textual
+                self.left_out.textual.note(&name)
             }
             Some(_) => return true,
-            None if self.keys.period_of_lookalike(key).is_some_and(is_in_range) => {
-                self.left_out.unwanted.note(key);
-                &mut self.left_out.unreadable
-            }
-            None => &mut self.left_out.unwanted,
-        };
-        samples.note(key);
+            None => self.note_misfit(key, &name),
+        }
         false
+    }
+
+    fn note_misfit(&mut self, key: &[u8], name: &[u8]) {
+        let is_lookalike = |keys: &&KeyPattern| {
+            keys.days_of_lookalike(name).is_some_and(|days| days.overlap(self.bounds).is_some())
+        };
+        self.left_out.unwanted.note(key);
+        if is_lookalike(&&self.keys) {
+            self.left_out.unreadable.note(name);
+        } else if let Some(keys) = self.other_paddings.iter().find(is_lookalike) {
+            self.left_out.repadded.get_or_insert_with(|| (escaped(name), keys.clone()));
+        }
     }
 
     /// Adds a key, or with `None` one that Redis lacks. A per-day value is kept as it is.
@@ -141,25 +169,9 @@ impl<'a> Loader<'a> {
         key: &[u8],
         value: Option<impl AsRef<[u8]> + Send + Sync + 'a>,
     ) -> Result<()> {
-        match (&mut self.values, value) {
-            (Values::PerDay(days), value) => {
-                let parsed = self.keys.expect_key(key)?;
-                if !self.bounds.contains(parsed.start) {
-                    return Ok(());
-                }
-                let value = value.map(share);
-                if let Some(value) = &value {
-                    value.check_plain(|| {
-                        format!("the key {}", Quoted(&String::from_utf8_lossy(key)))
-                    })?;
-                    self.evidence.note(value.as_bytes());
-                    self.found += 1;
-                }
-                days.add(parsed, value)?;
-                Ok(())
-            }
-            (Values::PerUser(_), Some(value)) => self.add_copy(key, value.as_ref()),
-            (Values::PerUser(_), None) => self.keys.expect_key(key).map(drop),
+        match value {
+            Some(value) if !self.keeps_values() => self.add_copy(key, value.as_ref()),
+            _ => self.give(key, |to, name, assigner| to.add(name, value.map(share), assigner)),
         }
     }
 
@@ -169,15 +181,35 @@ impl<'a> Loader<'a> {
     /// As [`add`](Self::add).
     #[inline(always)]
     pub fn add_copy(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        match &mut self.values {
-            Values::PerDay(_) => self.add(key, Some(memory::copied(value)?)),
-            Values::PerUser(users) => {
-                if users.add(&self.keys, key, value)? {
-                    self.evidence.note(value);
-                    self.found += 1;
-                }
-                Ok(())
-            }
+        self.give(key, |to, name, assigner| to.add_copy(name, value, assigner))
+    }
+
+    /// Calls `add` with the values that the key belongs among.
+    #[inline(always)]
+    fn give(
+        &mut self,
+        key: &[u8],
+        add: impl FnOnce(&mut Gathered<'a>, &[u8], &mut Assigner) -> Result<bool>,
+    ) -> Result<()> {
+        let Some(name) = self.keys.text_of(key) else { return Err(self.misfit(key)) };
+        let gathered = match &mut self.values {
+            Values::One(one) => Ok(&mut **one),
+            Values::ByEvent(events) => of_event(events, &self.keys, &name, &self.options),
+        };
+        match gathered.and_then(|gathered| add(gathered, &name, &mut self.assigner)) {
+            Ok(is_added) => self.found += u64::from(is_added),
+            Err(_) if self.keys.parse_text(&name).is_none() => return Err(self.misfit(key)),
+            Err(why) => return Err(why),
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn misfit(&self, key: &[u8]) -> Error {
+        let why = self.keys.misfit(key);
+        match crate::inspect::pattern_for(key) {
+            Some(pattern) => error!(Mismatch, "{why}; it does fit {pattern}"),
+            None => why,
         }
     }
 
@@ -198,14 +230,17 @@ impl<'a> Loader<'a> {
         self.is_scan = true;
         while let Some(kind) = rdb.next_key(&mut key)? {
             if !self.wants(&key) {
-                rdb.skip_value(kind)?;
+                match self.is_surveying() {
+                    true => self.left_out.survey.read_entry(&mut rdb, kind, &key, &mut value)?,
+                    false => rdb.skip_value(kind)?,
+                }
                 continue;
             }
             ensure!(
                 kind.is_string(),
                 Mismatch,
                 "the key {} holds a {}, not a string",
-                Quoted(&String::from_utf8_lossy(&key)),
+                QuotedKey(&key),
                 kind.name
             );
             rdb.string(&mut value)?;
@@ -223,34 +258,137 @@ impl<'a> Loader<'a> {
     /// The activity, unless keys are missing.
     ///
     /// # Errors
-    /// `Missing` if no key fits, or one in the range is absent.
+    /// `Missing` if no key fits, or one in the range is absent; `Invalid` for keys of every event.
     pub fn finish(self) -> Result<Activity<'a>> {
-        self.bad_file.clone()?;
-        let Self { keys, options, bounds, found, .. } = &self;
-        let LeftOut { unwanted, textual, .. } = &self.left_out;
+        if let Values::ByEvent(events) = &self.values
+            && self.found > 0
+        {
+            let names = Vec::from_iter(events.keys().take(10).map(|name| Quoted(name).to_string()));
+            return Err(error!(
+                Invalid,
+                "these keys are of events such as {}: give the KeyPattern one, or load them all with by_event",
+                names.join(", ")
+            ));
+        }
+        let one = self.finish_each()?.pop().map(|(_, activity)| activity);
+        one.ok_or_else(|| error!(Missing, "there is no key to load"))
+    }
+
+    /// For a pattern with `{event}` and no event given: an activity for each one, by name. They
+    /// have one range and the same offsets.
+    ///
+    /// # Errors
+    /// As [`finish`](Self::finish), and `Invalid` for any other pattern.
+    pub fn finish_by_event(self) -> Result<Vec<(String, Activity<'a>)>> {
+        self.check_by_event()?;
+        self.finish_each()
+    }
+
+    /// Lets a host refuse before it reads any key.
+    #[doc(hidden)]
+    pub fn check_by_event(&self) -> Result<()> {
         ensure!(
-            textual.count == 0 || textual.count < *found,
+            self.keys.has_any_event(),
+            Invalid,
+            "to load by event, give a pattern with {{event}} and no event of its own, not {}",
+            Quoted(self.keys.as_str())
+        );
+        Ok(())
+    }
+
+    fn finish_each(mut self) -> Result<Vec<(String, Activity<'a>)>> {
+        self.check_found()?;
+        let all = match self.values {
+            Values::One(one) => vec![(String::new(), *one)],
+            Values::ByEvent(events) => events.into_iter().collect(),
+        };
+        let found = all.iter().filter_map(|(_, gathered)| gathered.days_found());
+        let span = self.options.range(found.flat_map(|days| [days.first, days.last]))?;
+        let options = LoadOptions { start: Some(span.first), end: Some(span.last), ..self.options };
+
+        let mut activities = Vec::new();
+        for (event, gathered) in all {
+            let activity =
+                gathered.finish(&options, &mut self.assigner).map_err(|why| {
+                    match self.left_out.other_padding() {
+                        Some(cause) if why.kind() == ErrorKind::Missing => {
+                            error!(Missing, "{cause}")
+                        }
+                        _ if event.is_empty() => why,
+                        _ => Error::new(
+                            why.kind(),
+                            format!("for the event {}, {why}", Quoted(&event)),
+                        ),
+                    }
+                })?;
+            activities.push((event, activity));
+        }
+        let settled = activities.into_iter().map(|(event, activity)| {
+            // A later event may have added ids to the map.
+            let space = self.assigner.space.clone();
+            let activity =
+                Activity { space, skipped: self.left_out.textual.first.clone(), ..activity };
+            Ok((
+                event,
+                activity.with_warnings(self.left_out.warnings().chain(self.origin.warnings()))?,
+            ))
+        });
+        settled.collect()
+    }
+
+    fn check_found(&mut self) -> Result<()> {
+        self.bad_file.clone()?;
+        let textual = &self.left_out.textual;
+        ensure!(
+            textual.count == 0 || textual.count < self.found,
             Range,
             "the ids in keys such as {} give no bit offset: map them with an IdMap",
             textual.listing()
         );
-        if *found == 0 && (self.is_scan || options.missing == Missing::Refuse) {
-            let range = if *bounds == Span::ALL { String::new() } else { format!(" for {bounds}") };
-            let others = match unwanted.count {
-                0 if self.is_scan => ", nor is there any other key in this database".into(),
-                0 => String::new(),
-                _ => format!("; among the keys that exist are {}", unwanted.listing()),
-            };
-            return Err(error!(Missing, "no key fits {}{range}{others}", Quoted(keys.as_str())));
-        }
-        let activity = match self.values {
-            Values::PerDay(days) => days.finish(&self.keys, &self.options)?,
-            Values::PerUser(users) => users.finish(&self.keys, &self.options)?,
-        };
-        let warnings = self.evidence.warning().into_iter().chain(self.left_out.warnings());
-        let activity = activity.with_warnings(warnings.chain(self.origin.warnings()))?;
-        Ok(Activity { skipped: self.left_out.textual.first, ..activity })
+        ensure!(
+            self.found > 0 || !self.is_scan && self.options.missing == Missing::Empty,
+            Missing,
+            "no key fits {}{}{}{}",
+            Quoted(self.keys.as_str()),
+            if self.bounds == Span::ALL { String::new() } else { format!(" for {}", self.bounds) },
+            std::mem::take(&mut self.left_out).alternatives(self.is_scan),
+            self.origin.other_databases().map_or(String::new(), |others| format!("; {others}"))
+        );
+        Ok(())
     }
+}
+
+/// The options with what the keys imply: a map, or a range of whole weeks or months.
+fn options_for(keys: &KeyPattern, options: &LoadOptions) -> Result<LoadOptions> {
+    for date in options.start.into_iter().chain(options.end) {
+        keys.check_names_all(Span::of(date, 1))?;
+    }
+    let whole = Period::of_keys(keys).expect_whole_ones_in(options.bounds()?)?;
+    Ok(LoadOptions {
+        start: options.start.and(Some(whole.first)),
+        end: options.end.and(Some(whole.last)),
+        ids: options.ids.clone().or_else(|| keys.naming().map_ids.then(IdMap::new)),
+        ..options.clone()
+    })
+}
+
+fn of_event<'e, 'a>(
+    events: &'e mut BTreeMap<String, Gathered<'a>>,
+    keys: &KeyPattern,
+    name: &[u8],
+    options: &LoadOptions,
+) -> Result<&'e mut Gathered<'a>> {
+    let event = keys.event_in(name).ok_or_else(|| keys.misfit(name))?;
+    if !events.contains_key(event) {
+        ensure!(
+            events.len() < MOST_NAMES,
+            Limit,
+            "there are more than {MOST_NAMES} events, such as {}: is that where the event stands?",
+            Quoted(event)
+        );
+        events.insert(event.into(), Gathered::new(keys.for_event(event)?, options)?);
+    }
+    events.get_mut(event).ok_or_else(|| keys.misfit(name))
 }
 
 impl Activity<'_> {

@@ -5,6 +5,7 @@ mod assigner;
 mod day_batch;
 mod doubts;
 mod events;
+mod gathered;
 mod growing_days;
 mod left_out;
 mod loader;
@@ -23,7 +24,7 @@ use crate::date::Span;
 use crate::error::{Result, ensure, error};
 use crate::ids::IdSpace;
 use crate::words::word_enum;
-use crate::{BitOp, Bitmap, Date, Id, IdMap, KeyPattern, Stray, bitop, memory};
+use crate::{BitOp, Bitmap, Date, Id, IdMap, KeyPattern, Period, Stray, bitop, memory};
 
 /// Streak lengths are 16 bits wide.
 const MAX_DAYS: usize = u16::MAX as usize;
@@ -130,7 +131,7 @@ impl<'a> Activity<'a> {
             );
         }
         let space = IdSpace::new(options.shift, options.ids.as_ref())?;
-        Self::from_values(values, space, options)?.with_warnings(evidence.warning())
+        Self::from_values(values, Period::Day, space, options)?.with_warnings(evidence.warning())
     }
 
     /// From keys and values in any layout. Every key must fit the pattern; a [`Loader`] can sift.
@@ -184,14 +185,19 @@ impl<'a> Activity<'a> {
         Ok(Self::new(span, days.into_iter().map(share).collect(), space))
     }
 
+    /// Each value is under the first day of its period.
     fn from_values(
         mut values: BTreeMap<Date, Option<SharedBitmap<'a>>>,
+        period: Period,
         space: IdSpace,
         options: &LoadOptions,
     ) -> Result<Self> {
         let span = options.range(values.keys().copied())?;
         let days: Vec<_> = span.days().map(|date| values.remove(&date).flatten()).collect();
-        let absent = span.days().zip(&days).filter(|day| day.1.is_none());
+        let absent = span
+            .days()
+            .zip(&days)
+            .filter(|(date, value)| value.is_none() && period.around(*date).first == *date);
         options.check_missing("value for", absent.map(|day| day.0.to_string()))?;
         let days = days.into_iter().map(|day| day.unwrap_or_else(|| share([]))).collect();
         let activity = Self::new(span, days, space);
@@ -203,6 +209,7 @@ impl<'a> Activity<'a> {
         Self {
             span,
             days,
+            grain: Period::Day,
             space,
             size,
             filter: None,

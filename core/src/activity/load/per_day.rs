@@ -1,4 +1,4 @@
-//! Keys that hold everyone's day, whole or in segments.
+//! Keys that hold everyone's hour, day, week or month, whole or in segments.
 
 use std::collections::BTreeMap;
 
@@ -8,19 +8,18 @@ use crate::activity::{Activity, SharedBitmap, share};
 use crate::bitmap::bit_range;
 use crate::date::Span;
 use crate::error::{Quoted, Result, ensure};
-use crate::{BitOp, Bitmap, Date, Id, KeyPattern, ParsedKey, bitop, join_id, memory};
+use crate::{BitOp, Bitmap, Date, Id, KeyPattern, ParsedKey, Period, bitop, join_id, memory};
 
+#[derive(Default)]
 pub(super) struct PerDay<'a> {
     segments: BTreeMap<u64, BTreeMap<Date, Option<SharedBitmap<'a>>>>,
-    assigner: Assigner,
 }
 
 impl<'a> PerDay<'a> {
-    pub fn new(keys: &KeyPattern, options: &LoadOptions) -> Result<Self> {
-        // Segments hold own ids, so a map takes them after the shift is undone.
-        let is_mapped_later = keys.options().segment_size.is_some() && options.ids.is_some();
-        let shift = if is_mapped_later { 0 } else { keys.options().shift };
-        Ok(Self { segments: BTreeMap::new(), assigner: Assigner::new(shift, options)? })
+    /// The days of the keys that were given.
+    pub fn span(&self, keys: &KeyPattern) -> Option<Span> {
+        let dates = self.segments.values().flat_map(|days| days.keys().copied());
+        Some(Span { first: dates.clone().min()?, last: keys.days_around(dates.max()?).ok()?.last })
     }
 
     pub fn add(&mut self, key: ParsedKey, value: Option<SharedBitmap<'a>>) -> Result<()> {
@@ -33,15 +32,36 @@ impl<'a> PerDay<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self, keys: &KeyPattern, options: &LoadOptions) -> Result<Activity<'a>> {
+    /// `options` has both ends of the range.
+    pub fn finish(
+        self,
+        keys: &KeyPattern,
+        options: &LoadOptions,
+        assigner: &mut Assigner,
+    ) -> Result<Activity<'a>> {
+        let activity = self.join(keys, options, assigner)?;
+        Ok(Activity { grain: Period::of_keys(keys), ..activity })
+    }
+
+    fn join(
+        mut self,
+        keys: &KeyPattern,
+        options: &LoadOptions,
+        assigner: &mut Assigner,
+    ) -> Result<Activity<'a>> {
         let Some(size) = keys.options().segment_size else {
             let days = self.segments.remove(&0).unwrap_or_default();
-            return Activity::from_values(days, self.assigner.space, options);
+            return Activity::from_values(
+                days,
+                Period::of_keys(keys),
+                assigner.space.clone(),
+                options,
+            );
         };
-        let span = options.range(self.segments.values().flat_map(|days| days.keys().copied()))?;
+        let span = options.range([])?;
         options.check_missing(
             "key",
-            self.absent(span).map(|(segment, date)| keys.key(date, None, segment)),
+            self.absent(keys, span).map(|(segment, date)| keys.key(date, None, segment)),
         )?;
         for (segment, date, value) in values(&self.segments) {
             ensure!(
@@ -57,25 +77,25 @@ impl<'a> PerDay<'a> {
             ))
         };
         if options.ids.is_none() {
-            return self.join_bytes(span, own_id);
+            return self.join_bytes(span, own_id, assigner);
         }
         let mut bits = Vec::new();
         for (segment, date, value) in values(&self.segments) {
             for offset in value.offsets()? {
-                memory::push(&mut bits, (date, self.assigner.offset(own_id(segment, offset)?)?))?;
+                memory::push(&mut bits, (date, assigner.offset(own_id(segment, offset)?)?))?;
             }
         }
-        Activity::from_bits(span, &bits, self.assigner.space)
+        Activity::from_bits(span, &bits, assigner.space.clone())
     }
 
     /// A segment may open at any time as ids grow, but from then on each of its days is due.
     /// Some segment is due on every day.
-    fn absent(&self, span: Span) -> impl Iterator<Item = (u64, Date)> {
+    fn absent(&self, keys: &KeyPattern, span: Span) -> impl Iterator<Item = (u64, Date)> {
         let opens = |days: &BTreeMap<Date, _>| days.keys().next().copied();
         let earliest = self.segments.values().filter_map(opens).min();
         self.segments.iter().flat_map(move |(&segment, days)| {
             let first = opens(days).filter(|&first| Some(first) != earliest).unwrap_or(span.first);
-            let due = Span { first, last: span.last }.days();
+            let due = keys.periods(Span { first, last: span.last }).map(|days| days.first);
             due.filter(|date| days.get(date).is_none_or(Option::is_none))
                 .map(move |date| (segment, date))
         })
@@ -83,15 +103,16 @@ impl<'a> PerDay<'a> {
 
     /// Segments are copied end to end, and no user is handled alone.
     fn join_bytes(
-        mut self,
+        self,
         span: Span,
         own_id: impl Fn(u64, u32) -> Result<Id<'static>>,
+        assigner: &mut Assigner,
     ) -> Result<Activity<'a>> {
         let mut parts = Vec::new();
         let mut sizes = vec![0; span.len()];
         for (segment, date, value) in values(&self.segments) {
             let Some(&highest) = value.highest_offsets(1)?.first() else { continue };
-            let last = self.assigner.offset(own_id(segment, highest)?)?;
+            let last = assigner.offset(own_id(segment, highest)?)?;
             let day = date.days_since(span.first) as usize;
             sizes[day] = last as usize / 8 + 1;
             parts.push((day, last - highest, &value.as_bytes()[..=highest as usize / 8]));
@@ -102,7 +123,7 @@ impl<'a> PerDay<'a> {
         for (day, first_bit, bytes) in parts {
             bit_range::paste(&mut days[day], first_bit.into(), bytes);
         }
-        Ok(Activity::new(span, days.into_iter().map(share).collect(), self.assigner.space))
+        Ok(Activity::new(span, days.into_iter().map(share).collect(), assigner.space.clone()))
     }
 }
 

@@ -6,7 +6,7 @@ use super::day_batch::DayBatch;
 use super::{LoadOptions, check_density};
 use crate::activity::{Activity, share};
 use crate::date::Span;
-use crate::error::{Error, Quoted, Result, ensure};
+use crate::error::{Error, QuotedKey, Result, ensure};
 use crate::signin::check_stray;
 
 use crate::{Bitmap, Id, KeyPattern, Stray};
@@ -18,7 +18,6 @@ pub(super) struct PerUser {
     span: Span,
     shift: u32,
     stray: Stray,
-    assigner: Assigner,
     periods: Vec<Period>,
     /// The text around the id, for each period whose keys have been seen.
     affixes: Vec<(Affixes, usize)>,
@@ -43,8 +42,7 @@ impl PerUser {
         let span = options.bounds()?;
         let shift = keys.options().shift as u32;
         let periods = keys.periods(span).map(|days| Period::new(days, span, shift)).collect();
-        let assigner = Assigner::new(0, options)?;
-        Ok(Self { span, shift, stray: options.stray, assigner, periods, affixes: Vec::new() })
+        Ok(Self { span, shift, stray: options.stray, periods, affixes: Vec::new() })
     }
 
     pub fn recognises(&self, key: &[u8]) -> bool {
@@ -53,10 +51,16 @@ impl PerUser {
 
     /// Returns whether the key is in the range.
     #[inline(always)]
-    pub fn add(&mut self, keys: &KeyPattern, key: &[u8], value: &[u8]) -> Result<bool> {
+    pub fn add(
+        &mut self,
+        keys: &KeyPattern,
+        key: &[u8],
+        value: &[u8],
+        assigner: &mut Assigner,
+    ) -> Result<bool> {
         // Nearly every key is a sound month of a period that has been seen, with a small id.
         if let Some((uid, period)) = self.read_by_affixes(key)
-            && let Some(offset) = self.assigner.plain_offset(uid)
+            && let Some(offset) = assigner.plain_offset(uid)
             && let Some(word) = short_word(value)
             && let Period { is_present: true, strays, batches, .. } = &mut self.periods[period]
             && let [batch @ DayBatch { bit: ..32, .. }] = &mut batches[..]
@@ -64,11 +68,17 @@ impl PerUser {
         {
             return batch.add(offset, word << batch.bit).map(|()| true);
         }
-        self.add_any(keys, key, value)
+        self.add_any(keys, key, value, assigner)
     }
 
     #[inline(never)]
-    fn add_any(&mut self, keys: &KeyPattern, key: &[u8], value: &[u8]) -> Result<bool> {
+    fn add_any(
+        &mut self,
+        keys: &KeyPattern,
+        key: &[u8],
+        value: &[u8],
+        assigner: &mut Assigner,
+    ) -> Result<bool> {
         let found = match self.read_by_affixes(key) {
             Some((uid, period)) => Some((uid.into(), period)),
             None => self.parse(keys, key)?,
@@ -76,7 +86,7 @@ impl PerUser {
         let Some((uid, period)) = found else { return Ok(false) };
         let period = &mut self.periods[period];
         check_stray(period.days, value, self.shift, self.stray).map_err(|why| in_key(key, why))?;
-        let offset = self.assigner.offset(uid)?;
+        let offset = assigner.offset(uid)?;
         period.is_present = true;
         for batch in &mut period.batches {
             let bits = u64::from_be_bytes(Bitmap::new(value).padded(batch.bit / 8));
@@ -96,7 +106,7 @@ impl PerUser {
     }
 
     fn parse<'k>(&mut self, keys: &KeyPattern, key: &'k [u8]) -> Result<Option<(Id<'k>, usize)>> {
-        let parsed = keys.expect_key(key)?;
+        let parsed = keys.expect_text(key)?;
         let period = self.periods.binary_search_by_key(&parsed.start, |period| period.days.first);
         let (Ok(period), Some(uid)) = (period, parsed.uid) else { return Ok(None) };
         let Some(number) = Id::Text(uid).as_int() else { return Ok(Some((uid.into(), period))) };
@@ -109,7 +119,12 @@ impl PerUser {
         Ok(Some((Id::Int(number), period)))
     }
 
-    pub fn finish<'a>(self, keys: &KeyPattern, options: &LoadOptions) -> Result<Activity<'a>> {
+    pub fn finish<'a>(
+        self,
+        keys: &KeyPattern,
+        options: &LoadOptions,
+        assigner: &Assigner,
+    ) -> Result<Activity<'a>> {
         let absent = self.periods.iter().filter(|period| !period.is_present);
         options.check_missing(
             "key like",
@@ -128,7 +143,7 @@ impl PerUser {
         for batch in batches {
             days.extend(batch.into_days()?.into_iter().map(share));
         }
-        Ok(Activity::new(self.span, days, self.assigner.space))
+        Ok(Activity::new(self.span, days, assigner.space.clone()))
     }
 }
 
@@ -153,5 +168,5 @@ fn short_word(value: &[u8]) -> Option<u32> {
 
 #[cold]
 fn in_key(key: &[u8], why: Error) -> Error {
-    Error::new(why.kind(), format!("in the key {}, {why}", Quoted(&String::from_utf8_lossy(key))))
+    Error::new(why.kind(), format!("in the key {}, {why}", QuotedKey(key)))
 }

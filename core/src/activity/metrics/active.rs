@@ -72,6 +72,7 @@ impl Activity<'_> {
             Window::Rolling(1) => self.count_windows(Window::Calendar(Period::Day)),
             Window::Rolling(width) => {
                 ensure!(width > 0, Range, "a window has at least one day");
+                self.check_has_days()?;
                 let unfinished = self.days.len().min(width as usize - 1);
                 let skipped = if self.scope.partial { 0 } else { unfinished };
                 let mut counts = self.count_from_start(unfinished - skipped)?;

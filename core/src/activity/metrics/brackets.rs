@@ -104,6 +104,7 @@ impl Activity<'_> {
         brackets.dedup();
 
         let sides = Sides::align(self, options)?;
+        sides.members.check_has_days()?;
         let plan = Plan::new(&sides, options)?;
         let first = plan.periods.first().map_or(self.start(), |period| period.first);
         let returns = sides.returns.days_of(Span { first, last: self.end() })?;

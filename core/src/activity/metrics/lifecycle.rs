@@ -122,8 +122,8 @@ impl Activity<'_> {
         let pair = periods.windows(2).find(|pair| pair[1].first == start).ok_or_else(|| {
             error!(Range, "the table has no row for a {period} that starts on {start}")
         })?;
-        let days_before = self.days_of(pair[0])?;
-        let days_now = self.days_of(pair[1])?;
+        let days_before = self.parts_of(pair[0])?;
+        let days_now = self.parts_of(pair[1])?;
         let history = self.days_before(&pair[1..]);
         self.scan(2).bitmap(|tile, rows| {
             let [users, other] = rows else { return };

@@ -12,7 +12,16 @@ pub fn make(step: Step) -> Result<Made> {
                 epoch: step.get_or("epoch", None),
                 segment_size: step.get_or("segment_size", None),
             };
-            return Ok(Made::Keys(KeyPattern::new(&step.get::<String>(0), options)?));
+            let mut naming = daybits::KeyNaming::default();
+            naming.year = step.get_or("year", None);
+            naming.event = step.get_or("event", None);
+            naming.serializer = step.get_or("serializer", None);
+            naming.map_ids = step.get_or("map_ids", false);
+            return Ok(Made::Keys(KeyPattern::with_naming(
+                &step.get::<String>(0),
+                options,
+                naming,
+            )?));
         }
         "db.date_of" => return Ok(plain(date_of(step)?)),
         "SignIns.from_months" => {
@@ -61,6 +70,7 @@ fn date_of(step: Step) -> Result<Date> {
 pub fn keys_member(keys: &KeyPattern, step: Step) -> Result<Made> {
     Ok(match step.name() {
         "layout" => plain(keys.layout()),
+        "period" => plain(keys.period()),
         "locate" => plain(keys.locate(step.parse(0)?, id(step.arg(1)).unwrap())?),
         "parse" => plain(keys.parse(step.get::<String>(0).as_bytes())),
         "keys" => plain(keys.keys(step.parse(0)?, step.parse(1)?, id(step.arg(2)))?),

@@ -1,0 +1,80 @@
+"""Where the keys are: RDB files, or a server."""
+
+import re
+import sys
+from typing import Any
+from urllib.parse import urlsplit
+
+from .._activity import Activity
+from .._connections import connected
+from .._error import Error
+from .._extras import require
+from .._inspect import Family, inspect
+from .._native import KeyPattern
+from .._scans import is_lone_node
+
+CONNECT_SECONDS = 5
+REPLY_SECONDS = 30
+
+
+def without_passwords(text: str) -> str:
+    """With everything before the host of a URL taken out, and any password in its query."""
+    return re.sub(r"password=\S*", "", re.sub(r":/+.*@", "://", text)).rstrip("?&")
+
+
+def is_from_client(why: Exception) -> bool:
+    return type(why).__module__.startswith("redis.")
+
+
+class Source:
+    def __init__(self, given: list[str], db: int | None) -> None:
+        self.files = given
+        self.db = db or 0
+        self.client: Any = None
+        self.name = ", ".join(map(without_passwords, given))
+        self.shows_progress = sys.stderr.isatty()
+        if any("://" in one for one in given):
+            if len(given) > 1:
+                raise Error("give one URL, or only files: any node's URL reaches its whole cluster")
+            self.client = client_for(given[0], db)
+
+    def families(self) -> list[Family]:
+        if self.client:
+            return inspect(self.client, progress=self.shows_progress)
+        return inspect(self.files, db=self.db, progress=self.shows_progress)
+
+    def load(self, keys: KeyPattern, **options: Any) -> Activity:
+        if self.client:
+            return Activity.from_redis(self.client, keys, progress=self.shows_progress, **options)
+        return Activity.from_rdb(
+            self.files, keys, db=self.db, progress=self.shows_progress, **options
+        )
+
+    def call(self, *arguments: str) -> str:
+        """The Python that loads from it, with these further arguments."""
+        if self.client:
+            return f"daybits.Activity.from_redis(client, {', '.join(arguments)})"
+        files = self.files[0] if len(self.files) == 1 else self.files
+        database = [f"db={self.db}"] if self.db else []
+        return f"daybits.Activity.from_rdb({', '.join([repr(files), *arguments, *database])})"
+
+
+def client_for(url: str, db: int | None) -> Any:
+    redis = require("redis", "redis")
+    options = {"socket_connect_timeout": CONNECT_SECONDS, "socket_timeout": REPLY_SECONDS}
+    try:
+        parts = urlsplit(url)
+        # Part of such a password would be taken for the host, and be named in errors.
+        if parts.scheme != "unix" and "@" in parts.path + parts.query + parts.fragment:
+            raise ValueError
+        client = redis.Redis.from_url(url, db=db or 0, **options)
+    except ValueError:
+        raise Error(
+            "this is no Redis URL: start it with redis://, rediss:// or unix://, "
+            "and percent-encode any / ? # or [ in its password"
+        ) from None
+    if db is not None and client.get_connection_kwargs()["db"] != db:
+        raise Error("--db and the URL name different databases")
+    with connected(client) as server:
+        is_cluster = is_lone_node(server.nodes[0])
+    return redis.RedisCluster.from_url(url, **options) if is_cluster else client

@@ -1,0 +1,77 @@
+"""Finds the families of keys in RDB files or on a server."""
+
+import datetime as dt
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from . import _rdb
+from ._connections import Node, is_client, is_error, refuse_db
+from ._native import Inspector, KeyPattern
+from ._progress import progress_bar
+from ._results import Record
+from ._scans import scan_all
+
+
+@dataclass(frozen=True)
+class Family(Record):
+    """The string keys whose names differ only in ids and dates.
+
+    `keys` loads them. It is None unless they are bitmaps with one reading, and `notes` then say
+    what to pass. For per-user keys, `end` is the last day that anyone signed. `gaps` counts the
+    periods in between that have no key, and `strays` the values with a bit that can be no day.
+    """
+
+    pattern: str
+    example: bytes
+    count: int
+    holds: Literal["bitmap", "hyperloglog", "roaring", "number", "other"]
+    keys: KeyPattern | None
+    start: dt.date | None
+    end: dt.date | None
+    gaps: int
+    strays: int
+    notes: list[str]
+
+
+def inspect(source: Any, *, db: int = 0, progress: bool = True) -> list[Family]:
+    """The families of string keys: those of bitmaps first, and then the larger.
+
+    `source` is an RDB file, a cluster's several, or a redis-py client, which is only read.
+    """
+    doubts: list[str] = []
+    if is_client(source):
+        refuse_db(db)
+        inspector, doubts = scanned(source, progress)
+    else:
+        inspector = Inspector()
+        _rdb.feed(inspector, source, db or 0, progress)
+    families = []
+    for fields in inspector.finish():
+        keys = fields["keys"] and KeyPattern(fields["pattern"], **fields["keys"])
+        families.append(Family(**fields | {"keys": keys, "notes": fields["notes"] + doubts}))
+    return families
+
+
+def scanned(client: Any, progress: bool) -> tuple[Inspector, list[str]]:
+    inspector = Inspector()
+    with progress_bar(progress, " keys") as step:
+
+        def scan(nodes: list[Node]) -> None:
+            # A cluster that moves slots is scanned again, and no key may count twice.
+            nonlocal inspector
+            inspector = Inspector()
+            for node in nodes:
+                for page in node.scan("*", "TYPE", "string"):
+                    add_heads(inspector, node, inspector.wanted(page))
+                    step(len(page))
+
+        doubts = scan_all(client, scan)
+    return inspector, doubts
+
+
+def add_heads(inspector: Inspector, node: Node, keys: list[bytes]) -> None:
+    commands = [("GETRANGE", key, 0, Inspector.HEAD - 1) for key in keys]
+    for key, command, reply in zip(keys, commands, node.exchange(commands), strict=True):
+        # A key may have been given another type since the scan saw it.
+        if not (is_error(reply) and "WRONGTYPE" in str(reply)):
+            inspector.add(key, node.follow(command, reply))

@@ -1,0 +1,43 @@
+/** Finds the families of keys in RDB files. */
+
+import type { Bytes } from "./bytes.ts";
+import * as check from "./check.ts";
+import { core } from "./core.ts";
+import { type KeyOptions, KeyPattern, type Serializer } from "./keys.ts";
+import { type RdbFile, readEach } from "./rdb.ts";
+
+/** The string keys whose names differ only in ids and dates. */
+export interface Family {
+  pattern: string;
+  /** One of its names. */
+  example: Bytes;
+  count: number;
+  holds: "bitmap" | "hyperloglog" | "roaring" | "number" | "other";
+  /** How to load it. It is `null` unless they are bitmaps with one reading, and the notes say why. */
+  keys: KeyPattern<Serializer> | null;
+  start: string | null;
+  /** For per-user keys, the last day that anyone signed. */
+  end: string | null;
+  /** How many periods in between have no key. */
+  gaps: number;
+  /** How many per-user values have a bit that can be no day. */
+  strays: number;
+  notes: string[];
+}
+
+type Found = Omit<Family, "keys"> & { keys: KeyOptions<Serializer> | null };
+
+/** The families of an RDB file, or of a cluster's several: those of bitmaps first, and then the larger. */
+export function inspect(files: RdbFile | RdbFile[], options: { db?: number } = {}): Family[] {
+  const db = check.int("db", check.options(options, "db").db ?? 0);
+  const inspector = core().Inspector.start();
+  try {
+    readEach(files, (chunks) => inspector.add_rdb(chunks, db));
+    return inspector.finish().map((family: Found) => ({
+      ...family,
+      keys: family.keys && new KeyPattern(family.pattern, family.keys),
+    }));
+  } finally {
+    inspector.free();
+  }
+}

@@ -1,0 +1,92 @@
+//! The values that a loader has gathered of one pattern, or of one of its events.
+
+use super::LoadOptions;
+use super::assigner::Assigner;
+use super::doubts::ValueEvidence;
+use super::per_day::PerDay;
+use super::per_user::PerUser;
+use crate::activity::{Activity, SharedBitmap, share};
+use crate::date::Span;
+use crate::error::{QuotedKey, Result};
+use crate::{KeyPattern, memory};
+
+/// Its calls take the text of each name, and say whether a value in the range was added.
+pub(super) struct Gathered<'a> {
+    keys: KeyPattern,
+    bounds: Span,
+    values: Values<'a>,
+    evidence: ValueEvidence,
+}
+
+enum Values<'a> {
+    PerDay(PerDay<'a>),
+    PerUser(PerUser),
+}
+
+impl<'a> Gathered<'a> {
+    pub fn new(keys: KeyPattern, options: &LoadOptions) -> Result<Self> {
+        let (values, first_day_bit) = match keys.layout().bit_is_user() {
+            true => (Values::PerDay(PerDay::default()), None),
+            false => {
+                (Values::PerUser(PerUser::new(&keys, options)?), Some(keys.options().shift as u32))
+            }
+        };
+        let evidence = ValueEvidence::new(first_day_bit);
+        Ok(Self { keys, bounds: options.bounds()?, values, evidence })
+    }
+
+    /// A quick yes for most of the names that are wanted.
+    pub fn recognises(&self, name: &[u8]) -> bool {
+        matches!(&self.values, Values::PerUser(users) if users.recognises(name))
+    }
+
+    /// The days of the keys that say who came, where no range was needed to read them.
+    pub fn days_found(&self) -> Option<Span> {
+        let Values::PerDay(days) = &self.values else { return None };
+        days.span(&self.keys)
+    }
+
+    /// Keeps a per-day value as it is. `None` is a key that Redis lacks.
+    pub fn add(
+        &mut self,
+        name: &[u8],
+        value: Option<SharedBitmap<'a>>,
+        assigner: &mut Assigner,
+    ) -> Result<bool> {
+        let parsed = self.keys.expect_text(name)?;
+        let Values::PerDay(days) = &mut self.values else {
+            return value
+                .map_or(Ok(false), |value| self.add_copy(name, value.as_bytes(), assigner));
+        };
+        if !self.bounds.contains(parsed.start) {
+            return Ok(false);
+        }
+        let is_there = value.is_some();
+        if let Some(value) = &value {
+            value.check_plain(|| format!("the key {}", QuotedKey(name)))?;
+            self.evidence.note(value.as_bytes());
+        }
+        days.add(parsed, value).map(|()| is_there)
+    }
+
+    #[inline(always)]
+    pub fn add_copy(&mut self, name: &[u8], value: &[u8], assigner: &mut Assigner) -> Result<bool> {
+        let Values::PerUser(users) = &mut self.values else {
+            return self.add(name, Some(share(memory::copied(value)?)), assigner);
+        };
+        let is_in_range = users.add(&self.keys, name, value, assigner)?;
+        if is_in_range {
+            self.evidence.note(value);
+        }
+        Ok(is_in_range)
+    }
+
+    pub fn finish(self, options: &LoadOptions, assigner: &mut Assigner) -> Result<Activity<'a>> {
+        let mut activity = match self.values {
+            Values::PerDay(days) => days.finish(&self.keys, options, assigner)?,
+            Values::PerUser(users) => users.finish(&self.keys, options, assigner)?,
+        };
+        activity.warnings.extend(self.evidence.warning());
+        Ok(activity)
+    }
+}

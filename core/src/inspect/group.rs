@@ -1,0 +1,128 @@
+//! The keys of one shape, as tallies that do not grow with their number.
+
+use std::ops::Range;
+
+use super::name::{self, Name, TOKEN};
+use super::readings::{Reading, Year};
+use super::values::{Holds, Values};
+
+/// A reading that most of so many names miss is not tried again.
+const TRIAL: u64 = 16;
+
+#[derive(Clone)]
+pub(super) struct Group {
+    pub shape: Vec<u8>,
+    pub example: Vec<u8>,
+    pub count: u64,
+    pub slots: Vec<Variation>,
+    pub readings: Vec<Reading>,
+    pub values: Values,
+    /// It began after some keys had found no room, and those may have been its own.
+    pub may_be_short: bool,
+}
+
+/// What has stood in one slot.
+#[derive(Clone, Default)]
+pub(super) struct Variation {
+    pub first: Vec<u8>,
+    pub varies: bool,
+    pub largest: u64,
+    pub has_text: bool,
+    pub has_leading_zero: bool,
+    pub has_one_digit: bool,
+}
+
+impl Group {
+    pub fn new(name: &Name, key: &[u8], may_be_short: bool) -> Self {
+        let variation =
+            |slot| Variation { first: name.text_of(slot).into(), ..Variation::default() };
+        Self {
+            shape: name.shape.clone(),
+            example: key.into(),
+            count: 0,
+            slots: (0..name.slots.len()).map(variation).collect(),
+            readings: Reading::all_for(&name.shape),
+            values: Values::default(),
+            may_be_short,
+        }
+    }
+
+    /// Only values that may be one user's days are all needed, for the shift and the last day.
+    #[inline]
+    pub fn wants_value(&self) -> bool {
+        self.values.is_sampling()
+            || self.readings.iter().any(|reading| reading.fits_days(self.values.seen))
+                && self.values.holds() == Holds::Bitmap
+    }
+
+    #[inline]
+    pub fn add(&mut self, name: &Name, value: Option<&[u8]>) {
+        self.count += 1;
+        for (slot, variation) in self.slots.iter_mut().enumerate() {
+            variation.add(name.text_of(slot), name.slots[slot].number);
+        }
+        let last_bit = value.and_then(|value| self.values.add(value));
+        self.readings.iter_mut().for_each(|reading| reading.add(name, last_bit));
+        if self.count.is_multiple_of(TRIAL) {
+            self.readings.retain(|reading| reading.misses * 2 <= self.count);
+        }
+    }
+
+    /// The readings that its names bear out. Only a whole year excuses a few that are no dates.
+    pub fn sound_readings(&self) -> impl Iterator<Item = &Reading> {
+        self.readings.iter().filter(|reading| {
+            reading.misses == 0 || reading.year == Year::Full && reading.misses * 10 <= self.count
+        })
+    }
+
+    /// The slots that vary, but for those of a date.
+    pub fn varying_slots(&self, date: Option<&Reading>) -> Vec<usize> {
+        let is_free = |&slot: &usize| date.is_none_or(|date| !date.uses(slot));
+        (0..self.slots.len()).filter(|&slot| self.slots[slot].varies).filter(is_free).collect()
+    }
+
+    /// The slots that lie in a part of its shape.
+    pub fn slots_in(&self, part: &Range<usize>) -> Range<usize> {
+        name::count_slots(&self.shape[..part.start])..name::count_slots(&self.shape[..part.end])
+    }
+
+    /// Makes a text id of this part of its shape.
+    pub fn replace_with_token(&mut self, part: Range<usize>) {
+        let slots = self.slots_in(&part);
+        self.readings.retain_mut(|reading| reading.renumber(&slots));
+        self.slots
+            .splice(slots, [Variation { varies: true, has_text: true, ..Variation::default() }]);
+        self.shape.splice(part, [TOKEN]);
+    }
+
+    /// Takes in a group that has the same slots.
+    pub fn absorb(&mut self, other: &Self) {
+        self.count += other.count;
+        self.may_be_short |= other.may_be_short;
+        self.values.absorb(&other.values);
+        self.slots.iter_mut().zip(&other.slots).for_each(|(ours, theirs)| ours.absorb(theirs));
+        self.readings.retain_mut(|ours| {
+            let theirs = other.readings.iter().find(|theirs| theirs.is_same_as(ours));
+            theirs.inspect(|theirs| ours.absorb(theirs)).is_some()
+        });
+    }
+}
+
+impl Variation {
+    #[inline]
+    fn add(&mut self, text: &[u8], number: Option<u64>) {
+        self.varies = self.varies || text != self.first;
+        self.has_text |= number.is_none();
+        self.largest = self.largest.max(number.unwrap_or(0));
+        self.has_leading_zero |= matches!(text, [b'0', _, ..]);
+        self.has_one_digit |= text.len() == 1;
+    }
+
+    fn absorb(&mut self, other: &Self) {
+        self.varies |= other.varies || self.first != other.first;
+        self.largest = self.largest.max(other.largest);
+        self.has_text |= other.has_text;
+        self.has_leading_zero |= other.has_leading_zero;
+        self.has_one_digit |= other.has_one_digit;
+    }
+}

@@ -1,0 +1,26 @@
+//! Names for `inspect`, a line each. A line's first two bytes are its value.
+
+#![no_main]
+
+use daybits::{Inspector, KeyNaming, KeyPattern, Serializer};
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let mut naming = KeyNaming::default();
+    naming.serializer = Some(Serializer::Java);
+    let spring = KeyPattern::with_naming("{uid}:{yyMM}", Default::default(), naming).unwrap();
+
+    let entries = data.split(|&byte| byte == b'\n').filter_map(|line| line.split_at_checked(2));
+    let mut inspector = Inspector::default();
+    for (value, key) in entries.clone() {
+        let _ = spring.parse(key);
+        inspector.add(key, value);
+    }
+    // A family's pattern must fit at least the keys that it counts.
+    for family in inspector.finish().unwrap() {
+        let Some(keys) = &family.keys else { continue };
+        if keys.naming().serializer.is_none() {
+            let fitting = entries.clone().filter(|(_, key)| keys.parse(key).is_some());
+            assert!(fitting.count() as u64 >= family.count, "{family:?}");
+        }
+    }
+});
