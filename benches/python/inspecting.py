@@ -41,8 +41,13 @@ def word_ids(first: int) -> Iterator[bytes]:
     return (b"sign:%s:202604" % uid for uid in words(first, 10, bytes(range(97, 123))))
 
 
-def all_different(first: int) -> Iterator[bytes]:
-    yield b"sign:7:202604"
+def random_words(first: int) -> Iterator[bytes]:
+    yield b"sign:%d:202604" % first
+    yield from (b"%s:%s" % (word[:8], word[8:]) for word in words(first, 20, bytes(range(97, 123))))
+
+
+def random_characters(first: int) -> Iterator[bytes]:
+    yield b"sign:%d:202604" % first
     yield from words(first, 24, bytes(range(97, 123)) + b"0123456789::__--")
 
 
@@ -58,7 +63,7 @@ def write(path: Path, names: Names, count: int) -> None:
 
 def run(client: Redis) -> None:
     path = Path(str(client.config_get("dir")["dir"]), "made.rdb")
-    for names in (numbers, hex_ids, word_ids, all_different):
+    for names in (numbers, hex_ids, word_ids, random_words, random_characters):
         keys = db.KeyPattern(MONTHLY, map_ids=names in (hex_ids, word_ids))
         peaks = []
         for count in (10_000_000, 1_000_000):

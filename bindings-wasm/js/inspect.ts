@@ -18,6 +18,8 @@ export interface Family {
   start: string | null;
   /** For per-user keys, the last day that anyone signed. */
   end: string | null;
+  /** The bit of a per-user key's first day, if the values show it. */
+  shift: number | null;
   /** How many periods in between have no key. */
   gaps: number;
   /** How many per-user values have a bit that can be no day. */

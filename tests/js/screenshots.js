@@ -1,4 +1,4 @@
-// Redraws the README's picture of the calendar: node tests/js/screenshots.js
+// Redraws the README's pictures, after `make demo`: node tests/js/screenshots.js
 
 import { test } from "node:test";
 import { SignIns } from "daybits";
@@ -21,4 +21,11 @@ test("screenshot", async (t) => {
     <daybits-calendar ${shared} view="year" readonly style="grid-column: 1 / 3"></daybits-calendar>`);
   await page.addScriptTag({ path: resolve("daybits/calendar/global.js") });
   await page.screenshot({ path: `${root}/docs/calendar.png`, fullPage: true });
+});
+
+test("the report", async (t) => {
+  const page = await openPage(t, { viewport: { width: 930, height: 1090 } });
+  await page.goto(`file://${root}/dist/report.html`);
+  const clip = { x: 0, y: 150, width: 930, height: 940 };
+  await page.screenshot({ path: `${root}/docs/report.png`, clip });
 });

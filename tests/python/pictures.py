@@ -1,4 +1,4 @@
-"""Redraws the README's retention triangle: .venv/bin/python tests/python/pictures.py"""
+"""Redraws the manual's retention triangle: .venv/bin/python tests/python/pictures.py"""
 
 import runpy
 

@@ -6,12 +6,12 @@ import subprocess
 import sys
 
 import daybits as db
-import pyarrow.parquet
 import pytest
 from daybits._cli import main
 from sample import DAILY, END, EVENTS, MONTHLY, START, daily_keys, events_of, monthly_keys, rdb_of
 from servers import free_ports, manuals_acl, redis_cluster
 
+parquet = pytest.importorskip("pyarrow.parquet")
 HOSTILE = "<img src=x onerror=alert(1)>\x1b[31m"
 
 
@@ -34,7 +34,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def exported(path):
-    return {(row["uid"], row["date"]) for row in pyarrow.parquet.read_table(path).to_pylist()}
+    return {(row["uid"], row["date"]) for row in parquet.read_table(path).to_pylist()}
 
 
 def text_of(page):
@@ -99,6 +99,16 @@ def test_a_report_on_one_day_on_gaps_and_on_weeks(run, tmp_path):
     )
 
 
+def test_keys_pick_one_tenant_and_an_unsettled_shift_is_asked_for(run, tmp_path):
+    values = {f"t:{tenant}:{uid}:202605": b"\xc0" for tenant in (1, 2) for uid in (70, 80)}
+    (tmp_path / "t.rdb").write_bytes(rdb_of(values | {"y:70:2026": bytes(20) + b"\x80"}))
+    for keys in (["t:2:{uid}:{yyyyMM}"], ["t:{event}:{uid}:{yyyyMM}", "--event", 2]):
+        assert "at least 2 days" in run("show", "t.rdb", "--uid", 70, "--keys", *keys)
+    yearly = ["show", "t.rdb", "--uid", 70, "--keys", "y:{uid}:{yyyy}"]
+    assert "--shift" in run(*yearly, fails=True)
+    assert "2026-06-09: 1 day" in run(*yearly, "--shift", 1)
+
+
 def test_show(run, tmp_path):
     (tmp_path / "one.rdb").write_bytes(rdb_of({"s:7:202604": b"\0\0\0\x1c", "s:7:202605": b"\xc0"}))
     shown = run("show", "one.rdb", "--uid", "7")
@@ -113,7 +123,7 @@ def test_export(run, tmp_path):
     assert exported("one.parquet") == {event for event in EVENTS if event[1].month == 5}
     (tmp_path / "days.rdb").write_bytes(rdb_of(daily_keys()))
     run("export", "dump.rdb", "days.rdb")
-    found = db.Activity.by_event(pyarrow.parquet.read_table("events.parquet"))
+    found = db.Activity.by_event(parquet.read_table("events.parquet"))
     assert {name: events_of(one) for name, one in found.items()} == {MONTHLY: EVENTS, DAILY: EVENTS}
 
 
@@ -168,6 +178,7 @@ def test_a_server_is_only_read_and_its_password_is_never_shown(run, client, tmp_
         [f"redis://:secret@127.0.0.1:{closed}"],
         [f"redis://:secret/2@127.0.0.1:{closed}"],
         [f"redis:/:secret@127.0.0.1:{closed}"],
+        [f"{url}?unknown=1"],
         ["dump.rdb", "--json", url],
     ]:
         printed += run("inspect", *wrong, fails=True)

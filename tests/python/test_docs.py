@@ -2,9 +2,13 @@
 
 import re
 import runpy
+import shlex
 
 import matplotlib
 import pytest
+from daybits._cli import main
+from daybits._cli.arguments import EXAMPLES as HELP
+from sample import EXAMPLE, rdb_of
 from servers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -18,8 +22,8 @@ EXAMPLES = {
 def test_examples(page, client, monkeypatch, capsys):
     matplotlib.use("agg")
     monkeypatch.chdir(client.config_get("dir")["dir"])
-    if page == "README.md":
-        client.mset(runpy.run_path(ROOT / "examples/sample_data.py")["redis_values"]())
+    if page == "backups.md":
+        client.mset(EXAMPLE["backup_values"]())
         client.save()
     exec(
         EXAMPLES[page],
@@ -28,6 +32,15 @@ def test_examples(page, client, monkeypatch, capsys):
     assert capsys.readouterr().out.splitlines() == re.findall(
         r"^(?:print.*  )?# (.*)", EXAMPLES[page], re.M
     )
+
+
+def test_commands(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "dump.rdb").write_bytes(rdb_of(EXAMPLE["backup_values"]()))
+    text = "".join(page.read_text("utf-8") for page in PAGES) + HELP
+    commands = set(re.findall(r"^ *daybits (\w+ dump\.rdb(?: .*)?)$", text, re.M))
+    assert len(commands) > 4
+    assert [command for command in commands if main(shlex.split(command)) != 0] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -3,6 +3,7 @@
 import datetime as dt
 import decimal
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -213,3 +214,12 @@ def test_tables_and_events_stream_out(tmp_path):
     ]
     for table in [activity.retention(), activity.leaderboard(MAY_14), activity.streaks(MAY_14)]:
         assert pa.table(table).to_pylist() == table.rows()
+
+
+@pytest.mark.parametrize("number", [46143, 2026050112, 20260501123000, 1777636800, 1777636800000])
+def test_the_line_that_an_error_gives_converts_its_number(number):
+    with pytest.raises(db.Error) as raised:
+        db.Activity.from_frame(pd.DataFrame({"uid": [1], "date": [number]}))
+    [line] = re.findall(r"pd\.to_datetime\(.*?\)", str(raised.value))
+    [converted] = eval(line, {"pd": pd, "column": pd.Series([number])})
+    assert converted.date().isoformat() == "2026-05-01"

@@ -56,6 +56,10 @@ def each(form, value, *ranges):
         (each("s:1001:{}", MONTH, [202604, 202605]), "s:{uid}:{yyyyMM}"),
         (each("s:{}:202605", MONTH, ["ada", "bob"]), "s:{uid}:{yyyyMM}"),
         (each("s:{}:{}", MONTH, ["ada", "bob", "eve"], [2604, 2605]), "s:{uid}:{yyMM}"),
+        (each("s:{}:5-2026", MONTH, range(40, 80)), "s:{uid}:{M-yyyy}"),
+        (each("s_{}_202605", MONTH, ["ada", "bob", "mary_jane"]), "s_{uid}_{yyyyMM}"),
+        (each("s:{}:202605", MONTH, ["a@x.org", "b@x.org", "13@163.com"]), "s:{uid}:{yyyyMM}"),
+        (each("s:{}:202605", MONTH, ["test1", "test2", "admin", "ada"]), "s:{uid}:{yyyyMM}"),
         (each("d:{:02}-05-2026", EVERYONE, range(1, 14)), "d:{dd-MM-yyyy}"),
         (each("d:05/{:02}/2026", EVERYONE, range(1, 14)), "d:{MM/dd/yyyy}"),
         (each("d:2605{:02}", EVERYONE, range(10, 29)), "d:{yyMMdd}"),
@@ -79,6 +83,14 @@ def test_evidence_settles(values, pattern):
         (each("s:{}:2026", YEAR, range(202601, 202613)), "s:{uid}:{yyyy}"),
         (each("s:2026:5:{}", MONTH, range(1, 6)), "s:{yyyy}:{M}:{uid}"),
         (each("s:{}:202605", b"\x00\x01", range(40)), "shift=0 or shift=1"),
+        (
+            each("s:{}:{}", b"\x7c", range(40), [202602, 202603]) | {"s:1:202602": b"\0\1"},
+            "shift=0 or",
+        ),
+        (each("s:{}:2026:Mar", MONTH, range(40, 80)), "another period"),
+        (each("s:{}:2026Q2", MONTH, range(40, 80)), "another period"),
+        (each("dau:2026:{:03}", MONTH, range(60, 90)), "a bit is a user"),
+        (each("wau:2026-W{:02}", EVERYONE, range(20)), "no ISO weeks"),
         (each("s:{}:05", MONTH, range(40, 80)), "the year"),
         (each("s:{}", YEAR, range(1001, 1032)), "epoch"),
         (each("d:20260501:{}", EVERYONE, range(4)), "an hour"),
@@ -113,6 +125,23 @@ def test_families_that_look_alike_stay_apart():
     assert found["s:{uid}:{yyyyMM}"].notes == [
         'the pattern also fits keys such as "s:total:202605"'
     ]
+
+
+@pytest.mark.parametrize("users", [150, 5000])
+def test_ids_that_have_the_separator(users):
+    rng = random.Random(2)
+    ids = {letters(rng, 28, "abcdefghijklmnopqrstuvwxyz0123456789_-") for _ in range(users)}
+    [family] = inspect(each("sign_o{}_{}", MONTH, sorted(ids), [202604, 202605]))
+    assert (family.keys, family.count) == (db.KeyPattern("sign_{uid}_{yyyyMM}"), 2 * users)
+
+
+def test_a_pattern_that_would_take_another_familys_keys_is_unsettled():
+    ids = [f"a1b2c{number}" for number in range(20)]
+    found = inspect(each("sign_{}{}_202605", MONTH, ["", "makeup_"], ids))
+    assert {family.pattern: bool(family.keys) for family in found} == {
+        "sign_{uid}_{yyyyMM}": False,
+        "sign_makeup_{uid}_{yyyyMM}": True,
+    }
 
 
 def test_gaps_and_strays_are_counted():
@@ -200,7 +229,7 @@ def test_other_leading_zeros_are_not_taken_for_missing_days(client):
     load = lambda **options: db.Activity.from_redis(  # noqa: E731
         client, "dau:{yyyy-M-d}", "2026-10-08", "2026-10-11", **options
     )
-    with pytest.raises(db.Error, match='they fit "dau:{yyyy-MM-dd}"$'):
+    with pytest.raises(db.Error, match=r'they fit "dau:{yyyy-MM-dd}"$'):
         load()
     with pytest.warns(db.DataWarning, match="leading zeros"):
         load(missing="empty")

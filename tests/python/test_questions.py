@@ -360,3 +360,10 @@ def test_bad_questions_are_refused():
             ask()
     with pytest.raises(TypeError, match="select"):
         activity.active(by={"ios": [1, 2]})
+
+
+def test_users_with_integer_ids_do_not_merge_with_text():
+    day = "2026-05-11"
+    text = db.Activity.from_events(["1", "x"], [day] * 2, ids=db.IdMap())
+    with pytest.raises(db.Error, match="integer ids and the other text"):
+        db.Activity.from_events([1], [day]).users(day).merge(text.users(day))

@@ -1,6 +1,7 @@
 """Records tests/wild: keys that bitmapist and Java wrote to a real Redis, and their events.
 
-It needs Java 17, and a Python with bitmapist: PYTHONPATH=tests/python python tests/record/wild_keys.py
+It needs Java 17, and a Python with bitmapist:
+    PYTHONPATH=tests/python python tests/record/wild_keys.py
 """
 
 import datetime as dt

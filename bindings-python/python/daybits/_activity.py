@@ -228,7 +228,7 @@ class Activity:
         progress: bool = True,
         **options: Unpack[LoadOptions],
     ) -> "Activity":
-        """From an RDB file, gzipped or not, or a cluster's several. Keys past their TTL are kept."""
+        """From an RDB file, gzipped or not, or a cluster's several. Expired keys are kept."""
         loader = Loader(keys, start=start, end=end, **options)
         _rdb.feed(loader, files, db or 0, progress)
         return loaded(loader.finish(), options)

@@ -73,7 +73,15 @@ class Node:
     def scan(self, glob: str, *filters: str) -> Iterator[list[bytes]]:
         cursor = None
         while cursor != 0:
-            command = ("SCAN", cursor or 0, "MATCH", glob.encode(), "COUNT", SCAN_COUNT, *filters)
+            command: Command = (
+                "SCAN",
+                cursor or 0,
+                "MATCH",
+                glob.encode(),
+                "COUNT",
+                SCAN_COUNT,
+                *filters,
+            )
             [(reached, page)] = self.ask([command])
             cursor = int(reached)
             yield page

@@ -65,6 +65,9 @@ def open_stream(frame: Any) -> ArrowStream:
             f"got {type(frame).__name__}, but expected a pandas or polars DataFrame, "
             "or any table with __arrow_c_stream__; files and clients need keys"
         )
+    # Arrow's reader of batches would take a null row's fields for an event.
+    if type(frame).__name__ == "ChunkedArray":
+        frame = frame.drop_null()
     return ArrowStream(frame.__arrow_c_stream__())
 
 

@@ -17,8 +17,9 @@ class Family(Record):
     """The string keys whose names differ only in ids and dates.
 
     `keys` loads them. It is None unless they are bitmaps with one reading, and `notes` then say
-    what to pass. For per-user keys, `end` is the last day that anyone signed. `gaps` counts the
-    periods in between that have no key, and `strays` the values with a bit that can be no day.
+    what to pass. For per-user keys, `end` is the last day that anyone signed, and `shift` the
+    bit of a key's first day, if the values show it. `gaps` counts the periods
+    in between that have no key, and `strays` the values with a bit that can be no day.
     """
 
     pattern: str
@@ -28,6 +29,7 @@ class Family(Record):
     keys: KeyPattern | None
     start: dt.date | None
     end: dt.date | None
+    shift: int | None
     gaps: int
     strays: int
     notes: list[str]
@@ -47,8 +49,9 @@ def inspect(source: Any, *, db: int = 0, progress: bool = True) -> list[Family]:
         _rdb.feed(inspector, source, db or 0, progress)
     families = []
     for fields in inspector.finish():
-        keys = fields["keys"] and KeyPattern(fields["pattern"], **fields["keys"])
-        families.append(Family(**fields | {"keys": keys, "notes": fields["notes"] + doubts}))
+        fields["keys"] = fields["keys"] and KeyPattern(fields["pattern"], **fields["keys"])
+        fields["notes"] += doubts
+        families.append(Family(**fields))
     return families
 
 

@@ -121,7 +121,7 @@ class Shard:
                 size = whole._sizes[name] or 0
                 if size > self.stop and Bitmap(values[name])._starts_like_foreign():
                     Activity.from_keys(whole._store.read([name], 0, size), keys)
-        options = keys._options() | {"shift": keys.shift - self.first * 8}
+        options: dict[str, Any] = keys._options() | {"shift": keys.shift - self.first * 8}
         return Activity.from_keys(values, KeyPattern(keys.pattern, **options))
 
     def ask(self, query: str, args: tuple[object, ...], options: Mapping[str, object]) -> Any:

@@ -85,6 +85,8 @@ pub fn event_stream<'py>(
         let dates = vec![date; uids.iter().len()];
         batch([("uid", Ok(Column::Uids(uids))), ("date", Ok(Column::Dates(dates)))])
     };
+    // A refusal from inside the stream would lose its kind.
+    activity.event_batches().next().transpose()?;
     let header = of_events(activity.uids([])?, activity.start())?;
     let batches = activity.event_batches().map(move |events| {
         let made = events.and_then(|(date, uids)| of_events(uids, date));

@@ -92,7 +92,10 @@ pub fn read<'a>(column: &'a ArrayRef, gaps: &mut Vec<usize>) -> Result<Vec<Id<'a
 }
 
 fn no_id(found: String) -> Failure {
-    PyTypeError::new_err(format!("got {found}, but expected integers, text or UUIDs as ids")).into()
+    PyTypeError::new_err(format!(
+        "got {found}, but expected integers, text or UUIDs as ids and events' names"
+    ))
+    .into()
 }
 
 fn text(id: &str) -> Result<Option<Id<'_>>> {

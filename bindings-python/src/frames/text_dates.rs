@@ -162,13 +162,27 @@ fn shortened(text: &str) -> String {
     format!("{:?}", String::from_iter(text.chars().take(60)))
 }
 
+/// What a number of so many digits is likely to be. A wrong guess would convert with no error.
+fn arguments_for_number(text: &str) -> &'static str {
+    match (text.split('.').next().unwrap_or(text).len(), text.starts_with("20")) {
+        (5, _) => {
+            "unit=\"D\", origin=\"1899-12-30\") if it is Excel's, or origin=\"unix\" for days since 1970"
+        }
+        (10, true) => "format=\"%Y%m%d%H\")",
+        (12, true) => "format=\"%Y%m%d%H%M\")",
+        (14, true) => "format=\"%Y%m%d%H%M%S\")",
+        (9 | 10, _) => "unit=\"s\", utc=True) if it is a Unix time",
+        (12 | 13, _) => "unit=\"ms\", utc=True) if it is a Unix time",
+        (15 | 16, _) => "unit=\"us\", utc=True) if it is a Unix time",
+        (18 | 19, _) => "unit=\"ns\", utc=True) if it is a Unix time",
+        _ => "format=...), and the format that it has",
+    }
+}
+
 #[cold]
 fn unreadable(text: &str) -> Failure {
     let fix = if is_number(text) {
-        let unit = if text.len() >= 12 && !text.contains('.') { "ms" } else { "s" };
-        format!(
-            "if it is a Unix time, convert the column with pd.to_datetime(column, unit=\"{unit}\", utc=True)"
-        )
+        format!("convert the column with pd.to_datetime(column, {}", arguments_for_number(text))
     } else if text.starts_with(|letter: char| letter.is_ascii_digit()) {
         "the day or the month could come first, so convert the column with pd.to_datetime(column, format=\"%d/%m/%Y\"), or \"%m/%d/%Y\"".into()
     } else {

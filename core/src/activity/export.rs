@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::transpose::{self, Block, USERS};
-use super::{Activity, SharedBitmap};
+use super::{Activity, Period, SharedBitmap};
 use crate::bitmap::bit_range;
 use crate::date::Span;
 use crate::error::{Result, ensure};
@@ -14,7 +14,7 @@ const SEGMENT_ENTRY: usize = 2 * size_of::<(u64, Bitmap)>();
 
 impl<'a> Activity<'a> {
     /// The keys and values of any layout, ready for SET. Per-user keys have the days outside the
-    /// range clear. Whole per-day keys of an activity with an `IdMap` hold its offsets.
+    /// range clear, and everyone's weeks or months are written only if whole. Whole per-day keys of an activity with an `IdMap` hold its offsets.
     ///
     /// # Errors
     /// `Range` if an id or a day has no place in those keys, and `Invalid` for keys that
@@ -22,6 +22,7 @@ impl<'a> Activity<'a> {
     pub fn to_keys(&self, keys: &KeyPattern) -> Result<Vec<(String, Bitmap)>> {
         keys.check_writable()?;
         keys.check_names_all(self.span)?;
+        Period::of_keys(keys).expect_whole_ones_in(self.span)?;
         let options = keys.options();
         let mut values = Vec::new();
         if !keys.layout().bit_is_user() {
@@ -93,8 +94,9 @@ impl<'a> Activity<'a> {
         })
     }
 
+    /// Part of a week or month would be read back as the whole of it.
     fn days_of_each_key(&self, keys: &KeyPattern) -> impl Iterator<Item = Span> {
-        keys.periods(self.span).filter_map(|period| period.overlap(self.span))
+        keys.periods(self.span).filter(|&period| period.overlap(self.span) == Some(period))
     }
 
     /// Every segment in use gets a key for every day, so that none seems to have expired.

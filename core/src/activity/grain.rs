@@ -5,7 +5,7 @@
 
 use super::{Activity, Period, SharedBitmap};
 use crate::date::Span;
-use crate::error::{Result, ensure, error};
+use crate::error::{Error, Result, ensure, error};
 use crate::{KeyPattern, KeyPeriod, Weekday};
 
 impl<'a> Activity<'a> {
@@ -15,11 +15,24 @@ impl<'a> Activity<'a> {
     }
 
     pub(super) fn check_has_days(&self) -> Result<()> {
-        ensure!(
-            self.grain == Period::Day,
+        if self.grain == Period::Day { Ok(()) } else { Err(self.too_fine()) }
+    }
+
+    fn too_fine(&self) -> Error {
+        let period = self.grain;
+        let start = if period == Period::Month { "" } else { " from Monday" };
+        error!(
             Invalid,
-            "these keys say who came in each {0}, and not on which days: ask by the period \"{0}\"",
-            self.grain
+            "these keys say who came in each {period}{start}, and not on which days. They answer count_any over whole ones; for active, retention and lifecycle, ask by the period \"{period}\""
+        )
+    }
+
+    pub(super) fn check_loaded(&self, span: Span) -> Result<()> {
+        ensure!(
+            self.span.overlap(span) == Some(span),
+            Range,
+            "{span} goes outside the days that were loaded, {}",
+            self.span
         );
         Ok(())
     }
@@ -32,18 +45,10 @@ impl<'a> Activity<'a> {
 
     /// Bitmaps whose union is the users of `span`.
     pub(super) fn parts_of(&self, span: Span) -> Result<&[SharedBitmap<'a>]> {
-        ensure!(
-            self.span.overlap(span) == Some(span),
-            Range,
-            "{span} goes outside the days that were loaded, {}",
-            self.span
-        );
-        ensure!(
-            self.grain.whole_ones_in(span) == Some(span),
-            Invalid,
-            "these keys say who came in each {0}, and {span} is not whole ones: ask by the period \"{0}\"",
-            self.grain
-        );
+        self.check_loaded(span)?;
+        if self.grain.whole_ones_in(span) != Some(span) {
+            return Err(self.too_fine());
+        }
         Ok(&self.days[span.first.days_since(self.span.first) as usize..][..span.len()])
     }
 }

@@ -18,7 +18,7 @@ impl Activity<'_> {
     /// `Range` unless all of those days were loaded.
     pub fn with_rows(mut self, start: Date, end: Date) -> Result<Self> {
         let dates = Span::new(start, end)?;
-        self.parts_of(dates)?;
+        self.check_loaded(dates)?;
         self.scope.dates = Some(dates).filter(|&dates| dates != self.span);
         Ok(self)
     }

@@ -14,6 +14,7 @@ pub fn families_data(families: Vec<Family>) -> Data {
             ("keys", family.keys.as_ref().map(options_of).into()),
             ("start", family.start.into()),
             ("end", family.end.into()),
+            ("shift", family.shift.into()),
             ("gaps", family.gaps.into()),
             ("strays", family.strays.into()),
             ("notes", family.notes.into()),

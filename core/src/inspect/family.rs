@@ -32,6 +32,8 @@ pub struct Family {
     pub start: Option<Date>,
     /// The last day of its latest key; for per-user keys, the last that anyone signed.
     pub end: Option<Date>,
+    /// The bit of a per-user key's first day, if the values show it.
+    pub shift: Option<u32>,
     /// How many periods in between have no key.
     pub gaps: u32,
     /// How many per-user values have a bit that can be no day.
@@ -63,7 +65,7 @@ impl Family {
         match (family.holds, &senses[..]) {
             (Holds::Bitmap, [sense]) => family.explain(group, sense),
             (Holds::Bitmap, []) if family.pattern.contains("{uid}") => family.note(
-                "the names have no date: if a bit is a day, give a KeyPattern the epoch, the day of bit 0",
+                "no date was found in the names: if each key is one user's whole history, give a KeyPattern the epoch, the day of bit 0",
             ),
             (Holds::Bitmap, []) => family.note("the name has no date, so it says nothing of days"),
             (Holds::HyperLogLog, _) => family.note("these hold no users: count them with PFCOUNT"),
@@ -93,6 +95,7 @@ impl Family {
             keys: None,
             start: None,
             end: None,
+            shift: None,
             gaps: 0,
             strays: 0,
             notes: vec!["these names are too long or too unlike each other to group".into()],
@@ -121,7 +124,8 @@ impl Family {
     fn explain(&mut self, group: &Group, sense: &Sense) {
         let Sense { date, uid, .. } = sense;
         let period = date.period.name();
-        let shift = if uid.is_some() { self.find_shift(group, date) } else { Some(0) };
+        self.shift = uid.and_then(|_| self.find_shift(group, date));
+        let shift = if uid.is_some() { self.shift.map(i64::from) } else { Some(0) };
         let obstacles = obstacles(group, sense);
         let shift = shift.filter(|_| obstacles.is_empty());
         self.notes.extend(obstacles);
@@ -139,11 +143,16 @@ impl Family {
         let says_months = is_named_for_everyone(&group.shape)
             || name::has_word(&group.shape, &["month", "monthly"]);
         let is_by_custom = date.period == KeyPeriod::Month
-            && (uid.is_none() && !says_months || sense.doubt == Some(Doubt::ShortValues));
+            && (uid.is_none() && !says_months || group.values.longest == 1);
         if is_by_custom {
             self.note(
                 "the number after the year is read as a month: if it is a week, write w for M",
             );
+        }
+        match date.period {
+            KeyPeriod::Hour => self.note("the last number is read as an hour, not as a segment"),
+            KeyPeriod::Week => self.note("the weeks are read as ISO weeks, from Monday"),
+            _ => (),
         }
         if self.gaps > 0 {
             let period = if date.period.is_daily() { "day" } else { period };
@@ -160,11 +169,12 @@ impl Family {
     }
 
     /// Tells whether the first day is bit 0 or bit 1, and so finds the last day that anyone signed.
-    fn find_shift(&mut self, group: &Group, date: &Reading) -> Option<i64> {
+    fn find_shift(&mut self, group: &Group, date: &Reading) -> Option<u32> {
         let values = group.values.seen;
         let [firsts, seconds] = group.values.with_bit;
-        let is_shifted = firsts == 0 && (date.one_over > 0 || seconds >= ENOUGH_SECOND_DAYS)
-            || date.one_over > 10 * firsts;
+        // Were they shifted, somebody would have signed on the last day of a period that is over.
+        let lacks_first_day = date.dates.len() == 1 && seconds >= ENOUGH_SECOND_DAYS;
+        let is_shifted = date.one_over > 10 * firsts || firsts == 0 && lacks_first_day;
         let shift = i64::from(is_shifted);
         self.strays = date.far_over + if is_shifted { firsts } else { date.one_over };
         if let (Some((first, bit)), Some(end)) = (date.latest, self.end) {
@@ -179,14 +189,14 @@ impl Family {
         }
         if is_shifted {
             self.note(format!(
-                "shift=1, as the first day seems to be bit 1: of {values} values, {firsts} have bit 0, {seconds} have bit 1, and {} end one bit past their days",
+                "shift=1, as the first day seems to be bit 1: of {values} values, {firsts} have bit 0, {seconds} have bit 1, and {} end one bit past their days. If nobody came on any first day, it is 0",
                 date.one_over
             ));
         } else if firsts == 0 {
             self.note("unsettled: no value has bit 0, or a bit past its days, so the first day may be bit 0 or bit 1: give a KeyPattern shift=0 or shift=1");
             return None;
         }
-        Some(shift)
+        Some(is_shifted.into())
     }
 
     /// Its pattern, as code would spell it.
@@ -210,11 +220,19 @@ fn obstacles(group: &Group, sense: &Sense) -> Vec<String> {
         (sense.date.year == Year::Absent, "the names have no year: give a KeyPattern the year"),
         (
             pattern.contains("{segment}"),
-            "if the other number is a segment, give a KeyPattern its segment_size; if it names an app or a kind, write one in its place",
+            "if the other number is a segment, give a KeyPattern its segment_size; if it names an app or a kind, write one in its place; a user's keys that are named by a day cannot be loaded",
         ),
         (
             pattern.contains("{event}"),
             "another part of the names varies: give a KeyPattern one as its event, or load them all with by_event",
+        ),
+        (
+            sense.doubt == Some(Doubt::Name),
+            "unsettled: the name suggests another period than this pattern's, or that a bit is a user",
+        ),
+        (
+            sense.date.period == KeyPeriod::Week && sense.date.misses > 0,
+            "unsettled: some of these are no ISO weeks, so the others may start on other days too",
         ),
         (sense.unexplained.len() > 1, "write one of its values in the place of each *"),
         (
@@ -288,7 +306,14 @@ pub(super) fn note_overlaps(families: &mut [Family]) {
         let mut others = families.iter().enumerate().filter(|other| other.0 != at);
         if let Some((_, other)) = others.find(|(_, other)| keys.parse(&other.example).is_some()) {
             let note = format!("the pattern also fits keys such as {}", QuotedKey(&other.example));
-            families[at].note(note);
+            // A loader leaves text out from among numbers, but cannot tell two kinds of text apart.
+            let is_mixed = keys.naming().map_ids;
+            families[at].keys.take_if(|_| is_mixed);
+            families[at].note(if is_mixed {
+                format!("unsettled: {note}, which would count as users")
+            } else {
+                note
+            });
         }
     }
 }

@@ -6,43 +6,16 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
+use super::frame::{Frame, candidate_frames};
 use super::group::Group;
-use super::name::{self, JAVA, NUMBER, TOKEN};
-use super::readings::{Reading, Year};
-use super::settle::{is_named_for_everyone, settle};
+use super::name::{self, NUMBER, TOKEN};
+use super::settle::{is_named_for_everyone, likely_date, settle};
 use super::values::{Holds, Values};
 
 /// So many different words in one place are never a product's events or platforms.
 const MANY: usize = 64;
 const SEVERAL: usize = 8;
-const MOST_WORDS: usize = 16;
-
-/// The parts of a shape on either side of an id.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Frame<Text = Vec<u8>> {
-    before: Text,
-    after: Text,
-}
-
-impl<Text: AsRef<[u8]>> Frame<Text> {
-    /// Where the id is. It has no colon or brace, nor the separators that are around it.
-    #[inline]
-    pub fn inside(&self, shape: &[u8]) -> Option<Range<usize>> {
-        let (before, after) = (self.before.as_ref(), self.after.as_ref());
-        let id = shape.strip_prefix(before)?.strip_suffix(after)?;
-        let is_barred = |byte: &u8| {
-            b":{}2".contains(byte) || before.last() == Some(byte) || after.first() == Some(byte)
-        };
-        (!id.is_empty() && !id.iter().any(is_barred)).then(|| before.len()..before.len() + id.len())
-    }
-
-    fn has_a_word(&self) -> bool {
-        let mut bytes = self.before.as_ref().iter().chain(self.after.as_ref());
-        bytes.any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii())
-    }
-}
 
 /// The last step, when every tally is complete.
 pub(super) fn all(groups: Vec<Group>) -> Vec<Group> {
@@ -51,12 +24,55 @@ pub(super) fn all(groups: Vec<Group>) -> Vec<Group> {
     for _ in 0..2 {
         merge_ids(&mut groups, false, are_ids);
     }
+    join_longer_ids(&mut groups, 1);
     groups
 }
 
 /// Merges what is certain while keys are still coming. Gives the frames of the ids that it found.
 pub(super) fn many_ids(groups: &mut Vec<Group>, may_be_short: bool) -> Vec<Frame> {
-    merge_ids(groups, may_be_short, |_, members| members.len() >= MANY)
+    let mut frames = merge_ids(groups, may_be_short, |frame, members| {
+        // Random names share frames of mere separators, which every later name would be tried on.
+        let is_bare = frame.before.is_empty() && frame.after.is_empty();
+        let has_date =
+            frame.before.iter().chain(&frame.after).any(|&mark| name::is_date_like(mark));
+        members.len() >= MANY && (frame.has_a_word() || has_date || is_bare)
+    });
+    frames.extend(join_longer_ids(groups, MANY));
+    frames
+}
+
+/// Where `sign_ada_202605` has a text id, `sign_mary_jane_202605` has one too, and a loader would
+/// take it so. One or two such groups with many ids of their own are other families instead.
+fn join_longer_ids(groups: &mut Vec<Group>, least: usize) -> Vec<Frame> {
+    let mut frames = Vec::from_iter(groups.iter().filter_map(Frame::around_text_id));
+    frames.sort_by_key(|frame| frame.before.len() + frame.after.len());
+    frames.retain(|frame| {
+        let members =
+            Vec::from_iter(groups.iter().filter(|group| frame.inside(&group.shape).is_some()));
+        let is_a_family = |group: &&&Group| {
+            group.count >= 2 * SEVERAL as u64 && group.varying_slots(likely_date(group)).len() == 1
+        };
+        let has_siblings = members.len() <= 3 && members.iter().filter(is_a_family).count() > 1;
+        if members.len() <= least || has_siblings {
+            return false;
+        }
+        let taken = groups.extract_if(.., |group| frame.inside(&group.shape).is_some());
+        let merged = as_one(taken, frame);
+        groups.extend(merged);
+        true
+    });
+    frames
+}
+
+fn as_one(groups: impl Iterator<Item = Group>, frame: &Frame) -> Option<Group> {
+    let with_token = groups.filter_map(|mut group| {
+        group.replace_with_token(frame.inside(&group.shape)?);
+        Some(group)
+    });
+    with_token.reduce(|mut merged, group| {
+        merged.absorb(&group);
+        merged
+    })
 }
 
 /// The id 2026 gives a name another shape than 2100 does. Such groups are one, if they agree on
@@ -103,8 +119,7 @@ fn merge_ids(
         }
         let holds = together(&members);
         let is_dated = members.iter().all(|member| likely_date(member).is_some());
-        let mut merged: Option<Group> = None;
-        for (place, group) in left.iter_mut().enumerate() {
+        let taken = left.iter_mut().enumerate().filter_map(|(place, group)| {
             // In a frame that has a date, an id may look like one too.
             let belongs = |group: &mut Group| {
                 let is_unlike =
@@ -113,71 +128,16 @@ fn merge_ids(
                     && !is_unlike
                     && (is_dated || places.contains(&place))
             };
-            let Some(mut group) = group.take_if(belongs) else { continue };
-            if let Some(id) = frame.inside(&group.shape) {
-                group.replace_with_token(id);
-            }
-            match &mut merged {
-                Some(merged) => merged.absorb(&group),
-                None => {
-                    merged =
-                        Some(Group { may_be_short: may_be_short || group.may_be_short, ..group })
-                }
-            }
+            group.take_if(belongs)
+        });
+        if let Some(mut merged) = as_one(taken, &frame) {
+            merged.may_be_short |= may_be_short;
+            groups.push(merged);
         }
-        groups.extend(merged);
         frames.push(frame);
     }
     groups.extend(left.into_iter().flatten());
     frames
-}
-
-/// Each frame that several groups share, with their places. The likeliest to hold an id come first.
-fn candidate_frames(groups: &[Group]) -> Vec<(Frame, Vec<usize>)> {
-    let mut shared: BTreeMap<Frame<&[u8]>, Vec<usize>> = BTreeMap::new();
-    for (place, group) in groups.iter().enumerate() {
-        frames_of(group).for_each(|frame| shared.entry(frame).or_default().push(place));
-    }
-    let mut frames = Vec::from_iter(shared.into_iter().filter(|(_, places)| places.len() > 1));
-    frames.sort_by_key(|(frame, places)| {
-        (!frame.has_a_word(), Reverse(places.len()), Reverse(frame.before.len()), frame.after.len())
-    });
-    let owned =
-        |frame: Frame<&[u8]>| Frame { before: frame.before.into(), after: frame.after.into() };
-    frames.into_iter().map(|(frame, places)| (owned(frame), places)).collect()
-}
-
-/// Every run of whole words that could be an id, and is no part of the date.
-fn frames_of(group: &Group) -> impl Iterator<Item = Frame<&[u8]>> {
-    let shape = &group.shape[..];
-    let date = likely_date(group);
-    let is_edge = move |at: usize| shape.get(at).is_none_or(|&byte| is_separator(byte));
-    let starts =
-        (0..shape.len()).filter(move |&at| at == 0 || is_edge(at - 1) || shape[at - 1] == JAVA);
-    let parts = starts.take(MOST_WORDS).flat_map(move |start| {
-        (start + 1..=shape.len())
-            .filter(move |&at| is_edge(at))
-            .take(MOST_WORDS)
-            .map(move |end| start..end)
-    });
-    parts
-        .filter(move |part| {
-            date.is_none_or(|date| !group.slots_in(part).any(|slot| date.uses(slot)))
-        })
-        .map(|part| Frame { before: &shape[..part.start], after: &shape[part.end..] })
-        .filter(|frame| frame.inside(shape).is_some())
-}
-
-fn is_separator(byte: u8) -> bool {
-    byte.is_ascii() && !byte.is_ascii_alphanumeric()
-}
-
-/// By its names alone, since one user's group cannot be settled yet.
-fn likely_date(group: &Group) -> Option<&Reading> {
-    let is_padded =
-        |date: &Reading| date.fields.iter().any(|field| group.slots[field.0].has_leading_zero);
-    let dates = group.sound_readings().filter(|date| date.year != Year::Absent || is_padded(date));
-    dates.min_by_key(|date| (date.misses, date.year, Reverse(date.format.len())))
 }
 
 fn together(members: &[&Group]) -> Holds {
@@ -205,7 +165,8 @@ fn are_ids(frame: &Frame, members: &[&Group]) -> bool {
     let has_tokens = members.iter().any(|member| member.shape[id_of(member)] == [TOKEN]);
     let is_undated = members.iter().all(|member| likely_date(member).is_none());
     let are_several = members.len() >= SEVERAL;
-    if members.len() >= MANY {
+    let are_emails = members.iter().all(|member| member.shape[id_of(member)].contains(&b'@'));
+    if members.len() >= MANY || are_emails {
         return true;
     }
     if !frame.has_a_word() {
@@ -214,10 +175,12 @@ fn are_ids(frame: &Frame, members: &[&Group]) -> bool {
     if has_tokens || are_several && (is_undated || together(members) != Holds::Bitmap) {
         return true;
     }
-    // A group in which a number varies there has ids of its own, and a word beside them is a stray.
+    // A group with plain numbers there has ids of its own, and a word beside them is a stray.
     let with_own_ids = members
         .iter()
         .filter(|member| member.slots_in(&id_of(member)).any(|slot| member.slots[slot].varies));
+    let own_ids = Vec::from_iter(with_own_ids.map(|member| id_of(member).len()));
+    let are_mere_names = own_ids.is_empty() || own_ids.len() == 1 && own_ids[0] > 1;
     let has_other_number = members.iter().any(|member| {
         let literals = name::literals(&member.shape);
         let is_other = |&slot: &usize| {
@@ -226,8 +189,7 @@ fn are_ids(frame: &Frame, members: &[&Group]) -> bool {
         };
         (0..member.slots.len()).filter(is_other).any(|slot| name::stands_alone(&literals, slot))
     });
-    hold_users_days(frame, members)
-        && (are_several || with_own_ids.count() == 0 && !has_other_number)
+    hold_users_days(frame, members) && (are_several || are_mere_names && !has_other_number)
 }
 
 /// Whether nearly each could be one user's keys, with no id outside the frame.

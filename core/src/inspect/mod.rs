@@ -6,11 +6,12 @@
 //! | Keys of one shape are a group, which tallies its slots and values | `group`, `values` |
 //! | A group tries every way in which its slots could be a date | `readings` |
 //! | There is room for only so many groups | `table` |
-//! | Groups that differ only in an id become one | `merge` |
+//! | Groups that differ only in an id become one | `merge`, `frame` |
 //! | The tallies choose a reading, or leave several | `settle` |
 //! | That is put into a pattern and notes | `family` |
 
 mod family;
+mod frame;
 mod group;
 mod merge;
 mod name;
@@ -174,5 +175,10 @@ impl Inspector {
 pub(crate) fn pattern_for(key: &[u8]) -> Option<String> {
     let mut inspector = Inspector::default();
     inspector.add_name(key);
-    inspector.into_families().pop().filter(|family| family.is_dated).map(|family| family.spelt())
+    // In a single name, too many numbers pass for a date without a whole year.
+    inspector
+        .into_families()
+        .pop()
+        .filter(|family| family.pattern.contains("yyyy"))
+        .map(|family| family.spelt())
 }

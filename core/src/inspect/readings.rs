@@ -29,7 +29,7 @@ const FORMATS: [&str; 33] = [
     "yyyyM",
     "yyyy ? M",
     "MMyyyy",
-    "MM yyyy",
+    "M yyyy",
     "yyyyww",
     "yyyy w",
     "yyyy",
@@ -245,8 +245,9 @@ fn suits(format: &str, first: usize, marks: &[u8], literals: &[&[u8]]) -> bool {
     let is_joined = |&(slot, letters): &(usize, &str)| match literals[slot] {
         _ if format.contains('?') => true,
         text if letters == "w" && name::has_word(text, &["w", "week"]) => true,
+        text if letters == "M" && name::has_word(text, &["month"]) => true,
         [_] if letters == "H" => true,
-        text @ [_] => text == literals[first + 1],
+        text @ [byte] => text == literals[first + 1] && !byte.is_ascii_alphabetic(),
         // Such as 年 and 月.
         text => text.len() == 3 && !text[0].is_ascii(),
     };

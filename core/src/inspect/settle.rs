@@ -1,6 +1,8 @@
 //! Chooses among a group's readings, by its names and its values.
 
-use super::group::Group;
+use std::cmp::Reverse;
+
+use super::group::{Group, Variation};
 use super::name;
 use super::readings::{Reading, Year};
 use super::values::Holds;
@@ -29,6 +31,8 @@ pub(super) enum Doubt {
     Padding,
     /// The values fill no more than a shorter period would.
     ShortValues,
+    /// The name has more to say of its date, or says that it is everyone's.
+    Name,
 }
 
 pub(super) fn is_named_for_everyone(shape: &[u8]) -> bool {
@@ -37,6 +41,14 @@ pub(super) fn is_named_for_everyone(shape: &[u8]) -> bool {
 
 pub(super) fn is_named_for_weeks(shape: &[u8]) -> bool {
     name::has_word(shape, &["w", "week", "weeks", "weekly", "wau"])
+}
+
+/// By its names alone, since one user's group cannot be settled yet.
+pub(super) fn likely_date(group: &Group) -> Option<&Reading> {
+    let is_padded =
+        |date: &Reading| date.fields.iter().any(|field| group.slots[field.0].has_leading_zero);
+    let dates = group.sound_readings().filter(|date| date.year != Year::Absent || is_padded(date));
+    dates.min_by_key(|date| (date.misses, date.year, Reverse(date.format.len())))
 }
 
 /// The readings that the evidence leaves: none if there is no date, and several if it is unsettled.
@@ -106,6 +118,11 @@ fn is_mere_id(group: &Group, sense: &Sense) -> bool {
         Year::Full if date.format.contains('?') => {
             !uid.is_some_and(|uid| uid == date.fields[0].0 + 1 && group.slots[uid].varies)
         }
+        Year::Full if date.format == "M yyyy" => !(is_padded || is_set_apart(group, date)),
+        // As in days since 1970.
+        Year::Full if date.format == "yyyyM" => {
+            uid.is_none() && !name::has_word(&group.shape, &["mau"])
+        }
         Year::Full => date.period == KeyPeriod::Year && uid.is_none(),
         _ if !unexplained.is_empty() => true,
         _ if date.period == KeyPeriod::Week && !is_named_for_weeks(&group.shape) => true,
@@ -128,10 +145,12 @@ fn doubt_of(group: &Group, date: &Reading, has_uid: bool) -> Option<Doubt> {
         KeyPeriod::Year => 4,
         _ => 0,
     };
-    if is_padded && small_fields.clone().any(|slot| slot.has_one_digit) {
-        Some(Doubt::Padding)
-    } else if date.period == KeyPeriod::Hour && !is_surely_hours(group, date) {
+    if date.period == KeyPeriod::Hour && !is_surely_hours(group, date) {
         Some(Doubt::Hour)
+    } else if is_padded && small_fields.clone().any(|slot| slot.has_one_digit) {
+        Some(Doubt::Padding)
+    } else if has_uid && (is_named_for_everyone(&group.shape) || names_part_of_year(group, date)) {
+        Some(Doubt::Name)
     } else if has_uid {
         let all_end_early = values.seen >= ENOUGH_VALUES && values.longest <= shorter_bytes;
         (all_end_early && date.dates.len() > 1).then_some(Doubt::ShortValues)
@@ -140,6 +159,23 @@ fn doubt_of(group: &Group, date: &Reading, has_uid: bool) -> Option<Doubt> {
         let may_be_days = values.seen > 0 && (date.fits_days(values.seen) || may_be_months);
         (may_be_days && !is_named_for_everyone(&group.shape)).then_some(Doubt::FewUsers)
     }
+}
+
+/// Whether a year's values are short, beside what may be a month or a quarter.
+fn names_part_of_year(group: &Group, date: &Reading) -> bool {
+    const QUARTER_BYTES: usize = 12;
+    const WORDS: &str = "q jan january feb february mar march apr april may jun june jul july aug august sep sept september oct october nov november dec december";
+    if date.period != KeyPeriod::Year || group.values.longest > QUARTER_BYTES {
+        return false;
+    }
+    let literals = name::literals(&group.shape);
+    let is_a_month = |(slot, numbers): (usize, &Variation)| {
+        !numbers.varies
+            && (1..=12).contains(&numbers.largest)
+            && name::stands_alone(&literals, slot)
+    };
+    group.slots.iter().enumerate().any(is_a_month)
+        || name::has_word(&group.shape, &Vec::from_iter(WORDS.split(' ')))
 }
 
 fn is_surely_hours(group: &Group, date: &Reading) -> bool {

@@ -6,15 +6,16 @@
 
 use std::collections::HashMap;
 
+use super::frame::Frame;
 use super::group::Group;
-use super::merge::{self, Frame};
+use super::merge;
 use super::name::Name;
 
 const MOST_GROUPS: usize = 1024;
 const MOST_FRAMES: usize = 128;
 /// In a full table, one name in so many takes the place of a lone key, so that a large family
 /// which starts late still gets in.
-const TURN: u64 = 256;
+const TURN: u64 = 512;
 
 #[derive(Default)]
 pub(super) struct Table {
@@ -80,7 +81,7 @@ impl Table {
         let shapes = self.groups.iter().map(|group| group.shape.clone());
         self.places = shapes.zip(0..).collect();
         if self.groups.len() > MOST_GROUPS * 7 / 8 || self.frames.len() == MOST_FRAMES {
-            self.next_merge = self.ungrouped * 4 + 16 * MOST_GROUPS as u64;
+            self.next_merge = self.ungrouped * 16 + 64 * MOST_GROUPS as u64;
         }
     }
 

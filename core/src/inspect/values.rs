@@ -19,6 +19,7 @@ const OTHER_FORMATS: [&[u8]; 8] = [
     b"\x80\x05\x95",
     b"daybits",
 ];
+const FLAGS: [&[u8]; 6] = [b"Y", b"N", b"y", b"n", b"[]", b"{}"];
 
 word_enum! {
     /// What the values of a family are.
@@ -112,7 +113,10 @@ fn looks_like(head: &[u8]) -> Holds {
         Holds::Roaring
     } else if is_number(head) {
         Holds::Number
-    } else if is_text(head) || OTHER_FORMATS.iter().any(|start| head.starts_with(start)) {
+    } else if is_text(head)
+        || FLAGS.contains(&head)
+        || OTHER_FORMATS.iter().any(|start| head.starts_with(start))
+    {
         Holds::Other
     } else {
         Holds::Bitmap

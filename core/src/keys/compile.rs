@@ -128,6 +128,7 @@ fn days_named(
         Quoted(pattern)
     );
     ensure!(year.is_none() || lacks_year, Invalid, "only a date that lacks its year takes one");
+    ensure!(year.is_none_or(|year| year >= 1000), Range, "write the year in full, such as 2026");
 
     let (first, last) = match year {
         Some(year) => (year, year),

@@ -3,20 +3,23 @@
 mod compile;
 mod estimate;
 mod layout;
+mod naming;
+mod parse;
 mod serializer;
 mod spelling;
 mod template;
 
-use std::{borrow::Cow, fmt, str::FromStr};
+use std::{fmt, str::FromStr};
 
 pub use estimate::{MemoryEstimate, MemoryOptions};
 pub use layout::{KeyPeriod, Layout};
+pub use naming::KeyNaming;
 pub use serializer::Serializer;
 pub(crate) use spelling::join_dates;
-use template::{Fields, Number, Template};
+use template::Template;
 
 use crate::date::Span;
-use crate::error::{Error, Quoted, QuotedKey, Result, ensure, error};
+use crate::error::{Error, Quoted, Result, ensure};
 use crate::host::{options, record};
 use crate::{Date, Id, split_id};
 
@@ -34,23 +37,6 @@ options! {
         pub epoch: Option<Date>,
         /// How many ids share a key, for a pattern with `{segment}`.
         pub segment_size: Option<u64>,
-    }
-}
-
-options! {
-    /// What the names leave out, or are wrapped in. Start from the default, and set fields.
-    #[derive(Clone, Debug, Default, PartialEq, Eq)]
-    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
-    #[non_exhaustive]
-    pub struct KeyNaming {
-        /// The year of names that have none, such as `sign:{uid}:{MM}`.
-        pub year: Option<i32>,
-        /// What stands for `{event}`. Without it, the pattern is of every event.
-        pub event: Option<String>,
-        /// How each name was turned into bytes, if not as plain UTF-8.
-        pub serializer: Option<Serializer>,
-        /// The ids are text or large, so a load that is given no `IdMap` makes its own.
-        pub map_ids: bool,
     }
 }
 
@@ -134,26 +120,6 @@ impl KeyPattern {
         self.period
     }
 
-    /// The same pattern with no serializer. Serialised names are no text, so calls that give text
-    /// refuse them: ask this instead, and pass each name to [`stored_name`](Self::stored_name).
-    pub fn text_names(&self) -> Self {
-        Self { naming: KeyNaming { serializer: None, ..self.naming.clone() }, ..self.clone() }
-    }
-
-    /// The bytes that Redis has for a name.
-    ///
-    /// # Errors
-    /// `Limit` for a name that is too long for the serializer.
-    pub fn stored_name(&self, name: &str) -> Result<Vec<u8>> {
-        self.naming.serializer.map_or_else(|| Ok(name.into()), |serializer| serializer.wrap(name))
-    }
-
-    /// The text of a stored name, unless the serializer did not write it.
-    #[inline]
-    pub(crate) fn text_of<'a>(&self, key: &'a [u8]) -> Option<Cow<'a, [u8]>> {
-        self.naming.serializer.map_or(Some(key.into()), |serializer| serializer.unwrap(key))
-    }
-
     /// The key and bit of a user's day.
     ///
     /// # Errors
@@ -173,49 +139,6 @@ impl KeyPattern {
             (0, (date.days_since(days.first) + self.options.shift) as u32)
         };
         Ok((self.key(date, Some(uid), segment), offset))
-    }
-
-    /// Reads a key's name, or gives `None` if it is not of this pattern. A serialised name with an
-    /// emoji has no text to borrow, so only loaders read it.
-    pub fn parse<'a>(&self, key: &'a [u8]) -> Option<ParsedKey<'a>> {
-        match self.text_of(key)? {
-            Cow::Borrowed(text) => self.parse_text(text),
-            Cow::Owned(_) => None,
-        }
-    }
-
-    pub(crate) fn parse_text<'a>(&self, name: &'a [u8]) -> Option<ParsedKey<'a>> {
-        let fields = self.template.read(name)?;
-        if fields.uid.is_some_and(|uid| !self.template.takes_as_uid(uid)) {
-            return None;
-        }
-        let Span { first: start, last: end } = self.days_named(&fields)?;
-        let uid = fields.uid.map(str::from_utf8).transpose().ok()?;
-        Some(ParsedKey { uid, segment: fields.get(Number::Segment), start, end })
-    }
-
-    /// What stands for `{event}` in a name.
-    pub(crate) fn event_in<'a>(&self, name: &'a [u8]) -> Option<&'a str> {
-        str::from_utf8(self.template.read(name)?.event?).ok()
-    }
-
-    /// The days of a name that has the pattern's shape, whatever stands where the id belongs.
-    pub(crate) fn days_of_lookalike(&self, name: &[u8]) -> Option<Span> {
-        self.days_named(&self.template.read(name)?)
-    }
-
-    fn days_named(&self, fields: &Fields) -> Option<Span> {
-        let short_year = fields.get(Number::ShortYear).map(|year| 2000 + year);
-        let named = fields.get(Number::Year).or(short_year);
-        let is_sound = short_year.is_none_or(|short| Some(short) == named)
-            && fields.get(Number::Hour).is_none_or(|hour| hour < 24);
-        let month_or_week = fields.get(Number::Month).or(fields.get(Number::Week)).unwrap_or(1);
-        let day = fields.get(Number::Day).unwrap_or(1);
-        let date = match named.map(|year| year as i32).or(self.naming.year) {
-            Some(year) => self.period.first_day(year, month_or_week as u8, day as u8)?,
-            None => Date::MAX,
-        };
-        self.days_around(date).ok().filter(|_| is_sound)
     }
 
     /// The keys that hold the days from `start` to `end`. Unsegmented per-day keys need no `uid`.
@@ -301,27 +224,6 @@ impl KeyPattern {
         Ok(())
     }
 
-    pub(crate) fn check_one_event(&self) -> Result<()> {
-        ensure!(
-            !self.has_any_event(),
-            Invalid,
-            "{} is of every event: give the KeyPattern one, or load them all with by_event",
-            Quoted(&self.text)
-        );
-        Ok(())
-    }
-
-    /// Refuses a pattern that gives no whole names as text.
-    pub(crate) fn check_text_names(&self) -> Result<()> {
-        self.check_one_event()?;
-        ensure!(
-            self.naming.serializer.is_none(),
-            Invalid,
-            "serialised names are bytes, and this gives text: write with CheckIns, or in Rust ask text_names()"
-        );
-        Ok(())
-    }
-
     /// Refuses a pattern in which a day has no one key.
     pub(crate) fn check_writable(&self) -> Result<()> {
         ensure!(
@@ -364,21 +266,6 @@ impl KeyPattern {
         let first = self.days_around(span.first.max(self.days.first)).ok();
         std::iter::successors(first, |period| self.days_around(period.last.offset(1)?).ok())
             .take_while(move |period| period.first <= span.last)
-    }
-
-    /// Reads the text of a name that the caller says is of this pattern.
-    pub(crate) fn expect_text<'a>(&self, name: &'a [u8]) -> Result<ParsedKey<'a>> {
-        self.parse_text(name).ok_or_else(|| self.misfit(name))
-    }
-
-    #[cold]
-    pub(crate) fn misfit(&self, key: &[u8]) -> Error {
-        error!(
-            Mismatch,
-            "the key {} does not fit the pattern {}",
-            QuotedKey(key),
-            Quoted(&self.text)
-        )
     }
 
     /// The segment and offset of a user in per-day keys.

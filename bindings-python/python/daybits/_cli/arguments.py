@@ -85,5 +85,8 @@ def add_selection(command: argparse.ArgumentParser) -> None:
         "--keys", metavar="PATTERN", help="only these keys, as inspect spells them"
     )
     group = command.add_argument_group("with --keys, for what inspect could not settle")
+    group.add_argument(
+        "--map-ids", action="store_true", help="take text for ids too, among numbers"
+    )
     for name, (kind, value, meaning) in PATTERN_OPTIONS.items():
         group.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar=value, help=meaning)

@@ -1,4 +1,4 @@
-"""The report's markup. Every text is escaped here, and labels are HTML so that a phone can read them."""
+"""The report's markup. All text is escaped here. Labels are HTML, and so keep their size."""
 
 import datetime as dt
 import math

@@ -67,7 +67,7 @@ def as_json(source: Source, family: Family) -> dict[str, Any]:
         "keys": keys and {"pattern": keys.pattern, **keys._options()},
         "layout": keys and keys.layout,
         "period": keys and keys.period,
-        "shift": keys and keys.shift,
+        "shift": keys.shift if keys else family.shift,
         "start": family.start and str(family.start),
         "end": family.end and str(family.end),
         "python": load_line(source, family),

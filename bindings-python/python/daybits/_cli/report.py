@@ -9,7 +9,7 @@ from .._native import VERSION
 from .charts import Html, bullets, tag
 from .output import replacing
 from .sections import section
-from .selection import choose
+from .selection import advice, choose
 from .source import Source
 from .terminal import say
 
@@ -23,8 +23,8 @@ HEAD = Html(
 def report(source: Source, arguments: Namespace) -> None:
     with replacing(arguments.output, source) as draft:
         choices, unsettled = choose(source, arguments)
-        left_out = [f"{family.pattern}: {'; '.join(family.notes)}" for family in unsettled]
-        sections = {}
+        left_out = [f"{family.pattern}: {advice(family)}" for family in unsettled]
+        sections: dict[str, tuple[str, list[Html]]] = {}
         failures = []
         for choice in choices:
             try:
@@ -53,10 +53,8 @@ def page(name: str, sections: dict[str, tuple[str, list[Html]]], left_out: list[
     for anchor, (pattern, parts) in sections.items():
         body.append(tag("section", tag("h2", pattern), *parts, id=anchor))
     if left_out:
-        advice = tag("p", "To report on one of these, give --keys with what its note asks for.")
-        body.append(
-            tag("footer", tag("h3", "Bitmaps that are left out"), advice, bullets(left_out))
-        )
+        hint = tag("p", "To report on one of these, give --keys with what its note asks for.")
+        body.append(tag("footer", tag("h3", "Bitmaps that are left out"), hint, bullets(left_out)))
     body.append(tag("footer", f"Made by daybits {VERSION}."))
     head = tag("head", HEAD, tag("title", title), tag("style", styles))
     return f"<!doctype html>\n{tag('html', head, tag('body', *body), lang='en')}\n"

@@ -120,8 +120,9 @@ def streaks(activity: Activity, grace: bool) -> Html:
         [name, f"{count:,}", bar(count, max(counts.values()))] for name, count in counts.items()
     ]
     meaning = f"Days in a row up to {activity.end}."
-    if cut := int(users[histogram["truncated"]].sum()):
-        meaning += f" {cut:,} of these go back to the first day, and may be longer."
+    last_due = max(activity.start, activity.end - dt.timedelta(grace))
+    if unbroken := activity.count_every(activity.start, last_due):
+        meaning += f" Those that go back to the first day may be longer: {unbroken:,}."
     content = table(["Days", "Users", ""], rows) if rows else tag("p", "Nobody has one.")
     return block("Current streaks", meaning, content)
 

@@ -15,6 +15,8 @@ from .arguments import PATTERN_OPTIONS
 from .source import Source
 from .terminal import say
 
+JAVA_STREAM = b"\xac\xed"
+
 
 @dataclass
 class Loaded:
@@ -34,6 +36,8 @@ class Loaded:
 class Choice:
     keys: KeyPattern
     family: Family
+    has_its_dates: bool
+    """Whether the keys read the family's names as inspect did."""
     start: dt.date | None
     end: dt.date | None
 
@@ -79,7 +83,7 @@ class Choice:
             return self.keys.epoch, dt.date.today() + dt.timedelta(1)
         if self.keys == self.family.keys:
             return self.family.start, self.family.end
-        if self.keys.pattern == self.family.pattern and self.family.end:
+        if self.has_its_dates and self.family.end:
             # Under another shift, the last day that anyone signed is another day of its key.
             return self.family.start, self.keys.expires(self.family.end, 0) - dt.timedelta(1)
         if self.keys.year and self.keys.layout != "day":
@@ -121,6 +125,7 @@ def choose(source: Source, arguments: Namespace) -> tuple[list[Choice], list[Fam
         raise Error(f"--start {start} is after --end {end}")
     given = {name: getattr(arguments, name) for name in PATTERN_OPTIONS}
     given = {name: value for name, value in given.items() if value is not None}
+    given |= {"map_ids": True} if arguments.map_ids else {}
     if arguments.keys is not None:
         keys = KeyPattern(arguments.keys, **given)
         return [named_choice(source.families(), keys, given, start, end)], []
@@ -128,11 +133,11 @@ def choose(source: Source, arguments: Namespace) -> tuple[list[Choice], list[Fam
         raise Error(f"--{next(iter(given)).replace('_', '-')} goes with --keys")
 
     bitmaps = [family for family in source.families() if family.holds == "bitmap"]
-    choices = [Choice(family.keys, family, start, end) for family in bitmaps if family.keys]
+    choices = [Choice(family.keys, family, True, start, end) for family in bitmaps if family.keys]
     unsettled = [family for family in bitmaps if not family.keys]
     if not choices and unsettled:
         first = unsettled[0]
-        raise Error(f"give --keys and its options for {first.pattern}: {'; '.join(first.notes)}")
+        raise Error(f"give --keys and its options for {first.pattern}: {advice(first)}")
     if not choices:
         raise Error(
             f"{source.name} has no bitmap in this database: `daybits inspect` lists its keys"
@@ -148,36 +153,52 @@ def named_choice(
     end: dt.date | None,
 ) -> Choice:
     """The user's own pattern, with what inspect knows of its keys where the user is silent."""
-    wrapped = KeyPattern(keys.pattern, **given | {"serializer": "java"})
-    fitting = (one for one in families if keys.parse(one.example) or wrapped.parse(one.example))
-    family = max(fitting, key=lambda family: family.count, default=None)
-    if family is None:
-        found = [one.pattern for one in families if one.holds == "bitmap"][:5]
-        raise Error(
-            f"no key fits {keys.pattern}; the bitmaps are in {', '.join(found) or 'no key'}"
-        )
-    options = {} if keys.parse(family.example) else {"serializer": "java"}
-    if family.keys and family.keys.period == keys.period:
-        options |= family.keys._options()
-    elif keys.layout != "day":
-        options |= {"map_ids": True}
-    chosen = KeyPattern(keys.pattern, **options | given)
-    if family.keys and is_respelt(chosen, family.keys, family):
-        chosen = KeyPattern(family.pattern, **chosen._options())
-    return Choice(chosen, family, start, end)
+    family = family_of(keys, families)
+    inferred: dict[str, Any] = family.keys._options() if family.keys else {}
+    if family.example.startswith(JAVA_STREAM):
+        inferred["serializer"] = "java"
+    if keys.layout != "day" and not family.keys:
+        inferred |= {"shift": family.shift, "map_ids": True}
+        if family.shift is None and "shift" not in given and not keys.epoch:
+            raise Error(f"give --shift 0 or 1, as the bit of the first day in {keys.pattern}")
+    if is_within(keys, family):
+        return Choice(KeyPattern(keys.pattern, **inferred | given), family, True, start, end)
+    # Of another reading of the same names, nothing else holds.
+    wrapping: dict[str, Any] = {"serializer": inferred.get("serializer")}
+    return Choice(KeyPattern(keys.pattern, **wrapping | given), family, False, start, end)
 
 
-def is_respelt(ours: KeyPattern, found: KeyPattern, family: Family) -> bool:
-    """Whether two patterns differ only as {yyyy}{MM} does from {yyyyMM}."""
-    is_same_text = re.sub("[{}]", "", ours.pattern) == re.sub("[{}]", "", found.pattern)
-    return is_same_text and ours.parse(family.example) == found.parse(family.example)
+def family_of(keys: KeyPattern, families: list[Family]) -> Family:
+    options: dict[str, Any] = keys._options() | {"serializer": "java"}
+    wrapped = KeyPattern(keys.pattern, **options)
+    fitting = [family for family in families if is_within(keys, family)] or [
+        family for family in families if keys.parse(family.example) or wrapped.parse(family.example)
+    ]
+    if not fitting:
+        found = ", ".join([one.pattern for one in families if one.holds == "bitmap"][:5])
+        raise Error(f"no key fits {keys.pattern}; the bitmaps are in {found or 'no key'}")
+    return max(fitting, key=lambda family: family.count)
+
+
+def is_within(keys: KeyPattern, family: Family) -> bool:
+    """Whether it is the family's pattern, but for braces and for what stands for an event."""
+    fixed_parts = re.split(r"\{event}|\{segment}|\*", family.pattern)
+    form = ".+".join(re.escape(re.sub("[{}]", "", part)) for part in fixed_parts)
+    texts = [keys.pattern, keys.pattern.replace("{event}", keys.event or "*")]
+    return any(re.fullmatch(form, re.sub("[{}]", "", text)) for text in texts)
+
+
+def advice(family: Family) -> str:
+    """Its notes, in the command's words."""
+    notes = "; ".join(family.notes).replace(", or load them all with by_event", "")
+    return notes.replace("give a KeyPattern", "give --keys and")
 
 
 def of_days(choices: list[Choice], unsettled: list[Family]) -> list[Choice]:
     """Those that tell on which days a user came, and have any in the range. It names the rest."""
     for family in unsettled:
         if "{" in family.pattern:
-            say(f"left out {family.pattern}: {'; '.join(family.notes)}", file=sys.stderr)
+            say(f"left out {family.pattern}: {advice(family)}", file=sys.stderr)
     kept = [
         one for one in choices if one.keys.layout != "day" or one.keys.period in ("hour", "day")
     ]

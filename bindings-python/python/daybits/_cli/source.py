@@ -2,6 +2,7 @@
 
 import re
 import sys
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -37,6 +38,8 @@ class Source:
             if len(given) > 1:
                 raise Error("give one URL, or only files: any node's URL reaches its whole cluster")
             self.client = client_for(given[0], db)
+        elif pipes := [file for file in given if Path(file).is_fifo()]:
+            raise Error(f"{pipes[0]} is a pipe, which cannot be read twice: save it to a file")
 
     def families(self) -> list[Family]:
         if self.client:
@@ -68,6 +71,9 @@ def client_for(url: str, db: int | None) -> Any:
         if parts.scheme != "unix" and "@" in parts.path + parts.query + parts.fragment:
             raise ValueError
         client = redis.Redis.from_url(url, db=db or 0, **options)
+        client.connection_pool.make_connection()
+    except TypeError:
+        raise Error("this URL has an option that redis-py does not know") from None
     except ValueError:
         raise Error(
             "this is no Redis URL: start it with redis://, rediss:// or unix://, "

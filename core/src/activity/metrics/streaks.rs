@@ -72,13 +72,7 @@ impl<'t> UserStreak<'t> {
 
     /// The rows of two shards, by id.
     pub(super) fn of_both(ours: Records<'t>, theirs: Records<'t>) -> Result<Vec<Self>> {
-        let is_text = |records: Records| matches!(records.uids, Uids::Text(_));
-        let is_empty = |records: Records| records.cells().len() == 0;
-        ensure!(
-            is_text(ours) == is_text(theirs) || is_empty(ours) || is_empty(theirs),
-            Mismatch,
-            "one table has integer ids and the other text, which sort differently: load both with one IdMap"
-        );
+        check_same_kind_of_id(ours, theirs)?;
         let mut rows = memory::collect(Self::read(ours).chain(Self::read(theirs)))?;
         // An offset that is never active may have a row on both sides, and yields to the real user.
         rows.sort_unstable_by_key(|row| (row.uid, Reverse(row.longest)));
@@ -93,6 +87,17 @@ impl<'t> UserStreak<'t> {
         rows.dedup_by_key(|row| row.uid);
         Ok(rows)
     }
+}
+
+pub(super) fn check_same_kind_of_id(ours: Records, theirs: Records) -> Result<()> {
+    let is_text = |records: Records| matches!(records.uids, Uids::Text(_));
+    let is_empty = |records: Records| records.cells().len() == 0;
+    ensure!(
+        is_text(ours) == is_text(theirs) || is_empty(ours) || is_empty(theirs),
+        Mismatch,
+        "one table has integer ids and the other text, which sort differently: load both with one IdMap"
+    );
+    Ok(())
 }
 
 impl Table<UserStreak<'_>> {

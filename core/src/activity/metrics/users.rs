@@ -71,6 +71,7 @@ impl<'t> User<'t> {
 }
 
 fn merge(ours: Records, theirs: Records) -> Result<Table> {
+    super::streaks::check_same_kind_of_id(ours, theirs)?;
     let both =
         [ours, theirs].into_iter().flat_map(|records| records.uids.iter().zip(records.cells()));
     let mut rows = memory::collect(both)?;
