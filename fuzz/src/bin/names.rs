@@ -15,10 +15,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let _ = spring.parse(key);
         inspector.add(key, value);
     }
-    // A family's pattern must fit at least the keys that it counts.
+    // A family's pattern must fit at least the keys that it counts. Loaders leave out an id that is
+    // no text, with a warning.
+    let are_text = entries.clone().all(|(_, key)| str::from_utf8(key).is_ok());
     for family in inspector.finish().unwrap() {
         let Some(keys) = &family.keys else { continue };
-        if keys.naming().serializer.is_none() {
+        if are_text {
             let fitting = entries.clone().filter(|(_, key)| keys.parse(key).is_some());
             assert!(fitting.count() as u64 >= family.count, "{family:?}");
         }
