@@ -7,12 +7,13 @@ use fearless_simd::{dispatch, prelude::*};
 
 use super::{Kernel, WIDEST, lane_counts, load};
 
-/// Calls a loop with enough planes to count `rows`: for a month, a year, or the most there can be.
+/// Calls a loop with enough planes to count `rows`: for a month or two, a year, or the most there can be.
 macro_rules! with_planes {
     ($level:expr, $rows:expr, $function:ident($($argument:expr),+)) => {
         match $rows {
             ..32 => dispatch!($level, simd => $function::<_, 5>(simd, $($argument),+)),
-            32..512 => dispatch!($level, simd => $function::<_, 9>(simd, $($argument),+)),
+            32..64 => dispatch!($level, simd => $function::<_, 6>(simd, $($argument),+)),
+            64..512 => dispatch!($level, simd => $function::<_, 9>(simd, $($argument),+)),
             _ => dispatch!($level, simd => $function::<_, 16>(simd, $($argument),+)),
         }
     };
