@@ -68,7 +68,7 @@ def open_stream(frame: Any) -> ArrowStream:
     # Arrow's reader of batches would take a null row's fields for an event.
     if type(frame).__name__ == "ChunkedArray":
         frame = frame.drop_null()
-    return ArrowStream(frame.__arrow_c_stream__())
+    return ArrowStream(frame.__arrow_c_stream__(None))
 
 
 def place_of(wanted: object, names: Sequence[object]) -> int:
