@@ -169,7 +169,9 @@ def test_a_fault_at_each_step_loses_and_doubles_nothing(needs_redis, program, cl
     """The app tries again after an error, and the client may first resend by itself."""
     with redis_server(program=program) as client, ExitStack() as stack:
         proxy = stack.enter_context(closing(Proxy(setting(client, "unixsocket"))))
-        flaky = redis.Redis("127.0.0.1", proxy.port, retry=Retry(NoBackoff(), resends))
+        # redis-py 5 resends only after the errors that it is told of.
+        retries = {"retry": Retry(NoBackoff(), resends), "retry_on_error": [redis.ConnectionError]}
+        flaky = redis.Redis("127.0.0.1", proxy.port, **retries)
         check_ins = db.CheckIns(stack.enter_context(flaky), KEYS, cluster=cluster, **OPTIONS)
         # Four make-ups, a check-in, and paying: each reads, and all but the fourth write.
         steps = 11 + cluster

@@ -94,7 +94,6 @@ def test_kinds_of_id():
         ([2**64 - 1, 7], pa.uint64(), [2**64 - 1, 7]),
         ([7, -1], pa.int64(), [7, -1]),
         ([decimal.Decimal("3.00"), decimal.Decimal(7)], pa.decimal128(10, 2), [3, 7]),
-        ([UUID.bytes] * 2, pa.uuid(), [str(UUID)]),
         (["b", "a"], pa.dictionary(pa.int8(), pa.string()), ["b", "a"]),
     ]:
         assert uids(pa.table({"uid": pa.array(values, kind), "date": [MAY_13] * 2})) == expected
@@ -104,6 +103,14 @@ def test_kinds_of_id():
         for make in (pd.DataFrame, pa.table):
             with pytest.raises(TypeError):
                 uids(make({"uid": [value], "date": [MAY_13]}))
+
+
+def test_a_uuid_column_gives_ids_as_text():
+    # Spelt out, because pyarrow has `uuid()` only from version 18.
+    uid = pa.field("uid", pa.binary(16), metadata={"ARROW:extension:name": "arrow.uuid"})
+    schema = pa.schema([uid, pa.field("date", pa.date32())])
+    table = pa.table({"uid": [UUID.bytes] * 2, "date": [MAY_13] * 2}, schema)
+    assert db.Activity.from_frame(table).to_events()["uid"].tolist() == [str(UUID)]
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -36,7 +36,7 @@ def converted(column: Any) -> Column:
     kind = column.dtype.kind
     if kind == "M":
         if zone := zone_of(column):
-            column = column.dt.tz_convert("UTC").dt.tz_localize(None)
+            column = column.astype("datetime64[us, UTC]").dt.tz_localize(None)
         seconds = column.astype("datetime64[us]").to_numpy().astype("datetime64[s]").view(np.int64)
         return "seconds", seconds, zone and str(zone)
     if isinstance(column.dtype, np.dtype) and kind in "iuf":
