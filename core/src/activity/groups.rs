@@ -23,6 +23,11 @@ pub(super) struct Group<'a> {
 }
 
 impl Group<'_> {
+    /// How many groups are asked.
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
     /// This group's totals for one pass. `count_all` gives those of the given groups, end to end.
     pub fn totals(
         &self,

@@ -1,6 +1,7 @@
 //! Everyone's days.
 
 mod combine;
+mod counter;
 mod excuses;
 mod export;
 mod grain;

@@ -7,8 +7,9 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::counter::Counter;
 use super::groups::Group;
-use super::tile::Tile;
+use super::tile::{Tile, as_slices};
 use super::{Activity, SharedBitmap};
 use crate::bitmap::storage::BLOCK;
 use crate::error::{Result, ensure};
@@ -57,6 +58,7 @@ impl Activity<'_> {
         let size =
             among.filter(|_| self.group.is_none()).map_or(size, |among| size.min(among.len()));
         let work = size.saturating_mul(self.days.len());
+        let cached_rows = rows + self.group.as_ref().map_or(0, Group::count);
         Scan {
             should_stop: self.control.should_stop.as_deref(),
             among,
@@ -64,7 +66,7 @@ impl Activity<'_> {
             size,
             rows,
             first_len: self.days[0].as_bytes().as_ptr().align_offset(WIDEST) % WIDEST,
-            tile_len: (CACHE / rows).next_power_of_two().clamp(4 * WIDEST, BLOCK),
+            tile_len: (CACHE / cached_rows).next_power_of_two().clamp(4 * WIDEST, BLOCK),
             threads: self.control.threads.min(work / THREAD_WORK).max(1),
             occupants: None,
         }
@@ -114,10 +116,28 @@ impl<'s> Scan<'s> {
         group.totals(cells, |groups| {
             self.sum_once(cells * groups.len(), |tile, rows, counts| {
                 for (users, counts) in groups.iter().zip(counts.chunks_mut(cells.max(1))) {
-                    add(tile.among(users.as_bytes()), rows, counts);
+                    add(tile.among(Some(users.as_bytes())), rows, counts);
                 }
             })
         })
+    }
+
+    /// As [`sum`](Self::sum), for totals that are each the users of a row. `build` sees everyone.
+    pub fn count(
+        &self,
+        cells: usize,
+        build: impl Fn(Tile, &mut [&mut [u8]], &mut Counter) + Sync,
+    ) -> Result<Vec<u64>> {
+        let count_among = |groups: &[&[u8]]| {
+            self.sum_once(cells * groups.len().max(1), |tile, rows, counts| {
+                let everyone = tile.among(None);
+                build(everyone, rows, &mut Counter::new(everyone, groups, counts));
+            })
+        };
+        match self.group {
+            Some(group) => group.totals(cells, |groups| count_among(&as_slices(groups))),
+            None => count_among(self.among.as_slice()),
+        }
     }
 
     fn sum_once(

@@ -29,8 +29,9 @@ impl<'t> Tile<'t> {
         Self { start: bytes.start, end: bytes.end, len, kernel: Kernel::best(), among }
     }
 
-    pub fn among(self, among: &'t [u8]) -> Self {
-        Self { among: Some(among), ..self }
+    /// The same bytes, narrowed to other users, or with `None` not narrowed.
+    pub fn among(self, among: Option<&'t [u8]>) -> Self {
+        Self { among, ..self }
     }
 
     /// How many of this tile's users a day has. It copies nothing.

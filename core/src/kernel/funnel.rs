@@ -2,23 +2,23 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::{Kernel, lane_counts, load};
+use super::{Kernel, load};
 
 /// As in ClickHouse.
 pub(crate) const MOST_STEPS: usize = 32;
 
 impl Kernel {
     /// `rows` has each step's days, step after step. The first `entries` days can start a window,
-    /// which has `within` more. Each step's users are added to its count.
-    pub fn count_funnel(self, rows: &[&[u8]], entries: usize, within: usize, counts: &mut [u64]) {
+    /// which has `within` more. `out` gets the users who reach each step.
+    pub fn funnel(self, rows: &[&[u8]], entries: usize, within: usize, out: &mut [&mut [u8]]) {
         // With the steps known, the users at each stay in registers.
-        match counts.len() {
-            2 => dispatch!(self.0, simd => funnel::<_, 2>(simd, rows, entries, within, counts)),
-            3 => dispatch!(self.0, simd => funnel::<_, 3>(simd, rows, entries, within, counts)),
-            4 => dispatch!(self.0, simd => funnel::<_, 4>(simd, rows, entries, within, counts)),
-            ..=8 => dispatch!(self.0, simd => funnel::<_, 8>(simd, rows, entries, within, counts)),
+        match out.len() {
+            2 => dispatch!(self.0, simd => funnel::<_, 2>(simd, rows, entries, within, out)),
+            3 => dispatch!(self.0, simd => funnel::<_, 3>(simd, rows, entries, within, out)),
+            4 => dispatch!(self.0, simd => funnel::<_, 4>(simd, rows, entries, within, out)),
+            ..=8 => dispatch!(self.0, simd => funnel::<_, 8>(simd, rows, entries, within, out)),
             _ => {
-                dispatch!(self.0, simd => funnel::<_, MOST_STEPS>(simd, rows, entries, within, counts))
+                dispatch!(self.0, simd => funnel::<_, MOST_STEPS>(simd, rows, entries, within, out))
             }
         }
     }
@@ -31,11 +31,10 @@ fn funnel<S: Simd, const N: usize>(
     rows: &[&[u8]],
     entries: usize,
     within: usize,
-    counts: &mut [u64],
+    out: &mut [&mut [u8]],
 ) {
     let nobody = [S::u8s::splat(simd, 0); N];
-    let mut days = vec![nobody; rows.len() / counts.len()];
-    let mut totals = [S::u64s::splat(simd, 0); N];
+    let mut days = vec![nobody; rows.len() / out.len()];
     for at in 0..rows[0].len() / S::u8s::LEN {
         for (step, rows) in rows.chunks(days.len()).enumerate().take(N) {
             for (day, row) in days.iter_mut().zip(rows) {
@@ -55,11 +54,8 @@ fn funnel<S: Simd, const N: usize>(
                 furthest[step] |= reached[step];
             }
         }
-        for step in 0..N {
-            totals[step] += lane_counts::<S>(furthest[step]);
+        for (row, users) in out.iter_mut().zip(furthest) {
+            users.store_slice(&mut row[at * S::u8s::LEN..][..S::u8s::LEN]);
         }
-    }
-    for (count, total) in counts.iter_mut().zip(totals) {
-        *count += total.reduce_sum();
     }
 }

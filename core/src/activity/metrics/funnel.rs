@@ -80,11 +80,16 @@ impl Activity<'_> {
         for step in &aligned {
             days.push(step.days_of(span)?);
         }
-        let counts = self.scan(days.len() * span.len()).sum(days.len(), |tile, rows, counts| {
-            for (rows, days) in rows.chunks_mut(span.len()).zip(&days) {
+        let scan = self.scan(days.len() * (1 + span.len()));
+        let counts = scan.count(days.len(), |tile, rows, counter| {
+            let (reached, events) = rows.split_at_mut(days.len());
+            for (rows, days) in events.chunks_mut(span.len()).zip(&days) {
                 tile.gather(rows, days);
             }
-            tile.kernel.count_funnel(&as_slices(rows), entries.len(), within as usize, counts);
+            tile.kernel.funnel(&as_slices(events), entries.len(), within as usize, reached);
+            for (step, users) in reached.iter().enumerate() {
+                counter.add(step, users);
+            }
         })?;
 
         let question = Question::new(&SHAPE)

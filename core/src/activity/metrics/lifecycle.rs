@@ -73,26 +73,27 @@ impl Activity<'_> {
         let history = self.days_before(&periods);
         let days_of_periods = self.days_of_each(&periods)?;
 
-        // Three counts for each period are enough: the other two groups are what they leave.
-        let counts = self.scan(3).sum(periods.len() * 3, |tile, rows, counts| {
+        // Three counts for each period are enough: the columns are their differences.
+        let counts = self.scan(3).count(periods.len() * 3, |tile, rows, counter| {
             let [seen, before, now] = rows else { return };
             seen.copy_from_slice(&tile.read(known_before));
             tile.fold(Or, seen, history);
-            for (days, counts) in days_of_periods.iter().zip(counts.as_chunks_mut().0) {
-                let [active, new, returning] = counts;
+            for (index, days) in days_of_periods.iter().enumerate() {
                 std::mem::swap(before, now);
                 tile.combine(Or, now, days);
-                *active += tile.kernel.count(now);
-                *new += tile.kernel.count_of(AndNot, now, seen);
-                *returning += tile.kernel.count_of(And, now, before);
                 tile.kernel.fold(Or, seen, &[now]);
+                tile.kernel.fold(And, before, &[now]);
+                for (cell, row) in (index * 3..).zip([&now, &seen, &before]) {
+                    counter.add(cell, row);
+                }
             }
         })?;
 
         let counts: &[[u64; 3]] = counts.as_chunks().0;
         let rows = (1..periods.len()).map(|index| {
-            let [active_before, ..] = counts[index - 1];
-            let [active, new, returning] = counts[index];
+            let [active_before, seen_before, _] = counts[index - 1];
+            let [active, seen, returning] = counts[index];
+            let new = seen - seen_before;
             Cells {
                 date: period.around(periods[index].first).first,
                 new,
