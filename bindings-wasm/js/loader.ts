@@ -82,13 +82,13 @@ export function byEvent(
   );
 }
 
-function loaderOfRdb(files: RdbFile | RdbFile[], keys: Keys, options?: object): glue.Loader {
-  const loader = core().Loader.start(keys, options, true);
-  return filled(loader, () => readEach(files, (chunks) => loader.add_rdb(chunks)));
+function addFiles(loader: glue.Loader, files: RdbFile | RdbFile[]): void {
+  readEach(files, (chunks) => loader.add_rdb(chunks));
 }
 
 export function fromRdb(files: RdbFile | RdbFile[], keys: Keys, options?: object): glue.Activity {
-  return loaderOfRdb(files, keys, options).finish();
+  const loader = core().Loader.start(keys, options, true);
+  return filled(loader, () => addFiles(loader, files)).finish();
 }
 
 export function byEventOfRdb(
@@ -96,5 +96,9 @@ export function byEventOfRdb(
   keys: Keys,
   options?: object,
 ): [string, glue.Activity][] {
-  return loaderOfRdb(files, keys, options).finish_by_event();
+  const loader = core().Loader.start(keys, options, true);
+  return filled(loader, () => {
+    loader.check_by_event();
+    addFiles(loader, files);
+  }).finish_by_event();
 }

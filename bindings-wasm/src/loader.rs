@@ -127,6 +127,10 @@ impl Loader {
         Ok(Activity(self.load.finish(self.loader.finish()?)?))
     }
 
+    pub fn check_by_event(&self) -> Result<()> {
+        Ok(self.loader.check_by_event()?)
+    }
+
     pub fn finish_by_event(self) -> Result<JsValue> {
         named(&self.load, self.loader.finish_by_event()?)
     }

@@ -27,6 +27,10 @@ test("every event in one pass, from a file or a scan", () => {
   }
 });
 
+test("a pattern with no event is refused before the file is read", () => {
+  assert.throws(() => Activity.byEvent(Uint8Array.of(0), "dau:{yyyyMMdd}"), /to load by event/);
+});
+
 test("what inspect finds loads", () => {
   const families = inspect(file);
   assert.equal(families.length, 9);
