@@ -1,7 +1,11 @@
 import os
+import signal
 
 import pytest
 from servers import SERVER, VALKEY, redis_server
+
+# A shell starts a background job with Ctrl-C ignored, and Python then leaves it so.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

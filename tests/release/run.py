@@ -9,6 +9,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tarfile
@@ -129,6 +130,8 @@ def limits():
 PARTS = {part.__name__: part for part in [names, api, rust, python, js, limits]}
 
 if __name__ == "__main__":
+    # The release tests Ctrl-C, which a background job would pass on to them as ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     unpack_release()
     keep_rustdoc_examples()
     swap_in_todays_build()
