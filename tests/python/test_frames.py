@@ -105,6 +105,12 @@ def test_kinds_of_id():
                 uids(make({"uid": [value], "date": [MAY_13]}))
 
 
+def test_a_null_row_of_a_struct_column_is_no_event():
+    fields = [pa.array([1, 2]), pa.array([MAY_13] * 2)]
+    rows = pa.StructArray.from_arrays(fields, ["uid", "date"], mask=pa.array([False, True]))
+    assert events_of(db.Activity.from_frame(pa.chunked_array([rows]))) == {(1, MAY_13)}
+
+
 def test_a_uuid_column_gives_ids_as_text():
     # Spelt out, because pyarrow has `uuid()` only from version 18.
     uid = pa.field("uid", pa.binary(16), metadata={"ARROW:extension:name": "arrow.uuid"})
@@ -223,10 +229,11 @@ def test_tables_and_events_stream_out(tmp_path):
         assert pa.table(table).to_pylist() == table.rows()
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("number", [46143, 2026050112, 20260501123000, 1777636800, 1777636800000])
 def test_the_line_that_an_error_gives_converts_its_number(number):
     with pytest.raises(db.Error) as raised:
         db.Activity.from_frame(pd.DataFrame({"uid": [1], "date": [number]}))
-    [line] = re.findall(r"pd\.to_datetime\(.*?\)", str(raised.value))
+    [line] = re.findall(r"pd\.to_datetime\(.*\)", str(raised.value))
     [converted] = eval(line, {"pd": pd, "column": pd.Series([number])})
     assert converted.date().isoformat() == "2026-05-01"

@@ -163,26 +163,27 @@ fn shortened(text: &str) -> String {
 }
 
 /// What a number of so many digits is likely to be. A wrong guess would convert with no error.
+/// pandas is to read any number as a Unix time, so a format needs the column as text.
 fn arguments_for_number(text: &str) -> &'static str {
     match (text.split('.').next().unwrap_or(text).len(), text.starts_with("20")) {
         (5, _) => {
-            "unit=\"D\", origin=\"1899-12-30\") if it is Excel's, or origin=\"unix\" for days since 1970"
+            "column, unit=\"D\", origin=\"1899-12-30\") if it is Excel's, or origin=\"unix\" for days since 1970"
         }
-        (10, true) => "format=\"%Y%m%d%H\")",
-        (12, true) => "format=\"%Y%m%d%H%M\")",
-        (14, true) => "format=\"%Y%m%d%H%M%S\")",
-        (9 | 10, _) => "unit=\"s\", utc=True) if it is a Unix time",
-        (12 | 13, _) => "unit=\"ms\", utc=True) if it is a Unix time",
-        (15 | 16, _) => "unit=\"us\", utc=True) if it is a Unix time",
-        (18 | 19, _) => "unit=\"ns\", utc=True) if it is a Unix time",
-        _ => "format=...), and the format that it has",
+        (10, true) => "column.astype(str), format=\"%Y%m%d%H\")",
+        (12, true) => "column.astype(str), format=\"%Y%m%d%H%M\")",
+        (14, true) => "column.astype(str), format=\"%Y%m%d%H%M%S\")",
+        (9 | 10, _) => "column, unit=\"s\", utc=True) if it is a Unix time",
+        (12 | 13, _) => "column, unit=\"ms\", utc=True) if it is a Unix time",
+        (15 | 16, _) => "column, unit=\"us\", utc=True) if it is a Unix time",
+        (18 | 19, _) => "column, unit=\"ns\", utc=True) if it is a Unix time",
+        _ => "column.astype(str), format=...), and the format that it has",
     }
 }
 
 #[cold]
 fn unreadable(text: &str) -> Failure {
     let fix = if is_number(text) {
-        format!("convert the column with pd.to_datetime(column, {}", arguments_for_number(text))
+        format!("convert the column with pd.to_datetime({}", arguments_for_number(text))
     } else if text.starts_with(|letter: char| letter.is_ascii_digit()) {
         "the day or the month could come first, so convert the column with pd.to_datetime(column, format=\"%d/%m/%Y\"), or \"%m/%d/%Y\"".into()
     } else {
