@@ -17,9 +17,14 @@ use crate::kernel::WIDEST;
 use crate::{Bitmap, memory};
 
 /// What the rows of a tile may take together, to stay in the second-level cache.
-const CACHE: usize = 400 * 1024;
-const LONG_TILE: usize = 4096;
+const NEAR_CACHE: usize = 400 * 1024;
+/// The same for the third level.
+const FAR_CACHE: usize = 2 << 20;
 const MOST_SCRATCH: usize = 32 << 20;
+/// Memory gives its full speed only to runs this long, which makes them worth the far cache.
+const STREAMED_TILE: usize = 16 * 1024;
+/// Totals that outgrow the cache are too slow to visit for shorter tiles than this.
+const TRIANGLE_TILE: usize = 4096;
 /// A thread pays for its start only on about this many bytes.
 const THREAD_WORK: usize = 2 << 20;
 
@@ -59,6 +64,7 @@ impl Activity<'_> {
             among.filter(|_| self.group.is_none()).map_or(size, |among| size.min(among.len()));
         let work = size.saturating_mul(self.days.len());
         let cached_rows = rows + self.group.as_ref().map_or(0, Group::count);
+        let streamed_len = tile_len_within(FAR_CACHE, cached_rows).min(STREAMED_TILE);
         Scan {
             should_stop: self.control.should_stop.as_deref(),
             among,
@@ -66,11 +72,16 @@ impl Activity<'_> {
             size,
             rows,
             first_len: self.days[0].as_bytes().as_ptr().align_offset(WIDEST) % WIDEST,
-            tile_len: (CACHE / cached_rows).next_power_of_two().clamp(4 * WIDEST, BLOCK),
+            tile_len: tile_len_within(NEAR_CACHE, cached_rows).max(streamed_len),
             threads: self.control.threads.min(work / THREAD_WORK).max(1),
             occupants: None,
         }
     }
+}
+
+/// The length at which so many rows take about so many bytes.
+fn tile_len_within(bytes: usize, rows: usize) -> usize {
+    (bytes / rows).next_power_of_two().clamp(4 * WIDEST, BLOCK)
 }
 
 impl<'s> Scan<'s> {
@@ -82,10 +93,10 @@ impl<'s> Scan<'s> {
         self
     }
 
-    /// For a query whose totals outgrow the cache, and so should be visited for fewer tiles.
-    pub fn with_long_tiles(mut self) -> Self {
-        self.tile_len =
-            self.tile_len.max((MOST_SCRATCH / self.rows).next_power_of_two().min(LONG_TILE));
+    /// For a query that counts every pair of its rows, and so needs them in the near cache.
+    pub fn for_triangle(mut self) -> Self {
+        let least = tile_len_within(MOST_SCRATCH, self.rows).min(TRIANGLE_TILE);
+        self.tile_len = tile_len_within(NEAR_CACHE, self.rows).max(least);
         self
     }
 

@@ -181,7 +181,7 @@ impl Activity<'_> {
         );
 
         let scan = sides.asked.scan_of(sides.members.size, plan.scratch_rows());
-        let counts = scan.within(&sides.members.days).with_long_tiles().sum(
+        let counts = scan.within(&sides.members.days).for_triangle().sum(
             cohorts + cells,
             |tile, rows, counts| {
                 let (sizes, retained) = counts.split_at_mut(cohorts);
