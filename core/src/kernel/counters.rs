@@ -128,8 +128,10 @@ fn extend<S: Simd, const P: usize>(run: &mut [S::u8s; P], best: &mut [S::u8s; P]
     for plane in 0..P {
         level &= !(run[plane] ^ best[plane]);
     }
-    increment::<S, P>(best, level);
     increment::<S, P>(run, set);
+    for plane in 0..P {
+        best[plane] = (run[plane] & level) | (best[plane] & !level);
+    }
 }
 
 #[inline(always)]

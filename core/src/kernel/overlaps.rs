@@ -5,10 +5,10 @@ use fearless_simd::{dispatch, prelude::*};
 use super::count::count;
 use super::{And, Kernel, WIDEST, lane_counts, load};
 
-/// The side of a square of counts that is held in registers.
-const SIDE: usize = 3;
+/// The side of a square of counts that is held in registers, of which AVX-512 has 32.
+const SIDE: usize = 5;
 /// So many left rows, and their counts, stay in the cache while the right ones pass.
-const BAND: usize = 32 * SIDE;
+const BAND: usize = 20 * SIDE;
 /// How many rows a chain reads together.
 const LINKS: usize = 6;
 
@@ -27,65 +27,59 @@ impl Kernel {
 #[inline(always)]
 fn triangle<S: Simd>(simd: S, left: &[&[u8]], right: &[&[u8]], counts: &mut [u64]) {
     let cell = |i: usize, j: usize| i * right.len() - i * (i + 1) / 2 + j;
-    // Narrower levels are bound by counting and not by loads, and do better with an adder tree.
-    let (rows, columns) = match S::u8s::LEN {
-        WIDEST => (left.len() / SIDE * SIDE, right.len() / SIDE * SIDE),
-        _ => (0, 0),
-    };
     for band in (0..left.len()).step_by(BAND) {
-        let band = band..left.len().min(band + BAND);
-        for j in (band.start..columns).step_by(SIDE) {
-            let mut coming = right[j + SIDE..].iter().take(SIDE);
-            for i in (band.start..rows.min(band.end).min(j + 1)).step_by(SIDE) {
-                let ahead = coming.next().unwrap_or(&right[j]);
-                let square = match i == j {
-                    true => square::<S, true>(simd, &left[i..], &right[j..], ahead),
-                    false => square::<S, false>(simd, &left[i..], &right[j..], ahead),
-                };
-                for (i, row) in (i..).zip(square) {
-                    for (j, lanes) in (j..).zip(row).filter(|&(j, _)| j >= i) {
-                        counts[cell(i, j)] += lanes.reduce_sum();
-                    }
+        let band_end = left.len().min(band + BAND);
+        // Narrower levels are bound by counting and not by loads, and do better with an adder tree.
+        if S::u8s::LEN < WIDEST {
+            for j in band..right.len() {
+                for i in band..band_end.min(j + 1) {
+                    counts[cell(i, j)] += count::<S, And>(simd, left[i], right[j]);
                 }
             }
+            continue;
         }
-        for j in band.start..right.len() {
-            // The squares have counted the rows above this.
-            let first = if j < columns { band.start.max(rows) } else { band.start };
-            for i in first..band.end.min(j + 1) {
-                counts[cell(i, j)] += count::<S, And>(simd, left[i], right[j]);
+        for first_j in (band..right.len()).step_by(SIDE) {
+            for first_i in (band..band_end.min(first_j + 1)).step_by(SIDE) {
+                let square = match first_i == first_j {
+                    true => square::<S, true>(simd, &left[first_i..], &right[first_j..]),
+                    false => square::<S, false>(simd, &left[first_i..], &right[first_j..]),
+                };
+                for (i, row) in (first_i..left.len()).zip(square) {
+                    for (j, count) in (first_j..right.len()).zip(row).filter(|&(j, _)| j >= i) {
+                        counts[cell(i, j)] += count;
+                    }
+                }
             }
         }
     }
 }
 
-/// Each vector that is loaded serves a whole row or column of the square. Meanwhile it touches
-/// each cache line of a row `ahead`, so that waiting for memory overlaps with counting.
+/// Each vector that is loaded serves a whole row or column of the square. A side that is short of
+/// rows repeats its last one.
 #[inline(always)]
 fn square<S: Simd, const DIAGONAL: bool>(
     simd: S,
     left: &[&[u8]],
     right: &[&[u8]],
-    ahead: &[u8],
-) -> [[S::u64s; SIDE]; SIDE] {
-    let len = left[0].len();
-    let ahead = &ahead[..len];
-    let mut touched = 0;
-    let left: [_; SIDE] = std::array::from_fn(|i| &left[i][..len]);
-    let right: [_; SIDE] = std::array::from_fn(|j| &right[j][..len]);
+) -> [[u64; SIDE]; SIDE] {
+    let vectors = left[0].len() / WIDEST;
+    let [left, right] = [left, right].map(|rows| -> [&[[u8; WIDEST]]; SIDE] {
+        std::array::from_fn(|index| &rows[index.min(rows.len() - 1)].as_chunks().0[..vectors])
+    });
     let mut totals = [[S::u64s::splat(simd, 0); SIDE]; SIDE];
-    for at in 0..len / S::u8s::LEN {
-        // Four streams keep more misses in flight than one.
-        touched |= ahead[at % 4 * (len / 4) + at / 4 * S::u8s::LEN];
+    for at in 0..vectors {
         for i in 0..SIDE {
             for j in (if DIAGONAL { i } else { 0 })..SIDE {
-                totals[i][j] +=
-                    lane_counts::<S>(load(simd, left[i], at) & load(simd, right[j], at));
+                let both = load(simd, &left[i][at], 0) & load(simd, &right[j][at], 0);
+                totals[i][j] += lane_counts::<S>(both);
             }
         }
     }
-    std::hint::black_box(touched);
-    totals
+    let mut counts = [[0; SIDE]; SIDE];
+    for (count, total) in counts.as_flattened_mut().iter_mut().zip(totals.as_flattened()) {
+        *count = total.reduce_sum();
+    }
+    counts
 }
 
 #[inline(always)]

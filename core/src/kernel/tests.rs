@@ -153,6 +153,19 @@ fn triangles_and_chains() {
 }
 
 #[test]
+fn a_triangle_of_several_bands_with_ragged_edges() {
+    let rows = Vec::from_iter((0..=u8::MAX).map(|byte| [byte; WIDEST]));
+    let rows = Vec::from_iter(rows.iter().map(|row| &row[..]));
+    let cells = (0..213_u8).flat_map(|i| (i..=u8::MAX).map(move |j| i & j));
+    let expected = Vec::from_iter(cells.map(|both| u64::from(both.count_ones()) * WIDEST as u64));
+    for kernel in kernels() {
+        let mut counts = vec![0; expected.len()];
+        kernel.count_triangle(&rows[..213], &rows, &mut counts);
+        assert_eq!(counts, expected);
+    }
+}
+
+#[test]
 fn counters() {
     for_each_stack(|kernel, rows| {
         for grace in [false, true] {
