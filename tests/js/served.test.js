@@ -41,7 +41,9 @@ async function startSite(t, signed) {
 
   site.open = async (inside = "", attributes = "") => {
     const page = await openPage(t);
-    await page.clock.install({ time: site.now });
+    // Left running, it would jump by the gap between the mocked Date.now and the real one.
+    await page.clock.install({ time: site.now - 60_000 });
+    await page.clock.pauseAt(site.now);
     const body = `<daybits-calendar src="/api" headers='{"x-user": "7"}' ${attributes}>${inside}</daybits-calendar><script src="/calendar.js"></script>`;
     await page.route("**/", (route) =>
       route.fulfill({ contentType: "text/html; charset=utf-8", body }),
@@ -132,6 +134,18 @@ test("the page turns over at midnight, and refreshes when it comes back", option
     document.dispatchEvent(new Event("visibilitychange", { bubbles: true })),
   );
   await shows(page, "streak", "4 day");
+});
+
+test("a page that reaches midnight before its server soon asks again", options, async (t) => {
+  const site = await startSite(t, [30]);
+  const page = await site.open();
+  await shows(page, "streak", "1 day");
+  await site.redis.setbit("sign:7:202605", 28, 1);
+  await page.clock.runFor(120_000);
+  await shows(page, "streak", "2 day");
+  site.now += 120_000;
+  await page.clock.runFor(1000);
+  await shows(page, "title", "June 2026");
 });
 
 test("a year takes one more request, and another user starts afresh", options, async (t) => {

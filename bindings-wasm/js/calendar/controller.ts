@@ -86,12 +86,13 @@ export class Controller implements App {
 
   /** Wakes each minute too, as timers stand still while a device sleeps. */
   #watchClock(): void {
-    const untilEnd = () => Date.parse(this.#session.state.status?.endsAt ?? "") - Date.now();
+    const untilEnd = () => {
+      const { status } = this.#session.state;
+      return status ? Date.parse(status.endsAt) - Date.now() : MINUTE_MS;
+    };
     // Past the end, this clock may be ahead of the server's, so each wait is longer than the last.
-    const wait = Math.min(
-      Math.max(Math.abs(untilEnd()) || MINUTE_MS, 500),
-      MINUTE_MS - (Date.now() % MINUTE_MS),
-    );
+    const wanted = Math.max(Math.abs(untilEnd()), 500);
+    const wait = Math.min(wanted, MINUTE_MS - (Date.now() % MINUTE_MS));
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       if (untilEnd() <= 0 && document.visibilityState !== "hidden") this.#doubtStatus();

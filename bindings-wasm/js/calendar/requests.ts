@@ -51,6 +51,10 @@ async function request<T>(
   }
 }
 
+function isStatus(body?: ServerStatus): boolean {
+  return Number.isFinite(Date.parse(body?.endsAt ?? ""));
+}
+
 function urlOf({ src = "" }: Settings): URL {
   return new URL(src, globalThis.document?.baseURI);
 }
@@ -62,10 +66,12 @@ export function getStatus(settings: Settings, months: string[]): Promise<ServerS
     url.searchParams.set("start", `${months[0]}-01`);
     url.searchParams.set("end", addDays(addMonths(`${months.at(-1)}-01`, 1), -1));
   }
-  return request(settings, url, (body: ServerStatus) => body.endsAt);
+  return request<ServerStatus>(settings, url, isStatus);
 }
 
 /** Today is sent as no date, so a page that is behind cannot spend a make-up on it. */
 export function postCheckIn(settings: Settings, date?: string): Promise<ServerOutcome> {
-  return request(settings, urlOf(settings), (body: ServerOutcome) => body.status?.endsAt, { date });
+  return request(settings, urlOf(settings), (body: ServerOutcome) => isStatus(body.status), {
+    date,
+  });
 }
