@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
+import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -18,6 +18,15 @@ export const live = {
   skip: !existsSync(program) && !process.env.CI && "no Redis 8.8: run `make redis`",
 };
 
+/** A socket's file is there a moment before it accepts anyone. */
+function isListening(path) {
+  const probe = connect(path);
+  return once(probe, "connect")
+    .then(() => true)
+    .catch(() => false)
+    .finally(() => probe.destroy());
+}
+
 export async function startRedis(t, ...extra) {
   const folder = mkdtempSync(join(tmpdir(), "daybits-"));
   const path = join(folder, "redis.sock");
@@ -29,7 +38,7 @@ export async function startRedis(t, ...extra) {
     server.kill("SIGKILL");
     rmSync(folder, { recursive: true });
   });
-  for (let tries = 0; !existsSync(path) && tries < 1000; tries++) await setTimeout(10);
+  for (let tries = 0; !(await isListening(path)) && tries < 1000; tries++) await setTimeout(10);
   await redis.connect();
   return { redis, path, folder, server };
 }

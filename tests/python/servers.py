@@ -25,6 +25,12 @@ def wait_until(ready: Callable[[], object]) -> None:
         time.sleep(0.02)
 
 
+def is_listening(path: Path) -> bool:
+    """A socket's file is there a moment before it accepts anyone."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(path)) == 0
+
+
 @contextmanager
 def redis_server(*options: str, program: Path = SERVER) -> Iterator[redis.Redis]:
     """A client of a fresh server on a unix socket."""
@@ -43,7 +49,7 @@ def redis_server(*options: str, program: Path = SERVER) -> Iterator[redis.Redis]
         ]
         with subprocess.Popen([*command, *options], stdout=subprocess.DEVNULL) as server:
             try:
-                wait_until(path.exists)
+                wait_until(lambda: is_listening(path))
                 with redis.Redis(unix_socket_path=str(path), socket_timeout=120) as client:
                     yield client
             finally:

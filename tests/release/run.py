@@ -68,6 +68,12 @@ def swap_in_todays_build():
     (TREE / "Cargo.toml").write_text(workspace)
 
 
+def swap_in_todays_servers():
+    """The release's helpers can connect to Redis before it listens. They test nothing of ours."""
+    for helper in ["tests/js/redis.js", "tests/python/servers.py"]:
+        shutil.copy(ROOT / helper, TREE / helper)
+
+
 def drop_corrected_steps():
     for step in SETTINGS.get("steps", []):
         path = TREE / "tests/cases" / step["file"]
@@ -135,6 +141,7 @@ if __name__ == "__main__":
     unpack_release()
     keep_rustdoc_examples()
     swap_in_todays_build()
+    swap_in_todays_servers()
     drop_corrected_steps()
     for name in sys.argv[1:] or PARTS:
         try:
