@@ -6,6 +6,9 @@ NODE_BIN := node_modules/.bin
 PIP := $(BIN)/pip install -q --disable-pip-version-check --no-compile
 REDIS := .tools/redis/bin/redis-server
 VALKEY := .tools/valkey/bin/valkey-server
+POSTGRES := .tools/postgres/bin/postgres
+MYSQL := .tools/mysql/bin/mysqld
+NEWER_NODE := .tools/node/bin/node
 SEMVER := .tools/semver/bin/cargo-semver-checks
 PLAYGROUND := $(NODE_BIN)/esbuild --bundle --log-level=warning --loader:.html=copy --outdir=dist/playground examples/playground/index.html examples/playground/playground.*
 NODE_TEST := node --test --test-reporter=spec
@@ -18,7 +21,7 @@ PYTHON_SOURCES := $(CORE) pyproject.toml $(call sources,bindings-python/src) $(w
 JS_SOURCES := $(CORE) $(call sources,bindings-wasm/src bindings-wasm/js bindings-wasm/bindgen bindings-wasm/steps) $(wildcard bindings-wasm/*.*)
 
 .PHONY: demo test test-rust test-python test-js test-limits test-clients test-hosts test-browsers test-release test-floors test-installs
-.PHONY: lint lint-rust lint-python lint-js format bench fuzz compatibility wheel dist python js js-draft playground redis tools
+.PHONY: lint lint-rust lint-python lint-js format bench fuzz compatibility wheel dist python js js-draft playground redis sql tools
 
 demo: $(MADE)/python-dev js-draft
 	$(PLAYGROUND)
@@ -32,13 +35,13 @@ demo: $(MADE)/python-dev js-draft
 
 test: test-rust test-python test-js test-limits test-clients
 
-test-rust: redis
+test-rust: redis sql
 	cargo test --locked --all-features -p daybits -p daybits-tests -p daybits-examples
 
-test-python: python redis
+test-python: python redis sql
 	$(BIN)/pytest
 
-test-js: playground redis
+test-js: playground redis sql node_modules/better-sqlite3/built
 	$(NODE_TEST) tests/js/*.test.js
 
 test-limits: python js
@@ -93,7 +96,7 @@ format: .venv/installed node_modules/installed
 	$(BIN)/ruff format -q
 	$(NODE_BIN)/biome check --write
 
-bench: python js redis
+bench: python js redis sql
 	$(BIN)/python benches/python/run.py $(ONLY)
 	node benches/node.js $(ONLY)
 	cargo bench --locked -p daybits-benches -- $(ONLY)
@@ -150,6 +153,12 @@ redis:
 	@test -x $(REDIS) || scripts/conda-install .tools/redis redis-server=8.8.0 || echo "No Redis 8.8: live tests are skipped."
 	@test -x $(VALKEY) || scripts/conda-install .tools/valkey valkey-server=9.1.0 || echo "No Valkey 9.1: its tests are skipped."
 
+# The same goes for these. Node 20 has no node:sqlite, so a later one tests that driver.
+sql:
+	@test -x $(POSTGRES) || scripts/conda-install .tools/postgres postgresql=18.6 || echo "No PostgreSQL 18: its tests are skipped."
+	@test -x $(MYSQL) || scripts/conda-install .tools/mysql mysql-server=9.6.0 || echo "No MySQL 9.6: its tests are skipped."
+	@test -x $(NEWER_NODE) || scripts/conda-install .tools/node nodejs=24 || echo "No Node 24: node:sqlite is not tested."
+
 # What only the slower suites need.
 tools: .tools/firefox tests/hosts/node_modules/installed $(SEMVER)
 
@@ -173,6 +182,11 @@ $(SEMVER):
 
 node_modules/installed: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+# It takes a ready-made binary if it can reach one, and otherwise compiles SQLite.
+node_modules/better-sqlite3/built: node_modules/installed
+	npm rebuild better-sqlite3
 	touch $@
 
 tests/%/node_modules/installed: tests/%/package-lock.json

@@ -26,7 +26,9 @@ mod keys;
 mod loader;
 mod locked;
 mod rdb;
+mod routes;
 mod sign_ins;
+mod sql;
 mod table;
 mod threads;
 mod value;
@@ -51,7 +53,11 @@ mod _native {
     #[pymodule_export]
     use crate::loader::{Loader, load_days, load_events};
     #[pymodule_export]
+    use crate::routes::{Reply, Routes};
+    #[pymodule_export]
     use crate::sign_ins::{StreakFetch, date_at_hour};
+    #[pymodule_export]
+    use crate::sql::{SqlStore, SqlTask};
     #[pymodule_export]
     use crate::{rdb::RdbStrings, table::Rows, threads::set_threads};
 

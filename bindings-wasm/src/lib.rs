@@ -29,7 +29,11 @@ mod packed;
 mod questions;
 #[cfg(feature = "full")]
 mod rdb;
+#[cfg(feature = "full")]
+mod routes;
 mod sign_ins;
+#[cfg(feature = "full")]
+mod sql;
 #[cfg(feature = "full")]
 mod store;
 #[cfg(feature = "full")]

@@ -1,9 +1,10 @@
 //! A change to a user's days and holdings that is no check-in: a purchase, a repair or an import.
 
 use super::Adjusted;
-use super::machine::{Answer, Machine, Plan, Step};
+use super::machine::{Machine, Plan, Step};
 use super::record::Record;
 use super::setup::Setup;
+use super::task::Answer;
 use super::user::User;
 use crate::Date;
 use crate::date::Span;
@@ -138,9 +139,9 @@ impl Machine {
         // Doing this for a repeated id too repairs a request that was cut short.
         let mut commands = vec![command];
         commands.extend(self.clear_dau(change.unsign.iter().copied(), &user.signed));
-        let status = user.status(unpaid)?;
-        Ok(self
-            .plan_in_slots(Answer::Adjusted(Adjusted { applied, earned, status }.into()), commands))
+        let place = user.place();
+        let adjusted = Adjusted { applied, earned, status: user.status(unpaid)? };
+        self.plan_in_slots(Answer::Adjusted(adjusted.into()), commands, place)
     }
 
     /// A day whose key has expired looks unsigned, and would be paid for again.
@@ -204,7 +205,7 @@ fn change_days(user: &mut User, change: &Adjustment, id: &str) -> Step<Vec<Rewar
     user.marks.retain(is_kept);
     user.account.undone += u32::from(takes_back);
     change.sign.iter().for_each(|&date| user.signed.add_day(date, true));
-    user.excuse(&change.excuse);
+    user.account.excuse(&change.excuse);
     user.follow_days()?;
 
     let Some(changed) = change.span() else { return Ok(Vec::new()) };

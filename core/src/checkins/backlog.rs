@@ -4,8 +4,9 @@
 //! latest first, as those in the record are paid. So a request stays small however much is owed.
 
 use super::command::{Change, Command};
-use super::machine::{Answer, Machine, Need, Plan, Step};
+use super::machine::{Machine, Need, Plan, Step};
 use super::record::Record;
+use super::task::Answer;
 use crate::error::{Result, ensure};
 
 const PAGE: usize = 25;

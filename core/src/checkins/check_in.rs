@@ -2,8 +2,9 @@
 
 use super::Outcome;
 use super::command::Command;
-use super::machine::{Answer, Machine, Need, Plan, Step};
+use super::machine::{Machine, Need, Plan, Step};
 use super::record::Record;
+use super::task::Answer;
 use super::user::User;
 use crate::Date;
 use crate::date::Span;
@@ -17,19 +18,20 @@ impl Machine {
 
     pub(super) fn check_in(&self, date: Date, today: Date, record: &Record) -> Step<Plan> {
         let mut user = self.user(record, today)?;
-        let reason = user.rules.refusal(&user.days(), date)?;
-        if reason == Some(Refusal::Unknown) {
-            return Err(Need::Day(date).into());
-        }
+        let reason = self.refusal(&user, date)?;
 
         let mut command = self.snapshot.expect();
         let (mut earned, mut unpaid) = (Vec::new(), record.unpaid.clone());
         if reason.is_none() {
             earned = sign(&mut user, date)?;
+            if let Some(here) = self.whereabouts.as_ref().filter(|_| date == today) {
+                user.account.zone.clone_from(&here.zone);
+            }
             let changed = Some(Span::of(date, 1));
             unpaid = self.write_user(&mut command, record, &user, changed, &earned)?;
         }
 
+        let place = user.place();
         let status = user.status(unpaid.clone())?;
         let outcome = Outcome {
             date,
@@ -47,7 +49,19 @@ impl Machine {
         if let Some(bit) = self.dau.as_ref().filter(|_| is_signed) {
             dau.set_bit(bit, self.setup.days_to_keep_dau(today));
         }
-        Ok(self.plan_in_slots(Answer::CheckIn(outcome.into()), vec![command, dau]))
+        self.plan_in_slots(Answer::CheckIn(outcome.into()), vec![command, dau], place)
+    }
+
+    fn refusal(&self, user: &User, date: Date) -> Step<Option<Refusal>> {
+        let is_makeup = date < user.today && user.rules.campaign().contains(date);
+        let is_signed = user.signed.get(date) == Some(true);
+        if is_makeup && !is_signed && !self.setup.has_bits_for(date) {
+            return Ok(Some(Refusal::TooOld));
+        }
+        match user.rules.refusal(&user.days(), date)? {
+            Some(Refusal::Unknown) => Err(Need::Day(date).into()),
+            reason => Ok(reason),
+        }
     }
 }
 

@@ -1,8 +1,9 @@
 //! The one command that check-ins send: compare some keys, and write if they are as expected.
 //! A read is the same command with an expectation that cannot be met.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
+use super::board::{BoardRequest, Question};
 use crate::Date;
 use crate::bitmap::Bitmap;
 use crate::error::{Quoted, Result, error, escaped};
@@ -22,7 +23,12 @@ pub struct Command {
     compared: usize,
     expected: Vec<u8>,
     writes: Vec<(usize, Change)>,
+    /// The board's key, and what to do there.
+    board: Option<(Vec<u8>, BoardRequest)>,
 }
+
+/// Keys and their values, for a store that applies commands itself.
+pub(super) type Values = BTreeMap<Vec<u8>, Vec<u8>>;
 
 #[derive(Clone, Debug)]
 pub(super) enum Change {
@@ -59,6 +65,8 @@ pub(super) enum Reply<'r> {
 }
 
 impl Command {
+    pub(super) const APPLIED: &[u8] = b"+";
+
     /// Adds a key to compare. `None` asks for its value, since nothing equals it.
     pub(super) fn compare(&mut self, key: Vec<u8>, value: Option<&[u8]>) {
         debug_assert_eq!(self.compared, self.keys.len());
@@ -73,6 +81,10 @@ impl Command {
             self.keys.len() - 1
         });
         self.writes.push((index, change));
+    }
+
+    pub(super) fn ask_board(&mut self, key: Vec<u8>, request: BoardRequest) {
+        self.board = Some((key, request));
     }
 
     /// Sets a bit, and keeps its key for so many days.
@@ -103,7 +115,8 @@ impl Command {
     }
 
     pub(super) fn prefixed(mut self, prefix: &str) -> Self {
-        for key in self.keys.iter_mut().filter(|_| !prefix.is_empty()) {
+        let board = self.board.as_mut().map(|(key, _)| key);
+        for key in self.keys.iter_mut().chain(board).filter(|_| !prefix.is_empty()) {
             key.splice(..0, prefix.bytes());
         }
         self
@@ -113,8 +126,20 @@ impl Command {
         self.compared > 0
     }
 
+    pub(super) fn compared_keys(&self) -> &[Vec<u8>] {
+        &self.keys[..self.compared]
+    }
+
     pub(super) fn has_writes(&self) -> bool {
-        !self.writes.is_empty()
+        !self.writes.is_empty() || matches!(self.board, Some((_, BoardRequest::Post { .. })))
+    }
+
+    pub(super) fn board(&self) -> Option<(&[u8], &BoardRequest)> {
+        self.board.as_ref().map(|(key, request)| (&key[..], request))
+    }
+
+    pub(super) fn question(&self) -> Option<&Question> {
+        if let Some((_, BoardRequest::Ask(question))) = &self.board { Some(question) } else { None }
     }
 
     /// The words of the command, from `EVAL` on. The fourth is a key, by which a cluster routes it.
@@ -122,8 +147,11 @@ impl Command {
     pub fn arguments(&self) -> Vec<Vec<u8>> {
         let number = |number: u64| number.to_string().into_bytes();
         let seconds = |days: u32| number(u64::from(days) * DAY_SECONDS);
-        let mut words = vec!["EVAL".into(), SCRIPT.into(), number(self.keys.len() as u64)];
-        words.extend(self.keys.iter().cloned());
+        let (board_key, board_request) = self.board().unzip();
+        let script = board_request.map_or_else(|| SCRIPT.into(), |request| request.script(SCRIPT));
+        let key_count = self.keys.len() + usize::from(board_key.is_some());
+        let mut words = vec!["EVAL".into(), script.into(), number(key_count as u64)];
+        words.extend(self.keys.iter().cloned().chain(board_key.map(Vec::from)));
         words.extend([number(self.compared as u64), self.expected.clone()]);
         for (index, change) in &self.writes {
             let (action, argument) = match change {
@@ -137,7 +165,39 @@ impl Command {
             };
             words.extend([action.into(), number(*index as u64 + 1), argument]);
         }
+        words.extend(board_request.into_iter().flat_map(BoardRequest::arguments).map(Vec::from));
         words
+    }
+
+    /// The script's reply if these values are not the ones that it expects.
+    pub(super) fn mismatch(&self, values: &Values) -> Option<Vec<u8>> {
+        let mut reply = vec![b'='];
+        for key in self.compared_keys() {
+            frame(&mut reply, values.get(key).map_or(&[], Vec::as_slice));
+        }
+        (reply[1..] != self.expected).then_some(reply)
+    }
+
+    /// Makes the writes as the script does, but for their times to live.
+    pub(super) fn apply(&self, values: &mut Values) -> Result<()> {
+        for (index, change) in &self.writes {
+            let key = &self.keys[*index];
+            match change {
+                Change::SetBit(offset) => {
+                    Bitmap::new(values.entry(key.clone()).or_default()).setbit(*offset, true)?;
+                }
+                Change::ClearBit(offset) => {
+                    let value = values.get_mut(key).map(Bitmap::new);
+                    if let Some(mut value) = value.filter(|value| value.getbit(*offset)) {
+                        value.setbit(*offset, false)?;
+                    }
+                }
+                Change::Delete => drop(values.remove(key)),
+                Change::Set(value) => drop(values.insert(key.clone(), value.clone())),
+                Change::Keep(_) | Change::Extend(_) | Change::Persist => (),
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn read_reply<'r>(&self, reply: &'r [u8]) -> Result<Reply<'r>> {
@@ -146,7 +206,7 @@ impl Command {
             error!(Invalid, "{} is no reply to this command: read it as bytes", Quoted(&text))
         };
         match reply {
-            b"+" => Ok(Reply::Applied),
+            Self::APPLIED => Ok(Reply::Applied),
             [b'!', problem @ ..] => {
                 Err(error!(Mismatch, "check-ins need bitmaps, but the key {}", escaped(problem)))
             }
@@ -176,47 +236,4 @@ pub(super) fn unframe(mut framed: &[u8]) -> Option<Vec<&[u8]>> {
         framed = rest;
     }
     Some(values)
-}
-
-/// Stands in for Redis, in demos and tests. It has no clock, so nothing in it expires.
-#[derive(Clone, Debug, Default)]
-pub struct MemoryStore(HashMap<Vec<u8>, Vec<u8>>);
-
-impl MemoryStore {
-    /// A key's value, as GET gives it.
-    pub fn get(&self, key: impl AsRef<[u8]>) -> Option<&[u8]> {
-        self.0.get(key.as_ref()).map(Vec::as_slice)
-    }
-
-    /// The reply that Redis would give.
-    ///
-    /// # Errors
-    /// `Limit` if memory runs out.
-    pub fn run(&mut self, command: &Command) -> Result<Vec<u8>> {
-        let mut reply = vec![b'='];
-        for key in &command.keys[..command.compared] {
-            frame(&mut reply, self.get(key).unwrap_or_default());
-        }
-        if reply[1..] != command.expected {
-            return Ok(reply);
-        }
-        for (index, change) in &command.writes {
-            let key = command.keys[*index].clone();
-            match change {
-                Change::SetBit(offset) => {
-                    Bitmap::new(self.0.entry(key).or_default()).setbit(*offset, true)?;
-                }
-                Change::ClearBit(offset) => {
-                    let value = self.0.get_mut(&key).map(Bitmap::new);
-                    if let Some(mut value) = value.filter(|value| value.getbit(*offset)) {
-                        value.setbit(*offset, false)?;
-                    }
-                }
-                Change::Delete => drop(self.0.remove(&key)),
-                Change::Set(value) => drop(self.0.insert(key, value.clone())),
-                Change::Keep(_) | Change::Extend(_) | Change::Persist => (),
-            }
-        }
-        Ok(b"+".into())
-    }
 }

@@ -1,8 +1,10 @@
 //! Deleting all that is kept of one user.
 
+use super::board::Place;
 use super::command::{Bit, Change, Command};
-use super::machine::{Answer, Machine, Plan, Step};
+use super::machine::{Machine, Plan, Step};
 use super::record::Record;
+use super::task::Answer;
 use crate::Date;
 use crate::date::Span;
 use crate::ids::Id;
@@ -34,7 +36,8 @@ impl Machine {
         let had_keys = command.has_writes();
         let mut commands = self.clear_dau(signed.dates(), &SignIns::default());
         commands.push(command);
-        Ok(self.plan_in_slots(Answer::Flag(had_keys), commands))
+        let off_the_board = self.setup.options.board.then(Place::default);
+        self.plan_in_slots(Answer::Flag(had_keys), commands, off_the_board)
     }
 
     /// A command for each DAU key of these days, but for one that also stands for a `kept` day.

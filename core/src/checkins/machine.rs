@@ -15,15 +15,18 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::Adjustment;
+use super::board::{BoardRequest, Place};
 use super::command::{Bit, Command, Reply};
 use super::record::Record;
 use super::setup::Setup;
 use super::snapshot::{Periods, Snapshot};
+use super::task::{Answer, wrong_reply};
+use super::travel::Whereabouts;
 use super::user::User;
-use super::{Adjusted, Adjustment, Outcome, Status};
 use crate::Date;
 use crate::date::Span;
-use crate::error::{Error, Result, ensure, error};
+use crate::error::{Error, Result, ensure};
 use crate::ids::Id;
 
 /// Each conflict means that another request for this user got through. Ten years of make-ups at
@@ -32,36 +35,27 @@ const MOST_DECISIONS: u32 = 10_000;
 
 #[derive(Clone)]
 pub(super) enum Request {
-    CheckIn { date: Date, today: Date },
-    Status { today: Date, shown: Span },
-    Adjust { today: Date, id: String, change: Box<Adjustment> },
-    Erase { today: Date },
+    CheckIn {
+        date: Date,
+        today: Date,
+    },
+    Status {
+        today: Date,
+        shown: Span,
+    },
+    Adjust {
+        today: Date,
+        id: String,
+        change: Box<Adjustment>,
+    },
+    Erase {
+        today: Date,
+    },
     MarkPaid(String),
-}
-
-pub(crate) enum Answer {
-    CheckIn(Box<Outcome>),
-    Status(Box<Status>),
-    Adjusted(Box<Adjusted>),
-    Flag(bool),
-}
-
-impl Answer {
-    pub fn into_outcome(self) -> Option<Outcome> {
-        if let Self::CheckIn(outcome) = self { Some(*outcome) } else { None }
-    }
-
-    pub fn into_status(self) -> Option<Status> {
-        if let Self::Status(status) = self { Some(*status) } else { None }
-    }
-
-    pub fn into_adjusted(self) -> Option<Adjusted> {
-        if let Self::Adjusted(adjusted) = self { Some(*adjusted) } else { None }
-    }
-
-    pub fn into_flag(self) -> Option<bool> {
-        if let Self::Flag(flag) = self { Some(flag) } else { None }
-    }
+    /// Only reads the user's place on the board.
+    Place {
+        today: Date,
+    },
 }
 
 /// What must be read before a request can be decided.
@@ -97,11 +91,13 @@ pub(super) struct Plan {
     /// It holds once the commands have been applied, in order.
     answer: Answer,
     commands: VecDeque<Command>,
+    /// The user's place, if it cannot be posted by those commands.
+    left_to_post: Option<Place>,
 }
 
 impl Plan {
     pub fn new(answer: Answer, command: Command) -> Self {
-        Self { answer, commands: [command].into() }
+        Self { answer, commands: [command].into(), left_to_post: None }
     }
 }
 
@@ -111,10 +107,13 @@ pub(super) struct Machine {
     pub snapshot: Snapshot,
     /// The bit that today's own check-in sets.
     pub dau: Option<Bit>,
-    request: Request,
+    pub request: Request,
+    /// Only the routes know it.
+    pub whereabouts: Option<Whereabouts>,
     command: Command,
     /// What follows if `command` is applied.
     plan: Option<Plan>,
+    left_to_post: Option<Place>,
     decisions: u32,
 }
 
@@ -128,7 +127,18 @@ impl Machine {
         setup.check_uid(&uid)?;
         let snapshot = first_keys(&setup, &uid, &request)?;
         let command = snapshot.read().prefixed(&setup.options.key_prefix);
-        Ok(Self { setup, uid, snapshot, dau, request, command, plan: None, decisions: 0 })
+        Ok(Self {
+            setup,
+            uid,
+            snapshot,
+            dau,
+            request,
+            whereabouts: None,
+            command,
+            plan: None,
+            left_to_post: None,
+            decisions: 0,
+        })
     }
 
     pub fn command(&self) -> &Command {
@@ -137,13 +147,21 @@ impl Machine {
 
     pub fn reply(&mut self, reply: &[u8]) -> Result<Option<Answer>> {
         match (self.command.read_reply(reply)?, self.plan.take()) {
-            (Reply::Found(values), _) => {
-                self.snapshot.update(values);
-                self.decide_on_snapshot()
-            }
+            (Reply::Found(values), _) => self.take(values),
             (Reply::Applied, Some(plan)) => Ok(self.follow(plan)),
-            (Reply::Applied, None) => Err(error!(Invalid, "that is the reply to another command")),
+            (Reply::Applied, None) => Err(wrong_reply()),
         }
+    }
+
+    /// Takes the value of each key that the command compared.
+    pub fn take(&mut self, values: Vec<&[u8]>) -> Result<Option<Answer>> {
+        self.snapshot.update(values);
+        self.decide_on_snapshot()
+    }
+
+    /// On a cluster, the place that the board must be told of once there is an answer.
+    pub fn left_to_post(&self) -> Option<Place> {
+        self.left_to_post
     }
 
     fn send(&mut self, command: Command) {
@@ -152,6 +170,7 @@ impl Machine {
 
     /// Takes the plan's next command, or else gives its answer.
     fn follow(&mut self, mut plan: Plan) -> Option<Answer> {
+        self.left_to_post = plan.left_to_post;
         let Some(command) = plan.commands.pop_front() else { return Some(plan.answer) };
         self.send(command);
         self.plan = Some(plan);
@@ -220,30 +239,53 @@ impl Machine {
             Request::Adjust { today, id, change } => self.adjust(id, change, *today, record),
             Request::Erase { today } => self.erase(*today, record),
             Request::MarkPaid(id) => self.mark_paid(id, record),
+            Request::Place { today } => {
+                let left_to_post = self.user(record, *today)?.place();
+                Ok(Plan { left_to_post, ..Plan::new(Answer::Flag(true), self.snapshot.expect()) })
+            }
         }
     }
 
     pub fn user(&self, record: &Record, today: Date) -> Step<User<'_>> {
-        User::read(&self.setup, &self.snapshot, &record.account, today)
+        let skipped = self.skipped_dates(&record.account, today)?;
+        let mut account = record.account.clone();
+        account.excuse(&skipped);
+        User::read(&self.setup, &self.snapshot, account, today)
     }
 
-    /// One command is the user's, and each of the others is of one DAU key. On a cluster those are
-    /// in other slots, and go one by one. Elsewhere they all join the user's, in one atomic step.
-    pub fn plan_in_slots(&self, answer: Answer, commands: Vec<Command>) -> Plan {
-        match self.setup.options.cluster {
-            true => Plan { answer, commands: commands.into() },
-            false => Plan::new(answer, Command::joined(commands)),
+    /// One command is the user's, and each of the others is of one DAU key. On a cluster those and
+    /// the board are in other slots, and go one by one. Elsewhere they all make one atomic step.
+    pub fn plan_in_slots(
+        &self,
+        answer: Answer,
+        commands: Vec<Command>,
+        place: Option<Place>,
+    ) -> Step<Plan> {
+        if self.setup.options.cluster {
+            return Ok(Plan { answer, commands: commands.into(), left_to_post: place });
         }
+        let mut joined = Command::joined(commands);
+        if let Some(place) = place {
+            self.post(&mut joined, place)?;
+        }
+        Ok(Plan::new(answer, joined))
+    }
+
+    pub fn post(&self, command: &mut Command, place: Place) -> Result<()> {
+        let uid = self.uid.clone();
+        command.ask_board(self.setup.board_key()?, BoardRequest::Post { uid, place });
+        Ok(())
     }
 }
 
 impl Request {
-    fn today(&self) -> Option<Date> {
+    pub fn today(&self) -> Option<Date> {
         match *self {
             Self::CheckIn { today, .. }
             | Self::Status { today, .. }
             | Self::Adjust { today, .. }
-            | Self::Erase { today } => Some(today),
+            | Self::Erase { today }
+            | Self::Place { today } => Some(today),
             Self::MarkPaid(_) => None,
         }
     }
@@ -280,7 +322,8 @@ fn first_keys(setup: &Setup, uid: &str, request: &Request) -> Result<Snapshot> {
                 first: days.first.min(today).month().first_day(),
                 last: change.unsign.last().map_or(today, |&last| last.max(today)),
             }),
-            _ => Some(Span { last: ahead(today, 366), ..ten_years_to(today) }),
+            Request::Erase { .. } => Some(Span { last: ahead(today, 366), ..ten_years_to(today) }),
+            Request::MarkPaid(_) | Request::Place { .. } => None,
         };
         signed.include(asked);
         if let Some(marks) = &mut marks {

@@ -5,19 +5,28 @@
 //! them only if those values still stand, and otherwise returns the new ones, on which the task
 //! decides again. So each request takes effect at one instant, and a reward is recorded by the
 //! same step as its bit.
+//!
+//! [`sql`] runs the same tasks on SQLite, PostgreSQL or MySQL, and [`routes`] serves them to a page.
 
 mod adjust;
 mod backlog;
+mod batch;
+mod board;
 mod check_in;
 mod command;
 mod erase;
 mod expiry;
 mod machine;
+mod memory;
 mod record;
 mod results;
+pub mod routes;
 mod saved;
 mod setup;
 mod snapshot;
+pub mod sql;
+mod task;
+mod travel;
 mod user;
 mod writes;
 
@@ -25,13 +34,18 @@ use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
 
 pub use adjust::Adjustment;
-pub use command::{Command, MemoryStore};
+pub use board::{Ranked, Ranking};
+pub use command::Command;
+pub use memory::MemoryStore;
 pub(crate) use record::PREFIX as LEDGER_PREFIX;
-pub use results::{Adjusted, Outcome, Status};
+pub use results::{Adjusted, Outcome, Page, Status};
 pub use setup::Options;
+pub use task::Task;
 
-use self::machine::{Answer, Machine, Request};
+use self::batch::Batch;
+use self::machine::{Machine, Request};
 use self::setup::Setup;
+use self::task::{Answer, Job};
 use crate::Date;
 use crate::date::Span;
 use crate::error::{Result, ensure};
@@ -39,6 +53,7 @@ use crate::ids::Id;
 use crate::keys::KeyPattern;
 
 const LONGEST_RANGE: usize = Setup::FARTHEST_DAYS as usize;
+const MOST_STATUSES: usize = 1000;
 
 /// A product's check-ins: its keys and its rules. Your own client sends the commands.
 ///
@@ -129,6 +144,46 @@ impl CheckIns {
         self.task(uid.into(), Request::Status { today, shown }, Answer::into_status)
     }
 
+    /// The status of each of these users, in their order, with today's month. On a single server
+    /// it takes one command, and a second if some streak began over a year ago.
+    ///
+    /// ```
+    /// use daybits::checkins::{CheckIns, MemoryStore, Options};
+    ///
+    /// let check_ins = CheckIns::new("sign:{uid}:{yyyyMM}".parse()?, Options::default())?;
+    /// let (mut store, today) = (MemoryStore::default(), "2026-05-13".parse()?);
+    /// check_ins.check_in(8, today)?.run(|command| store.run(command))?;
+    ///
+    /// let friends = check_ins.statuses([7, 8], today)?.run(|command| store.run(command))?;
+    /// assert_eq!((friends[0].streak.length, friends[1].streak.length), (0, 1));
+    /// # Ok::<(), daybits::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `Invalid` for an id that the keys could not give back, and `Limit` past 1,000 users.
+    pub fn statuses<'i>(
+        &self,
+        uids: impl IntoIterator<Item = impl Into<Id<'i>>>,
+        today: Date,
+    ) -> Result<Task<Vec<Status>>> {
+        let shown = Span { first: today.month().first_day(), last: today };
+        let mut machines = Vec::new();
+        for uid in uids {
+            ensure!(
+                machines.len() < MOST_STATUSES,
+                Limit,
+                "ask for at most {MOST_STATUSES} statuses at once"
+            );
+            machines.push(Machine::new(
+                self.0.clone(),
+                uid.into(),
+                Request::Status { today, shown },
+            )?);
+        }
+        let batch = Batch::new(self.0.clone(), machines);
+        Ok(Task::new(Job::Users(batch.into()), Answer::into_statuses))
+    }
+
     /// Changes what the user holds, and their days, in one atomic step. It does nothing if it has
     /// seen `id` for this user in the last 30 days, so it is safe to repeat.
     ///
@@ -175,8 +230,8 @@ impl CheckIns {
         )
     }
 
-    /// Deletes the user's keys and record, and clears their DAU bits. The task gives whether they
-    /// had any key. [`adjust`](Self::adjust) shows it.
+    /// Deletes the user's keys and record, and clears their DAU bits and their place on the board.
+    /// The task gives whether they had any key. [`adjust`](Self::adjust) shows it.
     ///
     /// # Errors
     /// `Invalid` for an id that the keys could not give back.
@@ -192,13 +247,13 @@ impl CheckIns {
         self.task(uid.into(), Request::MarkPaid(reward_id.into()), Answer::into_flag)
     }
 
-    fn task<T>(
+    fn task<T: 'static>(
         &self,
         uid: Id,
         request: Request,
         finish: fn(Answer) -> Option<T>,
     ) -> Result<Task<T>> {
-        Ok(Task { machine: Box::new(Machine::new(self.0.clone(), uid, request)?), finish })
+        Ok(Task::new(Job::User(Machine::new(self.0.clone(), uid, request)?.into()), finish))
     }
 }
 
@@ -208,49 +263,5 @@ fn included(bound: Bound<&Date>, inward: i64) -> Result<Option<Date>> {
         Bound::Included(&date) => Ok(Some(date)),
         Bound::Excluded(date) => date.add_days(inward).map(Some),
         Bound::Unbounded => Ok(None),
-    }
-}
-
-/// One request on its way. Send its [`command`](Self::command) and give it the
-/// [`reply`](Self::reply), until that gives the answer. It may be dropped at any point.
-pub struct Task<T> {
-    machine: Box<Machine>,
-    finish: fn(Answer) -> Option<T>,
-}
-
-impl<T> Task<T> {
-    /// The same request, with its answer in another form.
-    pub(crate) fn answering<U>(self, finish: fn(Answer) -> Option<U>) -> Task<U> {
-        Task { machine: self.machine, finish }
-    }
-
-    /// What to send next.
-    pub fn command(&self) -> &Command {
-        self.machine.command()
-    }
-
-    /// Takes the reply to that command. `None` means that there is another to send.
-    ///
-    /// # Errors
-    /// `Mismatch` for a key of another type, and `Stray` or `Corrupt` for a damaged one. The
-    /// user's keys are then unchanged.
-    pub fn reply(&mut self, reply: &[u8]) -> Result<Option<T>> {
-        Ok(self.machine.reply(reply)?.and_then(self.finish))
-    }
-
-    /// The whole loop, for a client that blocks.
-    ///
-    /// # Errors
-    /// Whatever `send` fails with, and as [`reply`](Self::reply).
-    pub fn run<E: From<crate::Error>>(
-        mut self,
-        mut send: impl FnMut(&Command) -> Result<Vec<u8>, E>,
-    ) -> Result<T, E> {
-        loop {
-            let reply = send(self.command())?;
-            if let Some(answer) = self.reply(&reply)? {
-                return Ok(answer);
-            }
-        }
     }
 }

@@ -50,6 +50,16 @@ pub(super) struct Account {
     pub adjustments: Vec<(u64, Date)>,
     /// Every signed day, for the figures that outlive the keys.
     pub archive: Option<SignIns>,
+    /// The time zone of the last check-in through the routes, unless it was the product's own.
+    pub zone: Option<String>,
+}
+
+impl Account {
+    pub fn excuse(&mut self, days: &[Date]) {
+        self.excused.extend(days);
+        self.excused.sort_unstable();
+        self.excused.dedup();
+    }
 }
 
 impl Record {

@@ -89,3 +89,14 @@ pub struct Adjusted {
     /// Where the user stands afterwards.
     pub status: Status,
 }
+
+/// One part of a long list. [`CheckIns::at_risk`](super::CheckIns::at_risk) gives one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Page<T> {
+    /// This part.
+    pub items: Vec<T>,
+    /// What to ask for the next part with, unless this is the last.
+    pub next: Option<String>,
+}

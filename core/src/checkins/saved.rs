@@ -81,7 +81,7 @@ impl Record {
 
     fn save_version_2(&self) -> Result<Vec<u8>> {
         let mut out = FORMAT.writer();
-        let Account { pages, cards, freezes, excused, debts, undone, adjustments, archive } =
+        let Account { pages, cards, freezes, excused, debts, undone, adjustments, archive, zone } =
             &self.account;
         write_list(&mut out, &self.unpaid, write_reward)?;
         write_list(&mut out, self.copy.as_slice(), write_copy)?;
@@ -94,6 +94,7 @@ impl Record {
             out.packed(day.0)
         })?;
         write_list(&mut out, archive.as_slice(), |out, days| write_days(out, days.dates()))?;
+        zone.iter().try_for_each(|zone| out.packed_bytes(zone.as_bytes()))?;
         Ok(out.finish())
     }
 
@@ -109,6 +110,7 @@ impl Record {
             debts: Debts(read_list(input, read_debt)?),
             adjustments: read_list(input, |input| Ok((input.number()?, read_date(input)?)))?,
             archive: read_list(input, read_days)?.pop().map(SignIns::from_dates),
+            zone: if input.is_at_end() { None } else { Some(read_text(input)?.into()) },
         };
         Ok(Self { unpaid, copy, account })
     }

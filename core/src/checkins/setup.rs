@@ -26,6 +26,8 @@ pub struct Options {
     pub max_offset: Option<u32>,
     /// Keeps each user's `total` and `longest` over their whole life, whatever keys expire.
     pub lifetime: bool,
+    /// Keeps a [leaderboard](super::CheckIns::leaderboard) current. It implies `lifetime`.
+    pub board: bool,
     /// Goes before the name of every key, the record's too, as a JavaScript client's `keyPrefix`
     /// does. Use it to share users with a program whose client has one.
     pub key_prefix: String,
@@ -47,6 +49,7 @@ impl Setup {
 
     pub fn new(keys: KeyPattern, mut options: Options) -> Result<Self> {
         options.rules.grace.get_or_insert(true);
+        options.lifetime |= options.board;
         let Options { rules, makeup_keys, dau_keys, .. } = &options;
         rules.check()?;
         ensure!(
@@ -100,6 +103,11 @@ impl Setup {
         [&self.keys].into_iter().chain(&self.options.makeup_keys)
     }
 
+    /// Whether a make-up of this day can be written. A day before an epoch has no bit.
+    pub fn has_bits_for(&self, date: Date) -> bool {
+        self.user_patterns().all(|keys| keys.days_around(date).is_ok())
+    }
+
     /// The first pattern whose keys a cluster would not put in the slot of this user's record.
     fn pattern_in_another_slot(&self, uid: &str) -> Option<&KeyPattern> {
         let prefix = &self.options.key_prefix;
@@ -129,6 +137,16 @@ impl Setup {
     /// A page of the user's backlog. Its name has the record's hash tag.
     pub fn page_key(&self, uid: &str, page: u32) -> Result<Vec<u8>> {
         self.keys.stored_name(&format!("{PREFIX}page-{page}:{}", self.keys.undated_key(uid)))
+    }
+
+    /// No user has an empty id, so this is nobody's record.
+    pub fn board_key(&self) -> Result<Vec<u8>> {
+        self.keys.stored_name(&format!("{PREFIX}board:{}", self.keys.undated_key("")))
+    }
+
+    /// What tells this product's users from another's, in a store that they share.
+    pub fn product_name(&self) -> String {
+        format!("{}{}", self.options.key_prefix, self.keys.undated_key("{uid}"))
     }
 
     fn record_name(&self, uid: &str) -> String {
@@ -180,6 +198,13 @@ impl Setup {
         if !self.rules().campaign().contains(today) && !keys.names_all(Span::of(today, 1)) {
             return Ok(None);
         }
+        ensure!(
+            keys.user_bit(uid).is_ok(),
+            Range,
+            "the DAU keys have a bit for each whole number up to {}, and none for the id {}: check users in by a numeric id, or leave the DAU keys out and count daily users by loading the sign-in keys",
+            u32::MAX,
+            Quoted(&uid.to_string())
+        );
         let slot = Bit::locate(keys, today, uid)?;
         check_offset(slot.offset.into(), self.options.max_offset.unwrap_or(u32::MAX))?;
         Ok(Some(slot))

@@ -70,6 +70,13 @@ impl Periods {
         self.keys.stored_name(&name).unwrap_or_default()
     }
 
+    /// The names of the keys before these, the latest first.
+    pub fn earlier_keys(&self) -> impl Iterator<Item = Vec<u8>> {
+        let before = |first: &Date| Some(self.keys.days_around(first.offset(-1)?).ok()?.first);
+        let latest = self.values.keys().next().and_then(before);
+        std::iter::successors(latest, before).map(|first| self.key(first))
+    }
+
     /// The keys that exist and hold some of these days.
     pub fn existing_keys(&self, days: Span) -> impl Iterator<Item = Vec<u8>> {
         let first = self.keys.days_around(days.first).map_or(days.first, |period| period.first);

@@ -1,6 +1,7 @@
 //! One user as of today: the days in their keys, together with their account.
 
 use super::Status;
+use super::board::Place;
 use super::machine::{Need, Step};
 use super::record::Account;
 use super::setup::Setup;
@@ -30,10 +31,9 @@ impl<'u> User<'u> {
     pub fn read(
         setup: &'u Setup,
         snapshot: &Snapshot,
-        account: &Account,
+        mut account: Account,
         today: Date,
     ) -> Step<Self> {
-        let mut account = account.clone();
         let mut signed = snapshot.signed.days(account.archive.as_ref())?;
         let starts_archive = setup.keeps_archive() && account.archive.is_none();
         let starts_freezes = setup.rules().freeze_every.is_some() && account.freezes.is_none();
@@ -78,14 +78,8 @@ impl<'u> User<'u> {
         let mut rules = self.setup.rules().clone();
         rules.frozen.extend(&self.account.excused);
         let spent = freezes.advance(&rules, &self.signed, self.today).map_err(Need::Day)?;
-        self.excuse(&spent);
+        self.account.excuse(&spent);
         Ok(())
-    }
-
-    pub fn excuse(&mut self, days: &[Date]) {
-        self.account.excused.extend(days);
-        self.account.excused.sort_unstable();
-        self.account.excused.dedup();
     }
 
     fn refresh(&mut self) {
@@ -137,8 +131,7 @@ impl<'u> User<'u> {
     pub fn status(self, unpaid: Vec<Reward>) -> Step<Status> {
         let days = self.days();
         let (streak, next_reward) = self.rules.standing(&days);
-        let needs = streak.needs.or(self.rules.run_to_continue(streak, &days).needs);
-        needs.map_or(Ok(()), |day| Err(Need::Day(day)))?;
+        self.check_is_known(streak)?;
         let freezes = self.freezes();
         let archive = self.account.archive.as_ref().filter(|_| self.setup.options.lifetime);
         Ok(Status {
@@ -157,6 +150,29 @@ impl<'u> User<'u> {
             longest: archive.map(|_| self.longest),
             sign_ins: self.signed,
             made_up: self.marks,
+        })
+    }
+
+    pub fn check_streak_is_known(&self) -> Step<()> {
+        self.check_is_known(self.rules.standing(&self.days()).0)
+    }
+
+    fn check_is_known(&self, streak: Streak) -> Step<()> {
+        let needs = streak.needs.or(self.rules.run_to_continue(streak, &self.days()).needs);
+        needs.map_or(Ok(()), |day| Err(Need::Day(day).into()))
+    }
+
+    /// The user's place, if the product has a board.
+    pub fn place(&self) -> Option<Place> {
+        let archive = self.account.archive.as_ref().filter(|_| self.setup.options.board)?;
+        // A request with an earlier today must not bring an earlier streak back.
+        let latest = archive.dates().next_back().map_or(self.today, |last| last.max(self.today));
+        let days = Days { signed: archive, today: latest, last: latest, ..self.days() };
+        let streak = self.rules.streak_through(archive, latest, latest);
+        let length = self.rules.run_to_continue(streak, &days).length;
+        Some(Place {
+            streak: self.rules.alive_until(&days).map(|deadline| (deadline, length)),
+            total: archive.count_known(self.rules.campaign()),
         })
     }
 

@@ -46,7 +46,7 @@ impl CheckIns {
         today: Date,
     ) -> Result<Task<Outcome>> {
         let task = self.0.make_up(uid, date, today)?;
-        Ok(task.answering(|answer| answer.into_outcome().map(Outcome::released)))
+        Ok(task.map(Outcome::released))
     }
 
     pub fn status<'i>(
@@ -59,7 +59,7 @@ impl CheckIns {
             Some((start, end)) => self.0.status(uid, today, start..=end)?,
             None => self.0.status(uid, today, ..)?,
         };
-        Ok(task.answering(|answer| answer.into_status().map(Status::released)))
+        Ok(task.map(Status::released))
     }
 
     pub fn mark_paid<'i>(&self, uid: impl Into<Id<'i>>, reward_id: &str) -> Result<Task<bool>> {
