@@ -1,147 +1,177 @@
-/** The two routes of a check-in page, as one function from a Request to a Response. */
+/** The routes of a check-in page, as one function from a Request to a Response. The core has their rules. */
 
+import type * as glue from "#glue";
 import type { Uid } from "./check.ts";
 import * as check from "./check.ts";
-import type { CheckIns } from "./checkins.ts";
-import type { Status } from "./outcomes.ts";
+import { type CheckIns, ENGINE } from "./checkins.ts";
+import { core } from "./core.ts";
+import { refusal } from "./error.ts";
 import type { Reward } from "./results.ts";
-import { dateOf, endOfDay, plainDate } from "./time.ts";
+import { Zones } from "./zones.ts";
 
-const MOST_BODY_BYTES = 1024;
-/** A year's view, with its first and last weeks whole. */
-const MOST_DAYS = 400;
-const DAY_MS = 86_400_000;
+type Visitor = Uid | { id: Uid | null | undefined; timeZone?: string | null } | null | undefined;
 
 export interface HandlerOptions {
-  /** The zone whose date is today, such as `"Asia/Shanghai"`. */
-  timeZone: string;
+  /** The zone whose date is today, for users who have none of their own; `"UTC"` unless told. */
+  timeZone?: string;
   /** The hour at which the day turns. */
   dayStartsAt?: number;
-  /** Who is signed in, by your own session. Nobody gets a 401. */
-  user(request: Request): Uid | null | undefined | PromiseLike<Uid | null | undefined>;
+  /**
+   * Who is signed in, by your own session: an id, or `{ id, timeZone }`. Nobody gets a 401.
+   * To send your own 401 or 403, return or throw a `Response`.
+   */
+  user(request: Request): Visitor | Response | PromiseLike<Visitor | Response>;
   /** Called for each unpaid reward, at least once. Pay each `reward.id` of a user only once. */
   pay?(uid: Uid, reward: Reward): unknown;
+  /** Rewards of these kinds wait in `unpaid` until the user claims them. It needs `pay`. */
+  claim?: Iterable<Reward["kind"]>;
+  /** Keeps anyone from testing a guess at the id behind a reply's `user`. Every server needs the same one. */
+  secret?: string;
   /** Told of each failure that is not the request's fault; `console.error` unless told. */
   onError?(error: unknown): void;
 }
 
-/** A request that is answered with this status and message. */
-class Rejection extends Error {
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
-    super(message);
-  }
-}
+const NOT_A_REQUEST =
+  "checkInHandler takes a web Request, and gives a Response. In Express, make a Request from req and send the Response, as examples/recipes/express.js does. In Hono, pass c.req.raw";
+const BODY_WAS_READ =
+  "the request's body was read before checkInHandler could read it: let the other reader have request.clone(), or in Hono pass await cloneRawRequest(c.req)";
 
-/** `GET` gives a status, and `POST` with a JSON body an outcome. */
+/** `GET` gives a status. `POST` with a JSON body checks in, or claims a reward. */
 export function checkInHandler(
   checkIns: CheckIns,
   settings: HandlerOptions,
 ): (request: Request) => Promise<Response> {
-  const options = check.options(settings, "timeZone", "dayStartsAt", "user", "pay", "onError");
-  const { dayStartsAt, user, pay, onError = console.error } = options;
-  const timeZone = options.timeZone ?? check.refuse("type", "timeZone is missing");
   // A framework may bundle this package once for each route, so `instanceof` would fail.
   if (check.tag(checkIns) !== "CheckIns") check.wrongType(checkIns, "CheckIns");
-  for (const callback of [user, pay ?? onError, onError]) {
-    if (typeof callback !== "function") check.wrongType(callback, "functions as user and pay");
-  }
+  const { timeZone, dayStartsAt, user, pay, claim, secret, onError } = readOptions(settings);
+  const zones = new Zones(dayStartsAt);
   // A bad zone or hour fails now, and not at the first request.
-  dateOf(0, timeZone, { dayStartsAt });
-
-  /** Pays what it can. A reward that fails stays unpaid, for the next request. */
-  async function settle(uid: Uid, status: Status, now: number) {
-    const unpaid: Reward[] = [];
-    for (const reward of status.unpaid) {
-      try {
-        if (!pay) unpaid.push(reward);
-        else await Promise.resolve(pay(uid, reward)).then(() => checkIns.markPaid(uid, reward.id));
-      } catch (error) {
-        unpaid.push(reward);
-        onError(error);
-      }
-    }
-    return { ...status, unpaid, endsAt: endOfDay(now, timeZone, dayStartsAt).toISOString() };
-  }
+  zones.today(0, timeZone);
+  const engine = checkIns[ENGINE]();
+  const routes = engine.routes(timeZone.trim(), { claim, secret });
 
   async function answer(request: Request): Promise<Response> {
-    if (request.method !== "GET" && request.method !== "POST")
-      throw new Rejection(405, "use GET or POST");
-    const uid = await user?.(request);
-    if (uid == null) throw new Rejection(401, "nobody is signed in");
-    const date = request.method === "POST" ? await readDate(request) : undefined;
-    const now = Date.now();
-    const today = dateOf(now, timeZone, { dayStartsAt });
-    if (request.method === "GET") {
-      const status = await checkIns.status(uid, today, readRange(new URL(request.url), today));
-      return json(200, await settle(uid, status, now));
+    const isPost = request.method === "POST";
+    const visitor = isPost || request.method === "GET" ? await identify(request, user) : null;
+    if (isResponse(visitor)) return visitor;
+    const { uid, ownZone } = readVisitor(visitor);
+
+    const needsBody = isPost && uid != null;
+    if (needsBody && (request.bodyUsed || request.body?.locked)) {
+      onError(refusal("invalid", BODY_WAS_READ));
+      const [status, headers] = core().Routes.unavailable();
+      return toResponse([status, headers, JSON.stringify({ error: BODY_WAS_READ })]);
     }
-    const outcome = await checkIns.checkIn(uid, today, { date });
-    const status = await settle(uid, outcome.status, now);
-    return json(outcome.accepted ? 200 : 409, { ...outcome, unpaid: status.unpaid, status });
+    const body = needsBody ? await readBody(request) : new Uint8Array();
+
+    const query = new URL(request.url).search;
+    const type = request.headers.get("content-type");
+    const now = Date.now();
+    const todayIn = (zone: string) => zones.today(now, zone);
+    const task = routes.start(request.method, uid, query, type, body, ownZone, todayIn);
+    if (Array.isArray(task)) return toResponse(task);
+    // The core has rejected any request with no user.
+    return finish(uid as Uid, await engine.run(task, isPost ? (uid as Uid) : undefined));
   }
 
-  return async (request) => {
+  async function finish(uid: Uid, reply: glue.Reply): Promise<Response> {
     try {
-      return await answer(request);
+      if (pay) await payWhatIsDue(uid, reply);
+      return toResponse(reply.response());
+    } finally {
+      reply.free();
+    }
+  }
+
+  /** One deadline covers them all. A reward that misses it stays unpaid in this reply. */
+  async function payWhatIsDue(uid: Uid, reply: glue.Reply): Promise<void> {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const deadline = new Promise<"late">((resolve) => {
+      timer = setTimeout(resolve, engine.timeout, "late");
+    });
+    try {
+      for (const reward of reply.due()) {
+        const { id } = reward;
+        const wasUnpaid = await Promise.race([payAndMark(uid, reward), deadline]);
+        if (wasUnpaid === "late")
+          return onError(refusal("interrupted", `paying took over ${engine.timeout} ms, at ${id}`));
+        if (wasUnpaid !== "failed") reply.settle(id, wasUnpaid);
+      }
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** It may outlive the reply, so that a late payment is still marked. */
+  async function payAndMark(uid: Uid, reward: Reward): Promise<boolean | "failed"> {
+    try {
+      await pay?.(uid, reward);
+      return await checkIns.markPaid(uid, reward.id);
     } catch (error) {
-      if (error instanceof Rejection) return json(error.status, { error: error.message });
+      onError(error);
+      return "failed";
+    }
+  }
+
+  return (request) => {
+    // Express would ignore a Response, and leave its client waiting.
+    if (typeof request?.headers?.get !== "function") check.refuse("type", NOT_A_REQUEST);
+    return answer(request).catch((error) => {
       // The message may name keys and servers, and so is for the app alone.
       onError(error);
-      return json(503, { error: "check-ins are unavailable" });
-    }
+      return toResponse(core().Routes.unavailable());
+    });
   };
 }
 
-function json(status: number, body: object): Response {
-  const headers = new Headers({ "content-type": "application/json", "cache-control": "no-store" });
-  if (status === 405) headers.set("allow", "GET, POST");
-  return new Response(JSON.stringify(body), { status, headers });
+function readOptions(settings: HandlerOptions) {
+  const names = ["timeZone", "dayStartsAt", "user", "pay", "claim", "secret", "onError"] as const;
+  const options = check.options(settings, ...names);
+  const { timeZone = "UTC", user, pay, onError = console.error } = options;
+  for (const [name, callback] of Object.entries({ user, onError, ...(pay != null && { pay }) })) {
+    if (typeof callback !== "function") check.wrongType(callback, `a function as ${name}`);
+  }
+  const claim = check.list(options.claim ?? []);
+  if (claim.length > 0 && !pay)
+    check.refuse("invalid", "claim needs pay, which pays a reward when it is claimed");
+  return { ...options, timeZone, user: user as HandlerOptions["user"], claim, onError };
 }
 
-function givenDate(date: unknown): string {
+/** Hono's Node server replaces the global class, so neither test is enough alone. */
+function isResponse(value: unknown): value is Response {
+  return value instanceof Response || check.tag(value) === "Response";
+}
+
+async function identify(request: Request, user: HandlerOptions["user"]) {
   try {
-    return plainDate(check.text(date));
-  } catch (error) {
-    throw new Rejection(400, (error as Error).message);
+    return await user(request);
+  } catch (thrown) {
+    if (isResponse(thrown)) return thrown;
+    throw thrown;
   }
 }
 
-function readRange({ searchParams }: URL, today: string): { start: string; end: string } {
-  const end = givenDate(searchParams.get("end") ?? today);
-  const start = givenDate(searchParams.get("start") ?? `${end.slice(0, 7)}-01`);
-  const days = (Date.parse(end) - Date.parse(start)) / DAY_MS + 1;
-  if (days < 1 || days > MOST_DAYS)
-    throw new Rejection(400, `from start to end there are 1 to ${MOST_DAYS} days`);
-  return { start, end };
+function readVisitor(visitor: Visitor): { uid?: Uid | null; ownZone?: string } {
+  if (visitor === null || typeof visitor !== "object") return { uid: visitor };
+  const { id, timeZone } = check.options(visitor, "id", "timeZone");
+  return { uid: id, ownZone: check.word(timeZone) };
 }
 
-/** Another site's form cannot send JSON, so this also guards against forged requests. */
-async function readDate(request: Request): Promise<string | undefined> {
-  if (!/^application\/json\s*(;|$)/i.test(request.headers.get("content-type") ?? ""))
-    throw new Rejection(415, "send application/json");
-  const text = await readBody(request);
-  let body: unknown;
-  try {
-    body = JSON.parse(text);
-  } catch {
-    throw new Rejection(400, "the body is not JSON: for today, send {}");
-  }
-  if (check.tag(body) !== "Object") throw new Rejection(400, "the body is a JSON object");
-  return check.optional((body as { date?: unknown }).date, givenDate);
-}
-
-/** Counts the bytes as they come, since Content-Length may be absent or false. */
-async function readBody({ body }: Request): Promise<string> {
+/** Stops one byte past the limit, since Content-Length may be absent or false. */
+async function readBody({ body }: Request): Promise<Uint8Array> {
+  const bytes = new Uint8Array(core().Routes.most_bytes() + 1);
   const reader = body?.getReader();
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
-  for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
-    size += read.value.length;
-    if (size > MOST_BODY_BYTES) throw new Rejection(413, `send ${MOST_BODY_BYTES} bytes at most`);
-    chunks.push(read.value);
+  while (reader && size < bytes.length) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    const wanted = value.subarray(0, bytes.length - size);
+    bytes.set(wanted, size);
+    size += wanted.length;
   }
-  return new Blob(chunks).text();
+  return bytes.subarray(0, size);
+}
+
+function toResponse([status, headers, body]: glue.PlainResponse): Response {
+  return new Response(body, { status, headers });
 }

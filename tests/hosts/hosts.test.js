@@ -22,6 +22,7 @@ before(() => {
   execFileSync("cp", ["-R", join(root, "tests/hosts/node_modules"), app]);
   for (const folder of ["next", "jest"])
     cpSync(join(root, "tests/hosts", folder), app, { recursive: true });
+  cpSync(join(root, "examples/recipes/next"), app, { recursive: true });
   writeFileSync(join(app, "package.json"), "{}");
   installInto(app);
 });
