@@ -21,7 +21,7 @@ from ._native import (
     set_threads,
     split_id,
 )
-from ._outcomes import Adjusted, Outcome, Status
+from ._outcomes import Adjusted, Outcome, Ranked, Status
 from ._rdb import read_rdb
 from ._results import (
     BloomSize,
@@ -37,7 +37,9 @@ from ._results import (
     Streak,
     Write,
 )
+from ._routes import AsyncRoutes, Routes
 from ._sign_ins import SignIns, fetch_streak
+from ._sql import SqlStore
 from ._table import Table
 from ._time import date_of
 
@@ -45,6 +47,7 @@ __all__ = [
     "Activity",
     "Adjusted",
     "AsyncCheckIns",
+    "AsyncRoutes",
     "Bitmap",
     "BloomFilter",
     "BloomSize",
@@ -63,9 +66,12 @@ __all__ = [
     "NextReward",
     "Outcome",
     "ParsedKey",
+    "Ranked",
     "Reward",
+    "Routes",
     "SignIns",
     "Slot",
+    "SqlStore",
     "Status",
     "Streak",
     "Table",

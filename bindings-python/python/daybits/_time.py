@@ -8,6 +8,7 @@ from ._error import Error
 from ._native import date_at_hour
 
 DAY_SECONDS = 86_400
+MINUTE = dt.timedelta(minutes=1)
 UNIX_EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 FIRST_SECOND = int(dt.datetime(1, 1, 3, tzinfo=dt.UTC).timestamp())
 LAST_SECOND = int(dt.datetime(9999, 12, 29, tzinfo=dt.UTC).timestamp())
@@ -46,10 +47,7 @@ def offsets_on(zone: dt.tzinfo, unix_day: int) -> tuple[int, int, int]:
     return before, seconds[change], after
 
 
-def date_of(
-    instant: dt.datetime | str, time_zone: str | dt.tzinfo, *, day_starts_at: int = 0
-) -> dt.date:
-    """The date of an instant in a time zone, where the day turns at the hour `day_starts_at`."""
+def instant_of(instant: dt.datetime | str) -> dt.datetime:
     if isinstance(instant, str):
         try:
             instant = dt.datetime.fromisoformat(instant.strip())
@@ -59,6 +57,14 @@ def date_of(
         raise TypeError(f"got {type(instant).__name__}, but expected a datetime or ISO 8601 text")
     if instant.utcoffset() is None:
         raise Error(f"{instant} has no UTC offset, so it is no instant: give it one")
+    return instant
+
+
+def date_of(
+    instant: dt.datetime | str, time_zone: str | dt.tzinfo, *, day_starts_at: int = 0
+) -> dt.date:
+    """The date of an instant in a time zone, where the day turns at the hour `day_starts_at`."""
+    instant = instant_of(instant)
     try:
         local = instant.astimezone(zone_named(time_zone))
     except OverflowError:
@@ -66,15 +72,31 @@ def date_of(
     return date_at_hour(local.date(), local.hour, day_starts_at or 0)
 
 
-def end_of_day(date: dt.date, time_zone: str | dt.tzinfo, day_starts_at: int) -> dt.datetime:
-    """The first instant, in UTC, that belongs to a later date."""
-    # Clocks can skip or repeat the hour at which the day turns, so it is found by bisection.
-    earliest = dt.datetime.combine(date, dt.time(), dt.UTC)
-    minutes = bisect.bisect(
-        range(3 * 24 * 60),
-        date,
-        key=lambda minute: date_of(
-            earliest + dt.timedelta(minutes=minute), time_zone, day_starts_at=day_starts_at
-        ),
+def end_of_day(
+    date: dt.date, time_zone: str | dt.tzinfo, day_starts_at: int, now: dt.datetime | None = None
+) -> dt.datetime:
+    """The instant, in UTC, at which a later date begins. `now` is an instant of `date`."""
+    zone = zone_named(time_zone)
+
+    def is_later(instant: dt.datetime) -> bool:
+        return date_of(instant, zone, day_starts_at=day_starts_at) > date
+
+    midnight = dt.datetime.combine(date, dt.time())
+    turn = (midnight + dt.timedelta(days=1, hours=day_starts_at or 0)).replace(tzinfo=zone)
+    usual = turn.astimezone(dt.UTC)
+    happens_once = turn.utcoffset() == turn.replace(fold=1).utcoffset()
+    if happens_once and is_later(usual) and not is_later(usual - MINUTE):
+        return usual
+
+    # The clocks skip or repeat the hour at which the day turns, so it is found by bisection.
+    start = (
+        (now or usual - dt.timedelta(hours=36)).astimezone(dt.UTC).replace(second=0, microsecond=0)
     )
-    return earliest + dt.timedelta(minutes=minutes)
+    within, past = 0, 48 * 60
+    while past - within > 1:
+        middle = (within + past) // 2
+        if is_later(start + middle * MINUTE):
+            past = middle
+        else:
+            within = middle
+    return start + past * MINUTE
