@@ -6,11 +6,19 @@ import type { Day, Uid } from "./check.ts";
 import * as check from "./check.ts";
 import { driverFor, type RedisClient } from "./clients.ts";
 import { core } from "./core.ts";
-import { refusal } from "./error.ts";
+import { Deadline, readTimeout } from "./deadline.ts";
 import { attach, Handle, pointer } from "./handle.ts";
 import type { Keys } from "./keys.ts";
-import { type Adjusted, type Outcome, type Status, withSignIns } from "./outcomes.ts";
+import { type Adjusted, type Outcome, type Ranked, type Status, withSignIns } from "./outcomes.ts";
 import type { ProductRules } from "./signin.ts";
+import {
+  databaseName,
+  runSql,
+  SQL_TABLE,
+  type SqlStore,
+  type SqlTable,
+  withNative,
+} from "./sql.ts";
 
 /** `grace` is on unless told. */
 export interface CheckInsOptions extends ProductRules {
@@ -24,6 +32,8 @@ export interface CheckInsOptions extends ProductRules {
   maxOffset?: number;
   /** Keeps each user's `total` and `longest` over their whole life, whatever keys expire. */
   lifetime?: boolean;
+  /** Keeps a board current, for `leaderboard`, `rank` and `atRisk`. It implies `lifetime`. */
+  board?: boolean;
   /** Goes before every key, as a client's own `keyPrefix` does. Give only one of the two. */
   keyPrefix?: string;
   /** Set it behind a cluster's proxy. A cluster client implies it. */
@@ -62,27 +72,82 @@ export class MemoryStore extends Handle {
   }
 }
 
+/** A store of any kind. */
+interface Store {
+  name: string;
+  isCluster?: boolean;
+  /** Refuses the options that it cannot keep. */
+  check?(tasks: glue.CheckIns): void;
+  /** Carries a task out, and frees it. */
+  run<T>(task: glue.Answering<T>, deadline: Deadline): Promise<T>;
+}
+
+function storeFor(given: RedisClient | SqlStore | MemoryStore): Store {
+  if (given instanceof MemoryStore) {
+    const send = (task: glue.Task) => pointer(given, core().MemoryStore).run(task);
+    return { name: "MemoryStore", run: (task, deadline) => runCommands(task, send, deadline) };
+  }
+  // A framework may bundle this package once for each route, so `instanceof` would fail.
+  const table: SqlTable | undefined = Object(given)[SQL_TABLE];
+  if (table) {
+    return {
+      name: databaseName(table),
+      check: (tasks) => withNative(table, (native) => native.check(tasks)),
+      run: (task, deadline) => runSql(table, (native) => native.task(task), deadline),
+    } as Store;
+  }
+  const driver = driverFor(given as RedisClient);
+  const send = (task: glue.Task) => driver.send(task.words());
+  return {
+    name: "Redis",
+    isCluster: driver.isCluster,
+    run: (task, deadline) => runCommands(task, send, deadline),
+  };
+}
+
+async function runCommands<T>(
+  task: glue.Answering<T>,
+  send: (task: glue.Task) => unknown,
+  deadline: Deadline,
+): Promise<T> {
+  try {
+    for (;;) {
+      // A command that arrives after the deadline is harmless, as it compares before it writes.
+      const answer = task.reply(view(await deadline.race(send(task))));
+      if (answer !== null) return answer;
+    }
+  } finally {
+    task.free();
+  }
+}
+
+/** @internal How a `CheckIns` from any bundle of this package shows its `Engine`. */
+export const ENGINE = Symbol.for("daybits.engine");
+
+/** @internal What the routes need of a `CheckIns`. Each native object is of its own wasm instance. */
+export interface Engine {
+  /** In milliseconds. */
+  timeout: number;
+  routes(timeZone: string, options: object): glue.Routes;
+  /** Carries a task out within the timeout, and frees it. With a `writer`, it takes that user's turn. */
+  run<T>(task: glue.Answering<T>, writer?: Uid): Promise<T>;
+}
+
 /** Check-ins that hold with any number of processes. */
 export class CheckIns {
   readonly #tasks: glue.CheckIns;
-  readonly #send: (task: glue.Task) => unknown;
+  readonly #store: Store;
   readonly #timeout: number;
   /** The latest write of each user who has one under way. */
   readonly #writes = new Map<string, Promise<unknown>>();
 
   /** Checks the keys and the rules. */
-  constructor(client: RedisClient | MemoryStore, keys: Keys, options?: CheckInsOptions) {
+  constructor(client: RedisClient | SqlStore | MemoryStore, keys: Keys, options?: CheckInsOptions) {
     const { timeout, ...rest } = Object.fromEntries(check.optionPairs(options));
-    this.#timeout = check.int("timeout", timeout ?? 5000, 1, 2 ** 31 - 1);
-    let isCluster = false;
-    if (client instanceof MemoryStore) {
-      this.#send = (task) => pointer(client, core().MemoryStore).run(task);
-    } else {
-      const driver = driverFor(client);
-      this.#send = (task) => driver.send(task.words());
-      isCluster = driver.isCluster;
-    }
-    this.#tasks = core().CheckIns.read(keys, isCluster, rest);
+    this.#timeout = readTimeout(timeout ?? 5000);
+    this.#store = storeFor(client);
+    this.#tasks = core().CheckIns.read(keys, this.#store.isCluster ?? false, rest);
+    this.#store.check?.(this.#tasks);
   }
 
   /** Checks the user in for today, or makes up `date`. It is safe to repeat. */
@@ -94,6 +159,34 @@ export class CheckIns {
   /** Where the user stands, with the days from `start` to `end`, or else today's month. */
   async status(uid: Uid, today: Day, options?: { start?: Day; end?: Day }): Promise<Status> {
     return withSignIns(await this.#run(this.#tasks.status(uid, today, options)));
+  }
+
+  /** The status of each user, in their order. On a single server, it takes one round trip. */
+  async statuses(uids: Iterable<Uid>, today: Day): Promise<Status[]> {
+    return (await this.#run(this.#tasks.statuses(uids, today))).map(withSignIns);
+  }
+
+  /** The `top` users, 10 unless told, by their live streak or their total. It needs `board`. */
+  async leaderboard(
+    today: Day,
+    options?: { top?: number; by?: "streak" | "total" },
+  ): Promise<Ranked[]> {
+    return this.#run(this.#tasks.leaderboard(today, options));
+  }
+
+  /** The user's rank on the leaderboard, or `null` if they are not on it. It needs `board`. */
+  async rank(uid: Uid, today: Day, options?: { by?: "streak" | "total" }): Promise<number | null> {
+    return (await this.#run(this.#tasks.rank(uid, today, options))) || null;
+  }
+
+  /** The users whose streak ends unless they check in today, the longest first. It needs `board`. */
+  async *atRisk(today: Day): AsyncGenerator<string, void> {
+    let after: string | null = null;
+    do {
+      const page: [string[], string | null] = await this.#run(this.#tasks.at_risk(today, after));
+      yield* page[0];
+      after = page[1];
+    } while (after !== null);
   }
 
   /**
@@ -115,6 +208,15 @@ export class CheckIns {
     return this.#write(uid, this.#tasks.mark_paid(uid, rewardId));
   }
 
+  /** @internal */
+  [ENGINE](): Engine {
+    return {
+      timeout: this.#timeout,
+      routes: (timeZone, options) => core().Routes.read(this.#tasks, timeZone, options),
+      run: (task, writer) => (writer === undefined ? this.#run(task) : this.#write(writer, task)),
+    };
+  }
+
   /** One user's writes take turns: sent at once, each would make all the others start again. */
   async #write<T>(uid: Uid, task: glue.Answering<T>): Promise<T> {
     const user = String(uid);
@@ -128,21 +230,17 @@ export class CheckIns {
   }
 
   async #run<T>(task: glue.Answering<T>, earlier?: Promise<unknown>): Promise<T> {
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    // A command that arrives after this is harmless, as it compares before it writes.
-    const late = new Promise<never>((_, reject) => {
-      const fail = () => reject(refusal("interrupted", `Redis took over ${this.#timeout} ms`));
-      timer = setTimeout(fail, this.#timeout);
-    });
+    const deadline = new Deadline(this.#store.name, this.#timeout);
     try {
-      if (earlier) await Promise.race([earlier.catch(() => {}), late]);
-      for (;;) {
-        const answer = task.reply(view(await Promise.race([this.#send(task), late])));
-        if (answer !== null) return answer;
+      if (earlier) {
+        await deadline.race(earlier.catch(() => {})).catch((late) => {
+          task.free();
+          throw late;
+        });
       }
+      return await this.#store.run(task, deadline);
     } finally {
-      clearTimeout(timer);
-      task.free();
+      deadline.clear();
     }
   }
 }

@@ -46,7 +46,10 @@ export function driverFor(client: RedisClient): Driver {
     return { isCluster: redis.isCluster === true, send: ioRedisSender(redis) };
   }
   if (!("sendCommand" in Object(client)))
-    check.wrongType(client, "an ioredis, iovalkey or node-redis client, or a MemoryStore");
+    check.wrongType(
+      client,
+      "an ioredis, iovalkey or node-redis client, a SqlStore or a MemoryStore",
+    );
   return { isCluster: "masters" in client, send: nodeRedisSender(client as NodeRedis) };
 }
 

@@ -41,9 +41,10 @@ export type {
   Where,
   WindowOptions,
 } from "./options.ts";
-export type { Adjusted, Outcome, Status } from "./outcomes.ts";
+export type { Adjusted, Outcome, Ranked, Status } from "./outcomes.ts";
 export { type RdbFile, readRdb } from "./rdb.ts";
 export type * from "./rows.ts";
 export { Loader } from "./scan.ts";
 export type { ProductRules } from "./signin.ts";
+export { SqlStore, type SqlStoreOptions } from "./sql.ts";
 export { type Column, Table } from "./table.ts";

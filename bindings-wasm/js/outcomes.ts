@@ -52,6 +52,16 @@ export interface Adjusted {
   status: Status;
 }
 
+/** A row of a leaderboard. */
+export interface Ranked {
+  /** One more than the number of users with a higher value, so ties rank 1, 1, 3. */
+  rank: number;
+  /** The user's id, as it is in their keys. */
+  uid: string;
+  /** Their streak's length, or their total. */
+  value: number;
+}
+
 type DayFields = "signIns" | "madeUp" | "excused";
 
 /** @internal The core gives sign-ins in their JSON form. */

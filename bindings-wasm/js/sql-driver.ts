@@ -1,0 +1,54 @@
+/** What every database's driver offers, and how a call gets a connection to itself. */
+
+import type { Bytes } from "./bytes.ts";
+import type { Deadline } from "./deadline.ts";
+
+export type Statement = [text: string, parameters: (number | string | Bytes)[], givesRows: boolean];
+/** The rows of a statement that gives rows, and for any other the number that it affected. */
+export type Reply = unknown[][] | number;
+export type Send = (statement: Statement) => Promise<Reply>;
+
+export interface SqlDriver {
+  /** Gives one call a way to send its statements. */
+  connect<T>(deadline: Deadline, call: (send: Send) => Promise<T>): Promise<T>;
+  isMissingTable(error: unknown): boolean;
+  /** Whether the database is out of reach. Its other errors go to the caller as they are. */
+  isOutage(error: unknown): boolean;
+}
+
+/** The latest call on each connection that is not a pool's. */
+const latestCalls = new WeakMap<object, Promise<unknown>>();
+
+/** Calls wait here. In the driver's own queue, a statement would be sent even after its timeout. */
+export function inTurn<T>(connection: object, call: () => Promise<T>): Promise<T> {
+  const result = latestCalls.get(connection)?.then(call) ?? call();
+  const ignore = () => {};
+  latestCalls.set(connection, result.then(ignore, ignore));
+  return result;
+}
+
+export interface Lender<C> {
+  take(): Promise<C>;
+  giveBack(connection: C, isBroken: boolean): void;
+  isOutage(error: unknown): boolean;
+}
+
+/** Lends a pool's connection to one call. One that hangs is closed, or such would fill the pool. */
+export async function onLoan<C, T>(
+  lender: Lender<C>,
+  deadline: Deadline,
+  call: (connection: C) => Promise<T>,
+): Promise<T> {
+  const connection = await lender.take();
+  const cameTooLate = deadline.hasPassed;
+  let isBroken = false;
+  try {
+    deadline.throwIfPassed();
+    return await deadline.race(call(connection));
+  } catch (error) {
+    isBroken = !cameTooLate && (deadline.hasPassed || lender.isOutage(error));
+    throw error;
+  } finally {
+    lender.giveBack(connection, isBroken);
+  }
+}
