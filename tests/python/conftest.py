@@ -2,21 +2,37 @@ import os
 import signal
 
 import pytest
-from servers import SERVER, VALKEY, redis_server
+from servers import ROOT, SERVER, VALKEY, redis_server, sql_server
 
 # A shell starts a background job with Ctrl-C ignored, and Python then leaves it so.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def need(is_there, advice):
+    if not is_there:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(advice)
+
+
 @pytest.fixture(scope="session")
 def needs_redis():
-    if not (SERVER.exists() and VALKEY.exists()):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "no Redis or Valkey: run `make redis`"
-        )
+    need(SERVER.exists() and VALKEY.exists(), "no Redis or Valkey: run `make redis`")
 
 
 @pytest.fixture
 def client(needs_redis):
     with redis_server() as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def postgres_port():
+    need((ROOT / ".tools/postgres/bin/postgres").exists(), "no PostgreSQL: run `make sql`")
+    with sql_server("postgres") as port:
+        yield port
+
+
+@pytest.fixture(scope="session")
+def mysql_port():
+    need((ROOT / ".tools/mysql/bin/mysqld").exists(), "no MySQL: run `make sql`")
+    with sql_server("mysql") as port:
+        yield port

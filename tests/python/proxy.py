@@ -1,6 +1,7 @@
-"""A proxy between a client and a Redis socket, which loses a chosen EVAL or its reply."""
+"""Proxies between a client and its server, which lose a chosen request or its reply."""
 
 import contextlib
+import select
 import socket
 import threading
 
@@ -39,3 +40,35 @@ class Proxy:
 
     def close(self):
         self.listener.close()
+
+
+class SqlProxy(Proxy):
+    """Before a port of loopback. It knows no protocol: a request is what precedes a reply."""
+
+    def __init__(self, port):
+        self.requests = 0
+        self.flowing = threading.Event()
+        self.thaw, self.freeze = self.flowing.set, self.flowing.clear
+        self.thaw()
+        super().__init__(("127.0.0.1", port))
+
+    def drop(self, step, *, is_run):
+        self.faults[self.requests + step] = is_run
+
+    def serve(self, client):
+        with client, socket.create_connection(self.path) as server, contextlib.suppress(OSError):
+            for end in (client, server):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            last_sender, loses_reply = server, False
+            while True:
+                sender = select.select([client, server], [], [])[0][0]
+                self.flowing.wait()
+                if not (data := sender.recv(1 << 16)) or (sender is server and loses_reply):
+                    return
+                if sender is client and last_sender is server:
+                    self.requests += 1
+                    loses_reply = self.faults.pop(self.requests, None)
+                    if loses_reply is False:
+                        return
+                (server if sender is client else client).sendall(data)
+                last_sender = sender

@@ -1,15 +1,18 @@
-"""Redis servers that the tests, recorders and benchmarks start for themselves."""
+"""Servers that the tests, recorders and benchmarks start for themselves."""
 
+import importlib
 import itertools
 import os
 import re
+import signal
 import socket
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import redis
 
@@ -18,8 +21,8 @@ SERVER = Path(os.environ.get("REDIS_SERVER", ROOT / ".tools/redis/bin/redis-serv
 VALKEY = ROOT / ".tools/valkey/bin/valkey-server"
 
 
-def wait_until(ready: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 30
+def wait_until(ready: Callable[[], object], seconds: float = 30) -> None:
+    deadline = time.monotonic() + seconds
     while not ready():
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.02)
@@ -126,3 +129,33 @@ def manuals_acl(page: str = "loading.md") -> list[str]:
     """The command with which a page of the manual makes a user."""
     [command] = re.findall(r"`(ACL SETUSER .*?)`", (ROOT / "docs" / page).read_text("utf-8"))
     return str(command).split()
+
+
+def sql_settings(kind: str, port: int) -> dict[str, Any]:
+    """What every driver of "postgres" or "mysql" needs to connect."""
+    # PostgreSQL's drivers disagree on the name of this setting, and it defaults to the user's.
+    database = {"database": "test"} if kind == "mysql" else {}
+    return {"host": "127.0.0.1", "port": port, "user": "test", **database}
+
+
+def accepts_sql(kind: str, port: int) -> bool:
+    driver = importlib.import_module({"postgres": "psycopg", "mysql": "pymysql"}[kind])
+    with suppress(driver.OperationalError), driver.connect(**sql_settings(kind, port)):
+        return True
+    return False
+
+
+@contextmanager
+def sql_server(kind: str) -> Iterator[int]:
+    """The port on loopback of a fresh "postgres" or "mysql" server."""
+    [port] = free_ports(1)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen([f"{ROOT}/tests/sql-server", kind, folder, f"{port}"]) as server,
+    ):
+        try:
+            wait_until(lambda: server.poll() is not None or accepts_sql(kind, port), seconds=180)
+            assert server.poll() is None, Path(folder, "log").read_text()
+            yield port
+        finally:
+            server.send_signal(signal.SIGQUIT if kind == "postgres" else signal.SIGKILL)

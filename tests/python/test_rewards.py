@@ -1,16 +1,17 @@
-"""Worth and debt, holdings and expiry, through both drivers, on one server and on a cluster."""
+"""Worth and debt, holdings and expiry, blocking and async, on every store."""
 
 import asyncio
 import datetime as dt
 import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import daybits as db
 import pytest
 import redis
 import redis.asyncio
+from databases import ASYNC, BLOCKING, Link, Waiting, empty_database
 from servers import ROOT, redis_cluster, redis_server, setting
 
 KEYS, MARKS, DAU = "sign:{uid}:{yyyyMM}", "makeup:{uid}:{yyyyMM}", "dau:{yyyy-MM-dd}"
@@ -26,17 +27,6 @@ def may(day):
 
 def mays(*days):
     return [may(day) for day in days]
-
-
-class Waiting:
-    """An AsyncCheckIns whose calls wait for their answers."""
-
-    def __init__(self, inner, runner):
-        self.inner, self.runner = inner, runner
-
-    def __getattr__(self, name):
-        method = getattr(self.inner, name)
-        return lambda *arguments, **options: self.runner.run(method(*arguments, **options))
 
 
 class Site:
@@ -64,6 +54,10 @@ class Site:
     def contents(self):
         return {key: node.get(key) for node in self.nodes for key in node.keys()}  # noqa: SIM118
 
+    def clear(self):
+        for node in self.nodes:
+            node.flushall()
+
     def pass_a_day(self):
         for node in self.nodes:
             for key in node.keys():  # noqa: SIM118
@@ -75,10 +69,18 @@ class Site:
         return sum(each.get("calls", 0) for each in stats)
 
 
-@pytest.fixture(scope="module", params=["plain", "cluster"])
-def servers(needs_redis, request):
+class SqlSite(Link):
+    def contents(self):
+        return {key.encode(): value for key, value in self.store().items()}
+
+    def clear(self):
+        self.database.query("DELETE FROM daybits")
+
+
+@contextmanager
+def redis_servers(is_cluster):
     with ExitStack() as stack:
-        if request.param == "cluster":
+        if is_cluster:
             port, nodes = stack.enter_context(redis_cluster())
             client = stack.enter_context(redis.RedisCluster("127.0.0.1", port))
             async_client = redis.asyncio.RedisCluster("127.0.0.1", port)
@@ -91,12 +93,49 @@ def servers(needs_redis, request):
         runner.run(async_client.aclose())
 
 
-@pytest.fixture(params=["sync", "async"])
-def site(servers, request):
-    for node in servers.nodes:
-        node.flushall()
-    servers.is_async = request.param == "async"
-    return servers
+@pytest.fixture(scope="module")
+def plain(needs_redis):
+    with redis_servers(is_cluster=False) as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def cluster(needs_redis):
+    with redis_servers(is_cluster=True) as site:
+        yield site
+
+
+def empty_site(request, store, is_async):
+    if store in BLOCKING:
+        driver = (ASYNC if is_async else BLOCKING)[store]
+        with SqlSite(driver, empty_database(request, store)) as site:
+            yield site
+    else:
+        site = request.getfixturevalue(store)
+        site.clear()
+        site.is_async = is_async
+        yield site
+
+
+@pytest.fixture(params=[False, True], ids=["sync", "async"])
+def is_async(request):
+    return request.param
+
+
+@pytest.fixture(params=["plain", "cluster", *BLOCKING])
+def site(request, is_async):
+    yield from empty_site(request, request.param, is_async)
+
+
+@pytest.fixture(params=["plain", "cluster"])
+def redis_site(request, is_async):
+    """For expiry, DAU keys and keys that another program sets, which only Redis has."""
+    yield from empty_site(request, request.param, is_async)
+
+
+@pytest.fixture(params=["plain", "cluster"])
+def servers(request):
+    yield from empty_site(request, request.param, is_async=False)
 
 
 def sign(check_ins, *days):
@@ -217,8 +256,7 @@ def test_a_month_total_has_one_id(site):
     c.adjust(7, may(2), "undo", unsign=mays(2))
     earned += sign(c, 3)
     assert [reward.id for reward in earned] == ["month_total:2:2026-05"]
-    for node in site.nodes:
-        node.flushall()
+    site.clear()
     assert sign(c, 1, 3) == earned
 
 
@@ -230,57 +268,57 @@ def test_a_spent_freeze_outlives_its_rule(site):
 @pytest.mark.parametrize(
     ("total", "days"), [(3, [1, 2, 3, 28, 29, 30]), (24, [*range(1, 11), *range(18, 32)])]
 )
-def test_weekly_keys_last_while_a_month_total_needs_them(site, total, days):
-    c = site.open(WEEKS, retention_days=14, month_totals=[total])
+def test_weekly_keys_last_while_a_month_total_needs_them(redis_site, total, days):
+    c = redis_site.open(WEEKS, retention_days=14, month_totals=[total])
     paid = []
     for day in range(1, 32):
         for reward in sign(c, day) if day in days else []:
             paid.append(reward.id)
             c.mark_paid(7, reward.id)
-        site.pass_a_day()
+        redis_site.pass_a_day()
     assert paid == [f"month_total:{total}:2026-05"]
 
 
-def test_marks_last_while_a_quota_needs_them(site):
+def test_marks_last_while_a_quota_needs_them(redis_site):
     rules = {"makeup_days": 1, "makeups_per_month": 1, "retention_days": 7}
-    c = site.open(WEEKS, makeup_keys=WEEK_MARKS, **rules)
+    c = redis_site.open(WEEKS, makeup_keys=WEEK_MARKS, **rules)
     accepted = 0
     for day in range(2, 33):
         accepted += c.check_in(7, may(day), date=may(day - 1)).accepted
-        site.pass_a_day()
+        redis_site.pass_a_day()
     assert accepted == 1
 
 
-def test_a_streak_outlives_the_end_of_retention(site):
-    brief, lasting = site.open(retention_days=30), site.open()
+def test_a_streak_outlives_the_end_of_retention(redis_site):
+    brief, lasting = redis_site.open(retention_days=30), redis_site.open()
     for day in range(1, 200):
         outcome = (brief if day < 70 else lasting).check_in(7, may(day))
-        site.pass_a_day()
+        redis_site.pass_a_day()
     assert outcome.streak.length == 199
 
 
-def test_lowering_retention_shortens_nothing(site):
-    sign(site.open(retention_days=400), 1)
-    sign(site.open(retention_days=30), 2)
-    key = db.KeyPattern(site.tagged(KEYS)).locate(may(1), 7).key
-    assert site.client.ttl(key) > 400 * DAY_SECONDS
+def test_lowering_retention_shortens_nothing(redis_site):
+    sign(redis_site.open(retention_days=400), 1)
+    sign(redis_site.open(retention_days=30), 2)
+    key = db.KeyPattern(redis_site.tagged(KEYS)).locate(may(1), 7).key
+    assert redis_site.client.ttl(key) > 400 * DAY_SECONDS
 
 
-def test_lifetime_figures_count_earlier_keys_and_outlive_them(site):
-    site.set_days(mays(*range(-400, -360)))
-    assert site.open().status(7, may(1)).total is None
-    c = site.open(lifetime=True, retention_days=30)
+def test_lifetime_figures_count_earlier_keys_and_outlive_them(redis_site):
+    redis_site.set_days(mays(*range(-400, -360)))
+    assert redis_site.open().status(7, may(1)).total is None
+    c = redis_site.open(lifetime=True, retention_days=30)
     sign(c, 1, 2)
-    for key in site.contents():
+    for key in redis_site.contents():
         if key.startswith(b"sign:"):
-            site.client.delete(key)
+            redis_site.client.delete(key)
     status = c.status(7, may(300))
     assert (status.total, status.longest, status.alive_until) == (42, 40, None)
 
 
-def test_a_longest_streak_says_when_earlier_days_are_unknown(site):
-    site.set_days(mays(*range(-400, -360), 1, 2))
-    c = site.open()
+def test_a_longest_streak_says_when_earlier_days_are_unknown(redis_site):
+    redis_site.set_days(mays(*range(-400, -360), 1, 2))
+    c = redis_site.open()
     assert c.status(7, may(2)).sign_ins.longest_streak(may(2)).truncated
     assert c.status(7, may(2), start=may(-500)).sign_ins.longest_streak(may(2)).length == 40
 
@@ -295,9 +333,9 @@ def test_a_goal_follows_frozen_weeks_and_the_campaign():
     assert days.goal_streak(may(90), days=3, frozen=away, ends=may(24)).length == 2
 
 
-def test_a_bit_far_ahead_does_not_end_the_streak(site):
-    site.set_days(mays(1, 2, 3, 4, 42))
-    assert site.open().status(7, may(4)).streak.length == 4
+def test_a_bit_far_ahead_does_not_end_the_streak(redis_site):
+    redis_site.set_days(mays(1, 2, 3, 4, 42))
+    assert redis_site.open().status(7, may(4)).streak.length == 4
 
 
 def test_a_backlog_keeps_the_record_small_and_is_all_paid(site):
@@ -317,14 +355,15 @@ def test_a_backlog_keeps_the_record_small_and_is_all_paid(site):
 def test_200_make_ups_at_once_are_all_answered(site):
     c = site.open(makeup_keys=MARKS, makeup_days=200, points=[1], reward_every=7)
     today, dates = may(201), mays(*range(1, 201))
-    before = site.scripts_run()
+    counts_scripts = isinstance(site, Site)
+    before = counts_scripts and site.scripts_run()
     if site.is_async:
 
         async def together():
             return await asyncio.gather(*(c.inner.check_in(7, today, date=each) for each in dates))
 
         outcomes = site.runner.run(together())
-        assert site.scripts_run() - before <= 3 * 200
+        assert not counts_scripts or site.scripts_run() - before <= 3 * 200
     else:
         with ThreadPoolExecutor(8) as pool:
             outcomes = list(pool.map(lambda date: c.check_in(7, today, date=date), dates))
@@ -342,11 +381,11 @@ def test_an_id_that_would_reach_other_keys_is_refused(client):
     assert client.keys() == []
 
 
-def test_taking_days_back_clears_only_that_users_dau_bits(site):
-    c = site.open(**MAKE_UPS, dau_keys=DAU, points=[1])
+def test_taking_days_back_clears_only_that_users_dau_bits(redis_site):
+    c = redis_site.open(**MAKE_UPS, dau_keys=DAU, points=[1])
 
     def active():
-        values = [db.Bitmap(site.client.get(f"dau:{date}")) for date in mays(1, 2, 3, 40)]
+        values = [db.Bitmap(redis_site.client.get(f"dau:{date}")) for date in mays(1, 2, 3, 40)]
         return [value.offsets().tolist() for value in values]
 
     sign(c, 1, 2, 40)
@@ -357,7 +396,7 @@ def test_taking_days_back_clears_only_that_users_dau_bits(site):
     assert c.erase(7, may(40))
     assert active() == [[], [8], [], []]
     assert c.erase(8, may(40))
-    assert sorted(site.contents()) == [f"dau:{date}".encode() for date in mays(1, 2, 40)]
+    assert sorted(redis_site.contents()) == [f"dau:{date}".encode() for date in mays(1, 2, 40)]
 
 
 @pytest.mark.parametrize(
@@ -382,8 +421,6 @@ def test_taking_days_back_clears_only_that_users_dau_bits(site):
     ],
 )
 def test_a_bad_adjustment_changes_nothing(servers, id, changes, error, says):
-    for node in servers.nodes:
-        node.flushall()
     c = servers.open(points=[1], retention_days=30)
     c.adjust(7, may(3), "start", cards=1, sign=mays(1))
     before = servers.contents()
@@ -392,10 +429,13 @@ def test_a_bad_adjustment_changes_nothing(servers, id, changes, error, says):
     assert servers.contents() == before
 
 
-def test_the_advice_for_expired_days_works(site):
+def test_the_advice_for_expired_days_works(redis_site):
     options, old = {"points": [1], "retention_days": 30}, mays(-100)
-    assert site.open(**options).adjust(7, may(3), "a", sign=old, rewards=False).applied
-    assert points(site.open(**options, lifetime=True).adjust(8, may(3), "a", sign=old).earned) == 1
+    assert redis_site.open(**options).adjust(7, may(3), "a", sign=old, rewards=False).applied
+    assert (
+        points(redis_site.open(**options, lifetime=True).adjust(8, may(3), "a", sign=old).earned)
+        == 1
+    )
 
 
 @pytest.mark.parametrize(

@@ -3,18 +3,21 @@
 import asyncio
 import inspect
 import weakref
-from collections.abc import Iterable
-from typing import Annotated, Any, TypedDict, TypeVar, Unpack
+from collections.abc import AsyncIterator, Iterable, Iterator
+from typing import Annotated, Any, Literal, TypeAlias, TypedDict, TypeVar, Unpack
 
 from . import _native
 from ._connections import is_from_cluster, lone_node
+from ._deadlines import Deadline
 from ._native import MemoryStore, Task
 from ._options import Keys, lists_options
-from ._outcomes import Adjusted, Outcome, Status
+from ._outcomes import Adjusted, Outcome, Ranked, Status
 from ._rules import ProductRules
+from ._sql import SqlStore
 from ._types import Day, Uid
 
 T = TypeVar("T")
+Ranking: TypeAlias = Literal["streak", "total"]
 
 
 class CheckInsOptions(ProductRules, total=False):
@@ -26,6 +29,9 @@ class CheckInsOptions(ProductRules, total=False):
     max_offset: Annotated[int | None, "Refuses a user whose DAU bit would be past this offset."]
     lifetime: Annotated[
         bool | None, "Keeps each user's `total` and `longest` for their whole life."
+    ]
+    board: Annotated[
+        bool | None, "Keeps what `leaderboard`, `rank` and `at_risk` need. It implies `lifetime`."
     ]
     key_prefix: Annotated[str | None, "Goes before every key, as a JavaScript client's does."]
     cluster: Annotated[bool | None, "Set it behind a cluster's proxy. A cluster client implies it."]
@@ -43,12 +49,17 @@ class Adjustment(TypedDict, total=False):
 
 def check_client(client: Any, is_async: bool) -> None:
     if not hasattr(client, "execute_command"):
-        raise TypeError(f"got {type(client).__name__}, but expected a client or a MemoryStore")
+        expected = "a client or a MemoryStore, or a SQL connection wrapped in a SqlStore"
+        raise TypeError(f"got {type(client).__name__}, but expected {expected}")
     if hasattr(client, "master_for"):
         raise TypeError("a Sentinel holds no keys: give the client that its master_for(...) makes")
     if hasattr(client, "execute"):
         raise TypeError("check-ins wait for each reply: give the client, not its pipeline")
-    if inspect.iscoroutinefunction(client.execute_command) != is_async:
+    check_waiting(inspect.iscoroutinefunction(client.execute_command), is_async)
+
+
+def check_waiting(client_is_async: bool, is_async: bool) -> None:
+    if client_is_async != is_async:
         other = "CheckIns" if is_async else "AsyncCheckIns"
         raise TypeError(f"this kind of client goes with {other}")
 
@@ -56,6 +67,11 @@ def check_client(client: Any, is_async: bool) -> None:
 def tasks_for(
     client: Any, keys: Keys, options: CheckInsOptions, is_async: bool
 ) -> _native.CheckIns:
+    if isinstance(client, SqlStore):
+        check_waiting(client._is_async, is_async)
+        tasks = _native.CheckIns(keys, False, **options)
+        client._statements.check(tasks)
+        return tasks
     if not isinstance(client, MemoryStore):
         check_client(client, is_async)
     return _native.CheckIns(keys, hasattr(client, "get_primaries"), **options)
@@ -75,9 +91,9 @@ def explained(why: Exception) -> Exception:
 class CheckIns:
     """Check-ins that hold with any number of processes.
 
-    `client` is a redis-py or valkey-py client, plain, cluster or from a Sentinel's `master_for`,
-    or a MemoryStore. Give it a `socket_timeout`, so that an outage fails soon. `grace` is on unless
-    told.
+    `client` is a SqlStore, a MemoryStore, or a redis-py or valkey-py client: plain, cluster or from
+    a Sentinel's `master_for`. Give such a client a `socket_timeout`, so that an outage fails soon.
+    `grace` is on unless told.
     """
 
     __module__ = "daybits"
@@ -86,6 +102,7 @@ class CheckIns:
     def __init__(self, client: Any, keys: Keys, **options: Unpack[CheckInsOptions]) -> None:
         """Checks the keys and the rules."""
         self._client = client
+        self._shares_connection = isinstance(client, SqlStore) and not client._is_pool
         self._tasks = tasks_for(client, keys, options, is_async=False)
 
     def check_in(self, uid: Uid, today: Day, *, date: Day | None = None) -> Outcome:
@@ -115,7 +132,34 @@ class CheckIns:
         """Takes a reward out of `unpaid`, and returns whether it was still there."""
         return self._run(self._tasks.mark_paid(uid, reward_id))
 
+    def statuses(self, uids: Iterable[Uid], today: Day) -> list[Status]:
+        """The `status` of each user, in order. On a single server it is one round trip."""
+        return self._run(self._tasks.statuses(uids, today))
+
+    def leaderboard(self, today: Day, top: int = 10, by: Ranking = "streak") -> list[Ranked]:
+        """The best live streaks, or totals. Ties rank 1, 1, 3. It needs the option `board`."""
+        return self._run(self._tasks.leaderboard(today, top=top, by=by))
+
+    def rank(self, uid: Uid, today: Day, by: Ranking = "streak") -> int | None:
+        """The user's rank on that leaderboard, or None if they are not on it."""
+        return self._run(self._tasks.rank(uid, today, by=by)) or None
+
+    def at_risk(self, today: Day) -> Iterator[str]:
+        """The ids of the users whose `alive_until` is today, the longest streaks first."""
+
+        def pages_from(task: Task[tuple[list[str], str | None]]) -> Iterator[str]:
+            while True:
+                uids, after = self._run(task)
+                yield from uids
+                if after is None:
+                    return
+                task = self._tasks.at_risk(today, after)
+
+        return pages_from(self._tasks.at_risk(today, None))
+
     def _run(self, task: Task[T]) -> T:
+        if isinstance(store := self._client, SqlStore):
+            return store._run(store._statements.task(task))
         try:
             while (answer := task.reply(send(self._client, task))) is None:
                 pass
@@ -168,15 +212,47 @@ class AsyncCheckIns:
         """Takes a reward out of `unpaid`, and returns whether it was still there."""
         return await self._run(uid, self._tasks.mark_paid(uid, reward_id))
 
+    async def statuses(self, uids: Iterable[Uid], today: Day) -> list[Status]:
+        """The `status` of each user, in order. On a single server it is one round trip."""
+        return await self._run(None, self._tasks.statuses(uids, today))
+
+    async def leaderboard(self, today: Day, top: int = 10, by: Ranking = "streak") -> list[Ranked]:
+        """The best live streaks, or totals. Ties rank 1, 1, 3. It needs the option `board`."""
+        return await self._run(None, self._tasks.leaderboard(today, top=top, by=by))
+
+    async def rank(self, uid: Uid, today: Day, by: Ranking = "streak") -> int | None:
+        """The user's rank on that leaderboard, or None if they are not on it."""
+        return await self._run(None, self._tasks.rank(uid, today, by=by)) or None
+
+    def at_risk(self, today: Day) -> AsyncIterator[str]:
+        """The ids of the users whose `alive_until` is today, the longest streaks first."""
+
+        async def pages_from(task: Task[tuple[list[str], str | None]]) -> AsyncIterator[str]:
+            while True:
+                uids, after = await self._run(None, task)
+                for uid in uids:
+                    yield uid
+                if after is None:
+                    return
+                task = self._tasks.at_risk(today, after)
+
+        return pages_from(self._tasks.at_risk(today, None))
+
     async def _run(self, writer: Uid | None, task: Task[T]) -> T:
         """One user's writes take turns: sent at once, each would make the others start again."""
         turn = asyncio.Lock() if writer is None else self._turns.setdefault(writer, asyncio.Lock())
-        answer: T | None = None
+        deadline = Deadline(self._timeout)
         try:
-            async with asyncio.timeout(self._timeout), turn:
-                while answer is None:
-                    reply = send(self._client, task)
-                    answer = task.reply(await reply if inspect.isawaitable(reply) else reply)
+            async with asyncio.timeout(self._timeout) as limit, turn:
+                return await self._carry_out(task, deadline)
         except Exception as why:
-            raise explained(why)  # noqa: B904
+            raise deadline.error() if limit.expired() else explained(why)  # noqa: B904
+
+    async def _carry_out(self, task: Task[T], deadline: Deadline) -> T:
+        if isinstance(store := self._client, SqlStore):
+            return await store._run_async(store._statements.task(task), deadline)
+        answer: T | None = None
+        while answer is None:
+            reply = send(self._client, task)
+            answer = task.reply(await reply if inspect.isawaitable(reply) else reply)
         return answer

@@ -5,6 +5,7 @@ import datetime as dt
 import json
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from . import _native
 from ._results import NextReward, Reason, Record, Reward, Streak
@@ -37,9 +38,10 @@ class Status(Record):
     longest: int | None = None
 
     def __post_init__(self) -> None:
+        fields = vars(self)
         for name in ("sign_ins", "made_up", "excused"):
-            if isinstance(days := vars(self)[name], _native.SignIns):
-                vars(self)[name] = SignIns(days)
+            if isinstance(days := fields[name], _native.SignIns):
+                fields[name] = SignIns(days)
 
     def to_json(self, time_zone: str | dt.tzinfo = "UTC", *, day_starts_at: int = 0) -> str:
         """The body of a GET. Give the zone that `today` came from, for the instant that it ends."""
@@ -76,6 +78,22 @@ class Adjusted(Record):
     applied: bool
     earned: list[Reward]
     status: Status
+
+
+@dataclass(frozen=True)
+class Ranked(Record):
+    """A row of a leaderboard. Like a row of a Table, it also reads as `row["rank"]`."""
+
+    rank: int
+    uid: str
+    value: int
+
+    def keys(self) -> list[str]:
+        """The names of the fields, so that `dict(row)` works."""
+        return list(vars(self))
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
 
 
 def plain(value: object) -> object:

@@ -1,0 +1,154 @@
+"""Check-ins in a table of SQLite, PostgreSQL or MySQL."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from typing import Any, TypeVar
+
+from . import _native, _sql_async_drivers, _sql_drivers
+from ._deadlines import Deadline
+from ._error import Error
+from ._native import SqlTask
+from ._sql_async_drivers import AsyncDriver
+from ._sql_drivers import Driver, Psycopg
+from ._sql_errors import is_locked_file, is_missing_table
+from ._sql_sources import is_function, kind_of, name_of, turn_of
+
+T = TypeVar("T")
+A_DAY = 86_400
+
+
+class SqlStore:
+    """A table with one row for each user, to give to CheckIns or AsyncCheckIns.
+
+    Make it with `sqlite`, `postgres` or `mysql`. In place of a blocking connection, each takes a
+    function that returns the one to use now, such as the present thread's.
+
+    The store commits its own work, unless a transaction is open when a call begins. Then it joins
+    that one, and neither commits nor rolls back. A call that takes `timeout` seconds raises
+    TimeoutError, and may close its connection.
+    """
+
+    __module__ = "daybits"
+
+    def __init__(self, dialect: str, source: Any, table: str, timeout: float, /) -> None:
+        """Use `sqlite`, `postgres` or `mysql`."""
+        self._statements = _native.SqlStore(dialect, table)
+        self._dialect = dialect
+        self._source = source
+        self._timeout = checked_timeout(timeout)
+        self._kind = None if is_function(source) else kind_of(source, dialect)
+        self._is_pool = self._kind is not None and self._kind.is_pool
+        self._is_async = self._kind is not None and issubclass(self._kind.driver, AsyncDriver)
+        self._turn = turn_of(source, self._is_async)
+
+    @staticmethod
+    def sqlite(connection: Any, table: str = "daybits", timeout: float = 5) -> "SqlStore":
+        """On sqlite3 or aiosqlite. sqlite3 waits for a locked file by its own `timeout`."""
+        return SqlStore("sqlite", connection, table, timeout)
+
+    @staticmethod
+    def postgres(connection: Any, table: str = "daybits", timeout: float = 5) -> "SqlStore":
+        """On a connection or pool of psycopg or asyncpg, or a connection of psycopg2."""
+        return SqlStore("postgres", connection, table, timeout)
+
+    @staticmethod
+    def mysql(connection: Any, table: str = "daybits", timeout: float = 5) -> "SqlStore":
+        """On a connection of PyMySQL, or a connection or pool of aiomysql."""
+        return SqlStore("mysql", connection, table, timeout)
+
+    def create(self) -> Any:
+        """Makes the table and its indexes, if they are absent. Await it if the driver is async."""
+        if self._is_async:
+            return self._create_async()
+        self._run(self._statements.create())
+        return None
+
+    def items(self) -> Any:
+        """The keys and values that Redis would hold, for `Activity.from_keys` or a move to Redis.
+
+        It is an iterator of pairs, or an async iterator if the driver is async.
+        """
+        return self._items_async() if self._is_async else self._items()
+
+    def _items(self) -> Iterator[tuple[str | bytes, bytes]]:
+        after = None
+        while True:
+            page, after = self._run(self._statements.items(after))
+            yield from ((key, value) for key, value in page)
+            if after is None:
+                return
+
+    async def _items_async(self) -> AsyncIterator[tuple[str | bytes, bytes]]:
+        after = None
+        while True:
+            page, after = await self._run_async(self._statements.items(after))
+            for key, value in page:
+                yield key, value
+            if after is None:
+                return
+
+    async def _create_async(self) -> None:
+        await self._run_async(self._statements.create())
+
+    def _run(self, task: SqlTask[T]) -> T:
+        deadline = Deadline(self._timeout)
+        try:
+            if self._is_pool:
+                with _sql_drivers.borrow(self._source, deadline) as connection:
+                    return Psycopg(connection, deadline).run(task)
+            driver, turn = self._blocking_driver(deadline)
+            if not turn.acquire(timeout=deadline.left()):
+                raise deadline.error()
+            try:
+                return driver.run(task)
+            finally:
+                turn.release()
+        except Exception as why:
+            self._explain(why, deadline)
+            raise
+
+    def _blocking_driver(self, deadline: Deadline) -> tuple[Driver, Any]:
+        connection = self._source if self._kind else self._source()
+        kind = self._kind or kind_of(connection, self._dialect)
+        if kind.is_pool or not issubclass(kind.driver, Driver):
+            raise TypeError(f"give the store the {name_of(type(connection))}, not a function")
+        turn = self._turn if self._kind else turn_of(connection, is_async=False)
+        return kind.driver(connection, deadline), turn
+
+    async def _run_async(self, task: SqlTask[T], callers: Deadline | None = None) -> T:
+        assert self._kind and issubclass(self._kind.driver, AsyncDriver)
+        driver, deadline = self._kind.driver, Deadline(self._timeout)
+        if callers and callers.end < deadline.end:
+            deadline = callers
+        try:
+            left = deadline.left()
+            async with asyncio.timeout(left), asyncio.timeout(left - deadline.margin):
+                if self._is_pool:
+                    async with _sql_async_drivers.borrow(self._source, driver, deadline) as lent:
+                        return await driver(lent, deadline).run(task)
+                async with self._turn:
+                    return await driver(self._source, deadline).run(task)
+        except TimeoutError as why:
+            raise deadline.error() from why
+        except Exception as why:
+            self._explain(why, deadline)
+            raise
+
+    def _explain(self, why: Exception, deadline: Deadline) -> None:
+        """Raises a clearer error than the driver's, if there is one."""
+        if is_missing_table(why):
+            raise Error(self._statements.missing_table(), "missing") from why
+        if is_locked_file(why):
+            raise TimeoutError("another connection keeps the SQLite database locked") from why
+        if deadline.is_near() and not isinstance(why, Error | TimeoutError):
+            raise deadline.error() from why
+
+
+def checked_timeout(seconds: float | None) -> float:
+    if seconds is None:
+        return 5
+    if not isinstance(seconds, int | float):
+        raise TypeError(f"timeout: got {type(seconds).__name__}, but expected a number of seconds")
+    if not 0 < seconds <= A_DAY:
+        raise Error(f"timeout is in seconds, above 0 and at most {A_DAY}, not {seconds}", "range")
+    return seconds
