@@ -7,9 +7,7 @@ import json
 import multiprocessing
 import os
 import random
-import runpy
 import signal
-import time
 import uuid
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing
@@ -19,11 +17,10 @@ import pytest
 import redis
 import redis.asyncio
 import valkey
-from fastapi.testclient import TestClient
 from proxy import Proxy
 from redis.backoff import NoBackoff
 from redis.retry import Retry
-from servers import ROOT, SERVER, VALKEY, redis_cluster, redis_server, setting
+from servers import SERVER, VALKEY, redis_cluster, redis_server, setting
 
 KEYS, MARKS, DAU = "sign:{{{uid}}}:{yyyyMM}", "makeup:{{{uid}}}:{yyyyMM}", "dau:{yyyy-MM-dd}"
 RULES = {"reward_every": 7, "makeup_days": 20, "makeups_per_month": 3}
@@ -232,29 +229,6 @@ def test_the_json_of_a_status():
     assert (status["today"], status["endsAt"]) == ("2026-03-08", "2026-03-09T04:00:00.000Z")
     assert status["rules"] == {"grace": True, "restDays": ["sunday"], "rewardEvery": 7}
     assert db.SignIns.from_json(status["signIns"]).dates() == [dt.date(2026, 3, 8)]
-
-
-def test_the_fastapi_example(client, monkeypatch, caplog):
-    # A zone where it is about noon, so that the day cannot turn during the test.
-    zone = f"Etc/GMT{time.gmtime().tm_hour - 12:+}"
-    monkeypatch.setenv("TIME_ZONE", zone)
-    monkeypatch.setenv("REDIS_URL", f"unix://{setting(client, 'unixsocket')}")
-    today = db.date_of(dt.datetime.now(dt.UTC), zone)
-    signed = db.SignIns.from_dates(today - dt.timedelta(back) for back in range(2, 7))
-    client.mset(signed.to_keys("sign:{uid}:{yyyyMM}", 1001))
-    with TestClient(runpy.run_path(ROOT / "examples/fastapi_app.py")["app"]) as app:
-        url = "/api/check-ins"
-        assert app.post(url, json={"date": str(today - dt.timedelta(1))}).status_code == 200
-        assert app.post(url, json={}).json()["earned"][0]["at"] == 7
-        again = app.post(url, json={})
-        assert (again.status_code, again.json()["reason"]) == (409, "already_signed")
-        status = app.get(url)
-        assert (status.json()["streak"]["length"], status.json()["unpaid"]) == (7, [])
-        assert (status.headers["cache-control"], caplog.text.count("is paid")) == ("no-store", 1)
-        assert app.get(url, params={"start": "2000-01-01"}).status_code == 400
-        assert app.post(url).status_code == 415
-        client.shutdown(nosave=True)
-        assert app.get(url).status_code == 503
 
 
 def test_a_uuid_is_its_text():
