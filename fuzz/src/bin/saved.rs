@@ -4,6 +4,7 @@
 
 use daybits::activity::Activity;
 use daybits::bloom::BloomFilter;
+use daybits::checkins::sql::{Dialect, Reply, SqlStore, Value};
 use daybits::ids::IdMap;
 use daybits::query::Table;
 use daybits::streaks::SignIns;
@@ -27,6 +28,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         assert_eq!(Activity::load(&again).unwrap().save().unwrap(), again);
         let _ = activity.event_batches().count();
     }
+    let row =
+        vec![Value::Text("product".into()), Value::Text("7".into()), Value::Bytes(saved.clone())];
+    let store = SqlStore::new(Dialect::Sqlite, SqlStore::TABLE).unwrap();
+    let _ = store.items(None).unwrap().reply(Reply::Rows(vec![row]));
     if let Ok(table) = Table::load(&saved) {
         table.columns().into_iter().for_each(|name| drop(table.column(name).unwrap()));
         let _ = (table.merge(&table), table.average(), table.groups());

@@ -89,6 +89,8 @@ pub fn options(rng: &mut Rng) -> Options {
     options.retention_days = retention_days(rng).filter(|_| rng.u8(..3) > 0);
     options.lifetime = rng.u8(..3) == 0;
     options.cluster = rng.bool();
+    // From a stream of its own, so that the seeds which reach rare things still do.
+    options.board = Rng::with_seed(!rng.get_seed()).u8(..3) == 0;
     options
 }
 

@@ -8,10 +8,11 @@ use daybits::Result;
 use daybits_tests::Redis;
 use fastrand::Rng;
 
+use super::database::Database;
 use super::draws::{self, OLDEST_CHANGE};
 use super::model::day;
 use super::request::{Answer, Request};
-use super::store::compares;
+use super::store::{compares, posts};
 use super::world::World;
 
 const TEST: &str = "rules::processes::racing_processes_equal_some_order";
@@ -19,11 +20,14 @@ const PROCESSES: u64 = 4;
 const USERS: u32 = 4;
 const DAYS: i64 = 30;
 
-fn world(uid: u32) -> World {
+fn world(uid: u32, is_sql: bool) -> World {
     let rng = &mut Rng::with_seed(uid.into());
     let mut options = draws::options(rng);
     // No time passes on the server.
     options.retention_days = None;
+    if is_sql {
+        (options.dau_keys, options.cluster) = (None, false);
+    }
     World::new(uid, options, rng)
 }
 
@@ -42,18 +46,34 @@ fn summary(answer: &Result<Answer>) -> String {
 /// The answer, and the number of the command that settled it.
 fn send(redis: &mut redis::Connection, world: &World, request: &Request) -> (Result<Answer>, u64) {
     let mut task = request.start(&world.check_ins, world.uid);
-    let mut settled_at = 0;
+    let (mut settled_at, mut is_posting) = (0, false);
     loop {
         let mut both = redis::pipe();
         both.atomic().cmd("EVAL").arg(&task.command().arguments()[1..]).incr("order", 1);
         let (reply, number): (Vec<u8>, u64) = both.query(redis).unwrap();
-        if compares(task.command()) {
+        is_posting |= world.options.cluster && posts(task.command());
+        if compares(task.command()) && !is_posting {
             settled_at = number;
         }
-        if let Some(answer) = task.take(&reply) {
+        if let Some(answer) = task.reply(&reply).transpose() {
             return (answer, settled_at);
         }
     }
+}
+
+/// The same in SQL. The counter's lock lets one statement through at a time.
+fn send_in_sql(database: &Database, world: &World, request: &Request) -> (Result<Answer>, u64) {
+    let task = database.store.task(request.start(&world.check_ins, world.uid)).unwrap();
+    let mut settled_at = 0;
+    let answer = task.run(|statement| {
+        database.execute("BEGIN");
+        database.execute("UPDATE turns SET taken = taken + 1");
+        settled_at = database.number("SELECT taken FROM turns");
+        let reply = database.send(statement);
+        database.execute("COMMIT");
+        Ok(reply)
+    });
+    (answer, settled_at)
 }
 
 /// Keeps the processes on one day, as their clocks would.
@@ -74,7 +94,12 @@ type Asked = (u64, u32, u64, i64, Option<String>);
 
 fn race(url: &str, process: u64) {
     let redis = &mut redis::Client::open(url).unwrap().get_connection().unwrap();
-    let worlds = Vec::from_iter((0..USERS).map(world));
+    let database = std::env::var("DAYBITS_RACED_DATABASE").ok().map(|url| Database::open(&url));
+    let send = |redis: &mut redis::Connection, world: &World, request: &Request| match &database {
+        Some(database) => send_in_sql(database, world, request),
+        None => send(redis, world, request),
+    };
+    let worlds = Vec::from_iter((0..USERS).map(|uid| world(uid, database.is_some())));
     let mut log: Vec<(Asked, String)> = Vec::new();
     for number in 0..DAYS {
         wait_for_all(redis, number);
@@ -97,10 +122,21 @@ fn racing_processes_equal_some_order() {
         let (process, url) = racer.split_once(' ').unwrap();
         return race(url, process.parse().unwrap());
     }
+    race_and_check(None);
+}
+
+/// With a database, Redis only keeps the processes in step and takes their logs.
+pub fn race_and_check(database: Option<&Database>) {
     let Some(redis) = Redis::start() else { return };
+    if let Some(database) = database {
+        database.empty();
+        database.execute("CREATE TABLE turns (taken BIGINT)");
+        database.execute("INSERT INTO turns VALUES (0)");
+    }
     let start = |process| {
         let mut command = Command::new(std::env::current_exe().unwrap());
         command.env("DAYBITS_RACER", format!("{process} {}", redis.url));
+        command.envs(database.map(|database| ("DAYBITS_RACED_DATABASE", &database.url)));
         command.args([TEST, "--exact", "--nocapture"]).stdout(Stdio::null()).spawn().unwrap()
     };
     for mut racer in Vec::from_iter((0..PROCESSES).map(start)) {
@@ -112,11 +148,16 @@ fn racing_processes_equal_some_order() {
     let read = |log: &String| serde_json::from_str::<Vec<(Asked, String)>>(log).unwrap();
     let mut log = Vec::from_iter(logs.iter().flat_map(read));
     log.sort();
-    let mut worlds = Vec::from_iter((0..USERS).map(world));
+    let mut worlds = Vec::from_iter((0..USERS).map(|uid| world(uid, database.is_some())));
     for ((_, uid, process, number, reward), answer) in log {
         let world = &mut worlds[uid as usize];
         let request = reward.map_or_else(|| request(world, process, number), Request::MarkPaid);
         assert_eq!(summary(&world.ask(&request)), answer, "{request:?}");
+    }
+    if let Some(database) = database {
+        for (key, value) in database.finish(database.store.items(None).unwrap()).unwrap().items {
+            redis.run::<()>("SET", (key, value)).unwrap();
+        }
     }
     for (key, entry) in worlds.iter().flat_map(|world| &world.store.keys) {
         assert!(key.starts_with("dau:") || redis.get(key) == entry.value, "{key}");

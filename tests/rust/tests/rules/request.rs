@@ -1,8 +1,8 @@
 //! Every kind of request and answer as one type, so that they can race.
 
-use daybits::checkins::{Adjusted, Adjustment, CheckIns, Command, Outcome, Status, Task};
+use daybits::Date;
+use daybits::checkins::{Adjusted, Adjustment, CheckIns, Outcome, Status, Task};
 use daybits::streaks::{Refusal, Reward};
-use daybits::{Date, Result};
 
 #[derive(Clone, Debug)]
 pub enum Request {
@@ -48,34 +48,18 @@ impl From<bool> for Answer {
     }
 }
 
-pub trait AnyTask {
-    fn command(&self) -> &Command;
-    /// `None` means that there is another command to send.
-    fn take(&mut self, reply: &[u8]) -> Option<Result<Answer>>;
-}
-
-impl<T: Into<Answer>> AnyTask for Task<T> {
-    fn command(&self) -> &Command {
-        Task::command(self)
-    }
-
-    fn take(&mut self, reply: &[u8]) -> Option<Result<Answer>> {
-        self.reply(reply).transpose().map(|answer| answer.map(T::into))
-    }
-}
-
 impl Request {
-    pub fn start(&self, check_ins: &CheckIns, uid: u32) -> Box<dyn AnyTask> {
+    pub fn start(&self, check_ins: &CheckIns, uid: u32) -> Task<Answer> {
         match self {
             Self::CheckIn { date, today } => {
-                Box::new(check_ins.make_up(uid, *date, *today).unwrap())
+                check_ins.make_up(uid, *date, *today).unwrap().map(Answer::from)
             }
             Self::Adjust { today, id, change } => {
-                Box::new(check_ins.adjust(uid, *today, id, change).unwrap())
+                check_ins.adjust(uid, *today, id, change).unwrap().map(Answer::from)
             }
-            Self::Status { today } => Box::new(check_ins.status(uid, *today, ..).unwrap()),
-            Self::Erase { today } => Box::new(check_ins.erase(uid, *today).unwrap()),
-            Self::MarkPaid(id) => Box::new(check_ins.mark_paid(uid, id).unwrap()),
+            Self::Status { today } => check_ins.status(uid, *today, ..).unwrap().map(Answer::from),
+            Self::Erase { today } => check_ins.erase(uid, *today).unwrap().map(Answer::from),
+            Self::MarkPaid(id) => check_ins.mark_paid(uid, id).unwrap().map(Answer::from),
         }
     }
 }

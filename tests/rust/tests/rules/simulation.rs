@@ -1,16 +1,19 @@
 //! Seeded histories of one user, under every rule and layout, checked after each step.
 //!
 //! `DAYBITS_HISTORIES` sets how many there are, `DAYBITS_STEPS` how long each is, and
-//! `DAYBITS_FIRST_SEED` where they start. `DAYBITS_LIVE_HISTORIES` of them run on Redis too.
+//! `DAYBITS_FIRST_SEED` where they start. `DAYBITS_LIVE_HISTORIES` of them run on Redis too, and
+//! `DAYBITS_SQL_HISTORIES` on each database.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use daybits::Date;
-use daybits::checkins::{Adjustment, CheckIns};
+use daybits::checkins::{Adjustment, CheckIns, Ranking};
 use daybits_tests::Redis;
 use fastrand::Rng;
 
+use super::board;
+use super::database::Database;
 use super::draws::{self, OLDEST_CHANGE};
 use super::model::{after, day, in_campaign};
 use super::promises;
@@ -37,6 +40,16 @@ impl History {
         let log = vec![format!("{} {:?}", world.keys.as_str(), world.options)];
         let (clock, diligence) = (day(rng.i64(0..25)), [0, 1, 9][rng.usize(..3)]);
         Self { seed, rng, world, clock, has_changed_retention: false, diligence, log }
+    }
+
+    fn in_sql(seed: u64, database: &Rc<Database>) -> Self {
+        let mut history = Self::new(seed);
+        let World { options, can_expire, .. } = &mut history.world;
+        (options.retention_days, options.dau_keys, options.cluster) = (None, None, false);
+        *can_expire = false;
+        history.world.database = Some(database.clone());
+        history.deploy();
+        history
     }
 
     fn run(mut self, steps: u64) -> BTreeSet<&'static str> {
@@ -112,6 +125,9 @@ impl History {
         }
         self.log.push(format!("{requests:?}"));
         self.world.race(&requests, self.rng.u8(..4), &mut self.rng);
+        if std::mem::take(&mut self.world.has_stray_post) {
+            self.touch();
+        }
     }
 
     fn pay(&mut self) {
@@ -145,7 +161,8 @@ impl History {
 
     fn sign_by_another_program(&mut self) {
         let date = after(self.clock, -self.rng.i64(0..4));
-        if !in_campaign(self.world.rules(), date) {
+        // No other program writes into a row.
+        if !in_campaign(self.world.rules(), date) || self.world.database.is_some() {
             return;
         }
         if self.has_freezes() {
@@ -184,7 +201,7 @@ impl History {
         (rules.freeze_every, rules.max_freezes) = (None, None);
         model.leave_unpriced(&before, &model.worth(&rules));
         self.deploy();
-        if changes_runs && self.has_freezes() {
+        if changes_runs && (self.has_freezes() || self.world.options.board) {
             self.touch();
         }
     }
@@ -203,7 +220,27 @@ impl History {
         self.log.push(format!("{options:?}"));
     }
 
+    fn check_board(&mut self) {
+        let today = after(self.clock, self.rng.i64(-3..6).max(0));
+        let (check_ins, world) = (self.world.check_ins.clone(), &mut self.world);
+        let context = format!("on {today}, {:?}", world.model);
+        for by in [Ranking::Streak, Ranking::Total] {
+            let expected = board::rows(std::slice::from_ref(world), today, by);
+            let rows = world.read(check_ins.leaderboard(today, 10, by));
+            let rows = Vec::from_iter(rows.into_iter().map(|row| (row.rank, row.uid, row.value)));
+            assert_eq!(rows, expected, "{by:?} {context}");
+            let rank = world.read(check_ins.rank(world.uid, today, by));
+            assert_eq!(rank, expected.first().map(|row| row.0), "{context}");
+        }
+        let at_risk = world.read(check_ins.at_risk(today, None)).items;
+        assert_eq!(at_risk, board::at_risk(std::slice::from_ref(world), today), "{context}");
+        world.note("a streak at risk", !at_risk.is_empty());
+    }
+
     fn check(&mut self) {
+        if self.world.options.board {
+            self.check_board();
+        }
         let today = draws::today(self.clock, &mut self.rng);
         let world = &mut self.world;
         let status = world.ask(&Request::Status { today }).unwrap().status.unwrap();
@@ -255,9 +292,26 @@ fn every_history_is_granted_the_most_that_it_has_been_worth() {
         "a repeated id",
         "a write whose reply was lost",
         "an erased user",
+        "a streak at risk",
     ] {
         assert!(counts.contains_key(what), "no history had {what}");
     }
+}
+
+pub fn run_in_sql(database: &Rc<Database>) {
+    let mut seen = BTreeSet::new();
+    for seed in 0..setting("DAYBITS_SQL_HISTORIES", 10) {
+        database.empty();
+        seen.extend(History::in_sql(seed, database).run(50));
+    }
+    let wanted = [
+        "a conflict",
+        "a write whose reply was lost",
+        "a write that was rolled back",
+        "a streak at risk",
+        "an erased user",
+    ];
+    assert!(seen.is_superset(&wanted.into()), "{seen:?}");
 }
 
 #[test]

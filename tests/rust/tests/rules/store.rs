@@ -18,6 +18,8 @@ pub struct Entry {
 #[derive(Clone, Default)]
 pub struct Store {
     pub keys: BTreeMap<String, Entry>,
+    /// The tags of each user on the board.
+    pub places: BTreeMap<String, String>,
     /// A real server that is given all the same, and must agree.
     pub twin: Option<Rc<Redis>>,
     /// How many commands it has been sent, and the bytes of the last of them and of its reply.
@@ -40,6 +42,11 @@ pub fn compares(command: &Command) -> bool {
     number(&words[3 + number(&words[2])]) > 0
 }
 
+/// Whether it ends by giving a user a place on the board.
+pub fn posts(command: &Command) -> bool {
+    command.arguments()[1].starts_with(b"local function")
+}
+
 impl Store {
     pub fn answer<T>(&mut self, task: daybits::Result<Task<T>>) -> daybits::Result<T> {
         task?.run(|command| Ok(self.run(command)))
@@ -47,7 +54,19 @@ impl Store {
 
     pub fn run(&mut self, command: &Command) -> Vec<u8> {
         let words = command.arguments();
-        let reply = self.interpret(&words);
+        let reply = match words.split_last_chunk() {
+            Some((own, [uid, _, tags])) if posts(command) => {
+                let reply = self.interpret(own);
+                if reply == b"+" {
+                    self.places.insert(text(uid).into(), text(tags).into());
+                }
+                reply
+            }
+            Some((_, [question, from, _])) if text(&words[1]).contains("ZLEXCOUNT") => {
+                self.ask_board(text(question), text(from))
+            }
+            _ => self.interpret(&words),
+        };
         if let Some(redis) = &self.twin {
             assert_eq!(redis.run::<Vec<u8>>("EVAL", &words[1..]).unwrap(), reply);
         }
@@ -71,6 +90,27 @@ impl Store {
             self.write(text(&write[0]), text(&keys[number(&write[1]) - 1]), &write[2]);
         }
         b"+".into()
+    }
+
+    /// The board has one user at most, so nobody is ahead and no list is cut short.
+    fn ask_board(&self, question: &str, from: &str) -> Vec<u8> {
+        assert!(self.places.len() <= 1);
+        let mut fields = Vec::new();
+        for (uid, tags) in &self.places {
+            for tag in tags.as_bytes().chunks(15).map(text).filter(|tag| tag[..1] == from[..1]) {
+                let value = 9_999_999 - number(&tag.as_bytes()[8..]);
+                match question {
+                    "ahead" if tag > from => fields.push("0".into()),
+                    "top" if tag > from => fields.extend([value.to_string(), uid.clone()]),
+                    "after" if tag[..8] == from[..8] => {
+                        fields.extend([value.to_string(), uid.clone()]);
+                    }
+                    _ => (),
+                }
+            }
+        }
+        let framed = fields.iter().map(|field| format!("{}:{field}", field.len()));
+        format!("={}", String::from_iter(framed)).into()
     }
 
     fn write(&mut self, action: &str, key: &str, argument: &[u8]) {
@@ -135,7 +175,8 @@ impl Store {
             let value = redis.get(&key);
             (key, Entry { value, days_left })
         };
-        assert_eq!(BTreeMap::from_iter(keys(redis).into_iter().map(entry)), self.keys);
+        let own = keys(redis).into_iter().filter(|key| !key.starts_with("daybits:rewards:board:"));
+        assert_eq!(BTreeMap::from_iter(own.map(entry)), self.keys);
     }
 }
 

@@ -4,18 +4,20 @@
 //! instant that a command settles a request, the model takes the same request, and must agree.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use daybits::bitmap::Bitmap;
-use daybits::checkins::{Adjustment, CheckIns, Options, Status};
+use daybits::checkins::{Adjustment, CheckIns, Options, Status, Task};
 use daybits::keys::KeyPattern;
 use daybits::streaks::{Refusal, Reward, Rules};
 use daybits::{Date, ErrorKind, Result};
 use fastrand::Rng;
 
+use super::database::Database;
 use super::draws;
 use super::model::{after, days, in_campaign};
-use super::request::{Answer, AnyTask, Request};
-use super::store::{Store, compares};
+use super::request::{Answer, Request};
+use super::store::{Store, compares, posts};
 use super::user::User;
 use super::worth::{Amounts, granted, runs};
 
@@ -25,22 +27,29 @@ pub struct World {
     pub options: Options,
     pub check_ins: CheckIns,
     pub store: Store,
+    /// Where the user really is, if not in `store`.
+    pub database: Option<Rc<Database>>,
     pub model: User,
     pub unpaid: Vec<Reward>,
     /// The id of every reward that has been granted.
     pub ids: BTreeSet<String>,
     /// Whether `retention_days` is set, or ever may be.
     pub can_expire: bool,
+    /// On a cluster, a request that is given up on may leave the board behind until the next write.
+    pub has_stray_post: bool,
     /// The rare things that have happened, to show that the draws reach them.
     pub seen: BTreeSet<&'static str>,
 }
 
 struct Client {
     request: Request,
-    task: Box<dyn AnyTask>,
+    task: Task<Answer>,
     replies: Vec<Vec<u8>>,
     /// It has been given up on, and only its last command is still on the way.
     is_lost: bool,
+    /// The model has taken it, and only DAU bits and the board are left to write.
+    is_settled: bool,
+    was_posting: bool,
 }
 
 impl World {
@@ -53,9 +62,11 @@ impl World {
             can_expire: options.retention_days.is_some(),
             options,
             store: Store::default(),
+            database: None,
             model: User::default(),
             unpaid: Vec::new(),
             ids: BTreeSet::new(),
+            has_stray_post: false,
             seen: BTreeSet::new(),
         }
     }
@@ -66,7 +77,7 @@ impl World {
 
     /// Whether the record has every signed day, so that no expiry can lose one.
     pub fn keeps_every_day(&self) -> bool {
-        self.options.lifetime || self.rules().milestones_once
+        self.options.lifetime || self.options.board || self.rules().milestones_once
     }
 
     pub fn note(&mut self, what: &'static str, has_happened: bool) {
@@ -76,12 +87,16 @@ impl World {
     /// A client that has had these replies.
     fn client(&self, request: &Request, replies: &[Vec<u8>]) -> Client {
         let mut task = request.start(&self.check_ins, self.uid);
-        replies.iter().for_each(|reply| assert!(task.take(reply).is_none()));
-        Client { request: request.clone(), task, replies: replies.into(), is_lost: false }
+        replies.iter().for_each(|reply| assert!(task.reply(reply).unwrap().is_none()));
+        let (request, replies) = (request.clone(), replies.into());
+        Client { request, task, replies, is_lost: false, is_settled: false, was_posting: false }
     }
 
     /// Runs one request, with nothing in its way.
     pub fn ask(&mut self, request: &Request) -> Result<Answer> {
+        if let Some(database) = self.database.clone() {
+            return self.ask_in_sql(&database, request);
+        }
         let mut client = self.client(request, &[]);
         loop {
             if let Some(answer) = self.deliver(&mut client) {
@@ -92,6 +107,9 @@ impl World {
 
     /// Runs the requests to their ends. `faults` is how often, in ten, a step goes wrong.
     pub fn race(&mut self, requests: &[Request], faults: u8, rng: &mut Rng) {
+        if let Some(database) = self.database.clone() {
+            return self.race_in_sql(&database, requests, faults, rng);
+        }
         let mut clients = Vec::from_iter(requests.iter().map(|request| self.client(request, &[])));
         // With no end to faults, a request of many commands would hardly ever finish.
         let mut faults_left = 8;
@@ -99,13 +117,20 @@ impl World {
             let mut client = clients.swap_remove(rng.usize(..clients.len()));
             if client.is_lost {
                 let writes = self.store.writes;
+                self.has_stray_post |= self.options.cluster && self.options.board;
                 self.deliver(&mut client);
                 self.note("a write whose reply was lost", self.store.writes > writes);
             } else if faults_left > 0 && rng.u8(..10) < faults {
                 faults_left -= 1;
                 // The command arrives whenever it does. The app sends it again, or starts again.
                 let replies = if rng.bool() { &client.replies[..] } else { &[] };
-                clients.push(self.client(&client.request, replies));
+                let is_settled = client.is_settled && !replies.is_empty();
+                let was_posting = client.was_posting && !replies.is_empty();
+                clients.push(Client {
+                    is_settled,
+                    was_posting,
+                    ..self.client(&client.request, replies)
+                });
                 clients.push(Client { is_lost: true, ..client });
             } else if self.deliver(&mut client).is_none() {
                 clients.push(client);
@@ -114,30 +139,41 @@ impl World {
     }
 
     fn deliver(&mut self, client: &mut Client) -> Option<Result<Answer>> {
-        let (is_users, writes) = (compares(client.task.command()), self.store.writes);
+        let is_users = compares(client.task.command()) && !client.is_settled;
+        let (writes, was_posting) = (self.store.writes, client.was_posting);
         let reply = self.store.run(client.task.command());
-        let answer = client.task.take(&reply);
+        let answer = client.task.reply(&reply).transpose();
         client.replies.push(reply);
         if is_users && let Some(settled) = answer.clone().or_else(|| self.foresee(client)) {
             assert!(self.store.writes > writes || !settled.as_ref().is_ok_and(|it| it.done));
             self.check(&client.request, settled);
+            client.is_settled = true;
         }
-        if let Some(Ok(answer)) = &answer {
-            self.check_dau(&client.request, answer);
+        // Another request may clear a DAU bit while this one is posting its place.
+        let starts_posting = !was_posting && answer.is_none() && self.is_posting(client);
+        let written = if starts_posting { self.foresee(client) } else { answer.clone() };
+        if let Some(Ok(written)) = written.filter(|_| !was_posting) {
+            self.check_dau(&client.request, &written);
         }
+        client.was_posting |= starts_posting;
         answer
     }
 
-    /// On a cluster, the answer is settled before the DAU bits are written.
-    fn foresee(&self, client: &Client) -> Option<Result<Answer>> {
-        if compares(client.task.command()) || matches!(client.request, Request::Erase { .. }) {
-            return None;
-        }
-        let mut task = self.client(&client.request, &client.replies).task;
-        std::iter::repeat_with(|| task.take(b"+")).flatten().next()
+    fn is_posting(&self, client: &Client) -> bool {
+        self.options.cluster && posts(client.task.command())
     }
 
-    fn check(&mut self, request: &Request, answer: Result<Answer>) {
+    /// On a cluster, the answer is settled before the DAU bits and the board are written.
+    fn foresee(&self, client: &Client) -> Option<Result<Answer>> {
+        let erases = matches!(client.request, Request::Erase { .. }) && !self.is_posting(client);
+        if compares(client.task.command()) || erases {
+            return None;
+        }
+        let task = self.client(&client.request, &client.replies).task;
+        Some(Store { twin: None, ..self.store.clone() }.answer(Ok(task)))
+    }
+
+    pub fn check(&mut self, request: &Request, answer: Result<Answer>) {
         match request {
             Request::CheckIn { date, today } => self.check_sign(*date, *today, answer.unwrap()),
             Request::Adjust { today, id, change } => self.check_adjust(*today, id, change, answer),
@@ -220,7 +256,7 @@ impl World {
             assert_eq!(status.made_up.contains(date).unwrap(), user.made_up.contains(&date));
         }
 
-        let lifetime = self.options.lifetime.then(|| {
+        let lifetime = (self.options.lifetime || self.options.board).then(|| {
             let runs = runs(&user.signed, &user.own(rules));
             (user.signed.len() as u32, runs.into_iter().max().unwrap_or(0))
         });
@@ -239,6 +275,14 @@ impl World {
         }
         self.note("an erased user", had_keys);
         (self.model, self.unpaid, self.ids) = Default::default();
+    }
+
+    /// Runs a task that the model does not follow.
+    pub fn read<T: 'static>(&mut self, task: Result<Task<T>>) -> T {
+        match &self.database {
+            Some(database) => database.answer(task.unwrap()).unwrap(),
+            None => self.store.answer(task).unwrap(),
+        }
     }
 
     fn check_dau(&self, request: &Request, answer: &Answer) {
