@@ -12,11 +12,12 @@ export const OPTIONS = {
   makeupDays: 20,
   makeupsPerMonth: 3,
 };
+export const SQL_OPTIONS = { ...OPTIONS, dauKeys: null, retentionDays: null, timeout: 60_000 };
 export const may = (day) => `2026-05-${String(day).padStart(2, "0")}`;
 
 /** Each race is spread over all the clients. A round takes three users, from user 1 on. */
-export async function race(clients, rounds = 10) {
-  const all = clients.map((client) => new CheckIns(client, KEYS, OPTIONS));
+export async function race(clients, rounds = 10, options = OPTIONS) {
+  const all = clients.map((client) => new CheckIns(client, KEYS, options));
   let uid = 0;
   for (let round = 0; round < rounds; round++) {
     for (const [signed, requests, accepted, rewards] of [
