@@ -6,7 +6,6 @@ import * as check from "./check.ts";
 import { core } from "./core.ts";
 import { Deadline, readTimeout } from "./deadline.ts";
 import { refusal } from "./error.ts";
-import { useAndFree } from "./handle.ts";
 import type { Send, SqlDriver } from "./sql-driver.ts";
 import { isMysql, mysqlDriver } from "./sql-mysql.ts";
 import { isPostgres, postgresDriver } from "./sql-postgres.ts";
@@ -122,8 +121,13 @@ export function databaseName(table: SqlTable): string {
 }
 
 /** @internal */
-export function withNative<T>(table: SqlTable, use: (native: glue.SqlStore) => T): T {
-  return useAndFree(core().SqlStore.read(table.dialect, table.name), use);
+export function withNative<T>(table: SqlTable, call: (native: glue.SqlStore) => T): T {
+  const native = core().SqlStore.read(table.dialect, table.name);
+  try {
+    return call(native);
+  } finally {
+    native.free();
+  }
 }
 
 /** @internal Carries a task out. After the deadline, it sends no further statement. */

@@ -121,8 +121,8 @@ const SQL_CASES = {
     const signIns = items.filter(([key]) => key.startsWith("sign:"));
     const activity = Activity.fromKeys(signIns, KEYS, { start: may(1), end: may(3) });
     assert.deepEqual(
-      mays(1, 2, 3).map((day) => [...activity.users(day).offsets()]),
-      [[7], [8], [7]],
+      [7, 8].map((uid) => activity.signIns(uid).dates()),
+      [mays(1, 3), mays(2)],
     );
   },
 
