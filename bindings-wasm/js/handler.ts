@@ -5,6 +5,7 @@ import type { Uid } from "./check.ts";
 import * as check from "./check.ts";
 import { type CheckIns, ENGINE } from "./checkins.ts";
 import { core } from "./core.ts";
+import { Deadline } from "./deadline.ts";
 import { refusal } from "./error.ts";
 import type { Reward } from "./results.ts";
 import { Zones } from "./zones.ts";
@@ -85,20 +86,18 @@ export function checkInHandler(
 
   /** One deadline covers them all. A reward that misses it stays unpaid in this reply. */
   async function payWhatIsDue(uid: Uid, reply: glue.Reply): Promise<void> {
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const deadline = new Promise<"late">((resolve) => {
-      timer = setTimeout(resolve, engine.timeout, "late");
-    });
+    const due = reply.due();
+    if (due.length === 0) return;
+    const deadline = new Deadline("pay", engine.timeout);
     try {
-      for (const reward of reply.due()) {
-        const { id } = reward;
-        const wasUnpaid = await Promise.race([payAndMark(uid, reward), deadline]);
-        if (wasUnpaid === "late")
-          return onError(refusal("interrupted", `paying took over ${engine.timeout} ms, at ${id}`));
-        if (wasUnpaid !== "failed") reply.settle(id, wasUnpaid);
+      for (const reward of due) {
+        const wasUnpaid = await deadline.race(payAndMark(uid, reward));
+        if (wasUnpaid !== "failed") reply.settle(reward.id, wasUnpaid);
       }
+    } catch (error) {
+      onError(error);
     } finally {
-      clearTimeout(timer);
+      deadline.clear();
     }
   }
 

@@ -165,7 +165,7 @@ test("a pay that hangs delays the reply until the timeout, and is marked when it
   const site = startSite(t, { pay }, { points: [5], milestones: [1], timeout: 50 });
   const { code, unpaid, paid } = await site.ask(post());
   assert.deepEqual([code, unpaid.length, paid, endings.length], [200, 2, [], 1]);
-  assert.match(site.errors.join(), /^paying took over 50 ms/);
+  assert.match(site.errors.join(), /^pay took over 50 ms/);
   assert.equal(timers(), before);
 
   endings[0]();
