@@ -20,7 +20,7 @@ CORE := Cargo.toml Cargo.lock $(call sources,core bindings-shared)
 PYTHON_SOURCES := $(CORE) pyproject.toml $(call sources,bindings-python/src) $(wildcard bindings-python/*.* bindings-python/python/daybits/*.pyi)
 JS_SOURCES := $(CORE) $(call sources,bindings-wasm/src bindings-wasm/js bindings-wasm/bindgen bindings-wasm/steps) $(wildcard bindings-wasm/*.*)
 
-.PHONY: demo test test-rust test-python test-js test-limits test-clients test-hosts test-browsers test-release test-floors test-installs
+.PHONY: demo example test test-rust test-python test-js test-limits test-clients test-hosts test-browsers test-release test-floors test-installs
 .PHONY: lint lint-rust lint-python lint-js format bench fuzz compatibility wheel dist python js js-draft playground redis sql tools
 
 demo: $(MADE)/python-dev js-draft
@@ -32,6 +32,11 @@ demo: $(MADE)/python-dev js-draft
 	$(BIN)/daybits inspect dist/sample.rdb
 	$(BIN)/daybits report dist/sample.rdb -o dist/report.html
 	@echo "Open dist/report.html for the report, and dist/playground/index.html for the playground."
+
+# It takes DATABASE_URL, REDIS_URL and PORT. A full build that is up to date serves as well as a draft.
+example: node_modules/better-sqlite3/built
+	@$(MAKE) -q $(MADE)/js-full || $(MAKE) --no-print-directory js-draft
+	node examples/server/server.js
 
 test: test-rust test-python test-js test-limits test-clients
 

@@ -1,113 +1,75 @@
-// node examples/server/server.js, with REDIS_URL, PORT and TIME_ZONE if wanted.
-// It trusts the uid in the query, so it listens on loopback only.
-
-import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
+// `make example` starts it. It has no session and trusts `?user=`, so it stays on loopback.
 import { createRequire } from "node:module";
-import { Readable } from "node:stream";
-import { checkInHandler, DaybitsError, dateOf } from "daybits";
-import { renderMonth } from "daybits/calendar";
-import { openService, pay } from "./service.js";
+import { serve } from "@hono/node-server";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { CheckIns, checkInHandler, dateOf } from "daybits";
+import { Hono } from "hono";
+import { connect } from "./database.js";
 
-const { REDIS_URL, PORT = "3000", TIME_ZONE = "UTC" } = process.env;
-const { checkIns, dau, ping } = openService(REDIS_URL);
-const script = readFileSync(createRequire(import.meta.url).resolve("daybits/calendar/global.js"));
-const handle = checkInHandler(checkIns, { timeZone: TIME_ZONE, user, pay });
+process.on("uncaughtException", (error) => {
+  console.error(`The example cannot run: ${error.message || Object(error).code}`);
+  process.exit(1);
+});
 
-/**
- * A uid is an offset in the DAU key, so a large one would allocate up to 512 MiB.
- * @param {Request} request
- */
-function user(request) {
-  const uid = new URL(request.url).searchParams.get("uid") ?? "1001";
-  return /^\d{1,8}$/.test(uid) ? Number(uid) : null;
-}
+const { store, sql } = await connect();
+const PRICES = new Map(Object.entries({ cards: 10, freezes: 50 }));
+const rules = { points: [10, 10, 20, 20, 30, 30, 50], monthTotals: { 3: 100 }, board: true };
+const makeups = { makeupKeys: "makeup:{uid}:{yyyyMM}", makeupDays: 7, makeupCards: true };
+const checkIns = new CheckIns(store, "sign:{uid}:{yyyyMM}", { ...rules, ...makeups });
 
-/** @type {(uid: number, today: string) => Promise<string>} */
-async function page(uid, today) {
-  const { signIns, madeUp, rules } = await checkIns.status(uid, today);
-  return `<!doctype html>
-<html lang="en">
-<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Check in</title>
-<daybits-calendar src="/api/check-ins?uid=${uid}">
-  ${renderMonth(signIns, { ...rules, today, madeUp })}
-</daybits-calendar>
-<script src="/calendar.js"></script>`;
-}
+// The key pays each reward and order once. Orders are numbered, so two cannot spend one balance.
+await sql(`CREATE TABLE IF NOT EXISTS entries (uid TEXT, id TEXT, points INTEGER, number INTEGER,
+  day TEXT, owed TEXT, PRIMARY KEY (uid, id), UNIQUE (uid, number))`);
+const CREDIT = "INSERT INTO entries (uid, id, points) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+const CHARGE = "INSERT INTO entries VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING";
+const WALLET = `SELECT CAST(coalesce(sum(points), 0) AS INTEGER) AS balance,
+  coalesce(max(number), 0) AS orders FROM entries WHERE uid = $1`;
+const OWED = "SELECT * FROM entries WHERE uid = $1 AND owed IS NOT NULL ORDER BY number";
 
-/** @type {(uid: number, date: string, today: string) => Promise<Response>} */
-async function sign(uid, date, today) {
-  const outcome = await checkIns.checkIn(uid, today, { date });
-  for (const reward of outcome.unpaid) {
-    pay(uid, reward);
-    await checkIns.markPaid(uid, reward.id);
-  }
-  const isSigned = outcome.accepted || outcome.reason === "already_signed";
-  const rewards = outcome.earned.map((reward) => reward.at);
-  return Response.json({ ...outcome, rewards }, { status: isSigned ? 200 : 409 });
-}
-
-/** @type {(request: Request) => Promise<Response>} */
-async function answer(request) {
-  const { pathname, searchParams } = new URL(request.url);
-  if (pathname === "/api/check-ins") return handle(request);
-  const uid = user(request);
-  if (uid === null) throw new DaybitsError("uid is a number of up to 8 digits");
-  const today = dateOf(Date.now(), TIME_ZONE);
-  const query = Object.fromEntries(searchParams);
-  const { date = today, month = today.slice(0, 7), until = month } = query;
-  /** @type {(start: string, end: string) => Promise<import("daybits").Status>} */
-  const status = (start, end) => checkIns.status(uid, today, { start, end });
-  /** @type {(type: string) => ResponseInit} */
-  const typed = (type) => ({ headers: { "content-type": `${type}; charset=utf-8` } });
-  switch (`${request.method} ${pathname}`) {
-    case "GET /":
-      return new Response(await page(uid, today), typed("text/html"));
-    case "GET /calendar.js":
-      return new Response(script, typed("text/javascript"));
-    case "POST /sign":
-      return sign(uid, date, today);
-    case "GET /signed":
-      return Response.json((await status(date, date)).signIns.has(date));
-    case "GET /count": {
-      const { signIns } = await status(`${month}-01`, `${month}-01`);
-      return Response.json(signIns.monthGrid(month, today).signed);
-    }
-    case "GET /streak":
-      return Response.json((await status(today, today)).streak);
-    case "GET /dau":
-      return Response.json(await dau(date));
-    case "GET /days": {
-      const { signIns, madeUp } = await status(`${month}-01`, `${until}-01`);
-      return Response.json({ signIns, madeUp });
-    }
-    default:
-      return Response.json({ error: "not found" }, { status: 404 });
+/** A charge notes what is owed, so that the next visit finishes a sale that a crash cut short. */
+async function deliver(/** @type {string} */ uid) {
+  for (let order = await sql(OWED, uid); order; order = await sql(OWED, uid)) {
+    await checkIns.adjust(uid, order.day, order.id, { [order.owed]: 1 });
+    await sql("UPDATE entries SET owed = NULL WHERE uid = $1 AND id = $2", uid, order.id);
   }
 }
 
-/** @type {(error: Error) => Response} */
-function failure(error) {
-  const isBadInput = error instanceof DaybitsError && /invalid|range|limit/.test(error.kind);
-  return Response.json({ error: error.message }, { status: isBadInput ? 400 : 503 });
+function user(/** @type {Request} */ request) {
+  const query = new URL(request.url).searchParams;
+  return { id: query.get("user") || "ada", timeZone: query.get("zone") || "UTC" };
 }
-
-/** @type {(incoming: import("node:http").IncomingMessage) => Promise<Request>} */
-async function toRequest(incoming) {
-  const { method, headers, url } = incoming;
-  const body = method === "POST" ? Readable.toWeb(incoming) : null;
-  const init = /** @type {RequestInit} */ ({ method, headers, body, duplex: "half" });
-  return new Request(`http://localhost${url}`, init);
-}
-
-const server = createServer(async (incoming, outgoing) => {
-  const response = await toRequest(incoming).then(answer).catch(failure);
-  outgoing.writeHead(response.status, Object.fromEntries(response.headers));
-  outgoing.end(Buffer.from(await response.arrayBuffer()));
+const handle = checkInHandler(checkIns, {
+  user,
+  pay: (uid, reward) => sql(CREDIT, uid, reward.id, reward.points),
+  claim: ["month_total"],
 });
 
-await ping();
-server.listen(Number(PORT), "127.0.0.1", () => {
-  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-  console.log(`http://127.0.0.1:${port}`);
+const app = new Hono();
+app.onError((why, c) => c.json({ error: why.message }, Object(why).kind === "invalid" ? 400 : 503));
+app.all("/api/check-ins", (c) => handle(c.req.raw));
+app.get("/api/account", async (c) => {
+  const { id: uid, timeZone } = user(c.req.raw);
+  await deliver(uid);
+  const board = await checkIns.leaderboard(dateOf(Date.now(), timeZone));
+  return c.json({ ...(await sql(WALLET, uid)), prices: Object.fromEntries(PRICES), board });
 });
+app.put("/api/orders/:item/:id{[\\w-]{1,64}}", async (c) => {
+  const { id: uid, timeZone } = user(c.req.raw);
+  const [item, id] = [c.req.param("item"), `order:${c.req.param("id")}`];
+  const [price, today] = [PRICES.get(item), dateOf(Date.now(), timeZone)];
+  if (!price) return c.json({ error: "the shop sells cards and freezes" }, 404);
+  for (;;) {
+    const { balance, orders } = await sql(WALLET, uid);
+    if (await sql("SELECT 1 FROM entries WHERE uid = $1 AND id = $2", uid, id)) break;
+    if (balance < price) return c.json({ error: "you have too few points" }, 402);
+    await sql(CHARGE, uid, id, -price, orders + 1, today, item); // It may lose a race.
+  }
+  await deliver(uid);
+  return c.json({ sold: true });
+});
+
+const calendar = createRequire(import.meta.url).resolve("daybits/calendar/global.js");
+app.get("/calendar.js", serveStatic({ path: calendar }));
+app.get("*", serveStatic({ root: `${import.meta.dirname}/page` }));
+const address = { hostname: "127.0.0.1", port: Number(process.env.PORT ?? 3000) };
+serve({ fetch: app.fetch, ...address }, ({ port }) => console.log(`http://127.0.0.1:${port}`));
