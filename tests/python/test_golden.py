@@ -6,6 +6,8 @@ import pickle
 import re
 import runpy
 import shutil
+import sqlite3
+from contextlib import closing
 
 import daybits as db
 import pytest
@@ -192,6 +194,44 @@ def test_a_record_with_an_account_and_a_page(path, client):
     assert (status.cards, status.freezes, status.total, status.longest) == (3, 2, 43, 38)
     first_id = {record: "points:22:2026-05-23", page: "points:1:2026-05-01"}[path]
     assert check_ins.mark_paid(7, first_id)
+
+
+@opens("rewards-zone.v2.bin")
+def test_a_record_with_a_time_zone(path, client):
+    client.set("daybits:rewards:sign:7:yyyyMM", path.read_bytes())
+    client.setbit("sign:7:202605", 11, 1)
+    routes = db.Routes(db.CheckIns(client, "sign:{uid}:{yyyyMM}"), time_zone="UTC")
+    # It is 14 May in UTC, and still the 13th in Los Angeles, where the 12th was signed.
+    _, _, body = routes.respond("GET", 7, now="2026-05-14T03:00Z")
+    assert json.loads(body)["streak"]["length"] == 1
+
+
+def assert_the_board_goes_on(check_ins):
+    rows = check_ins.leaderboard("2026-05-02")
+    assert [(row.uid, row.value) for row in rows] == [("ann", 3), ("Ann", 1)]
+    assert list(check_ins.at_risk("2026-05-02")) == ["Ann"]
+    assert check_ins.rank("Ann", "2026-05-09", by="total") == 2
+    check_ins.erase("ann", "2026-05-02")
+    assert [row.uid for row in check_ins.leaderboard("2026-05-02", by="total")] == ["Ann"]
+
+
+@opens("check-ins.v1.sqlite")
+def test_a_table_of_check_ins(path, tmp_path):
+    with closing(sqlite3.connect(shutil.copy(path, tmp_path))) as connection:
+        check_ins = db.CheckIns(db.SqlStore.sqlite(connection), "sign:{uid}:{yyyyMM}", board=True)
+        status = check_ins.status("ann", "2026-05-02")
+        assert (status.streak.length, status.cards) == (3, 2)
+        assert [reward.points for reward in status.unpaid] == [5, 10, 5]
+        assert check_ins.check_in("ann", "2026-05-03").streak.length == 4
+        check_ins.adjust("ann", "2026-05-03", "undo", unsign=["2026-05-03"])
+        assert_the_board_goes_on(check_ins)
+
+
+@opens("board.v1.json")
+def test_a_board_in_redis(path, client):
+    board = read_json(path)
+    client.zadd(board["key"], dict.fromkeys(board["members"], 0))
+    assert_the_board_goes_on(db.CheckIns(client, "sign:{uid}:{yyyyMM}", board=True))
 
 
 def restore(client, product):
