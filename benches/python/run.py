@@ -19,6 +19,7 @@ SUITES = [
     "questions",
     "many_keys",
     "check_ins",
+    "stores",
 ]
 
 for suite in SUITES:

@@ -50,7 +50,7 @@ class Waiting:
 
 
 async def settled(result):
-    if hasattr(result, "__anext__"):
+    if inspect.isasyncgen(result):
         return [item async for item in result]
     return await result if inspect.isawaitable(result) else result
 

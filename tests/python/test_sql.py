@@ -240,8 +240,10 @@ def test_the_items_are_the_keys_that_redis_would_hold(link, client, recwarn):
     items = list(link.store().items())
     in_redis = [(key.decode(), client.get(key)) for key in client.scan_iter()]
     assert (sorted(items), len(items) >= 8) == (sorted(in_redis), True)
-    activity = db.Activity.from_keys(iter(items), KEYS, may(19), TODAY)
-    assert (activity.active()["users"].tolist(), list(recwarn)) == ([1, 1, 2], [])
+    sources = [list(link.store().items(KEYS))] + ([] if link.is_async else [link.store().items()])
+    for source in sources:
+        activity = db.Activity.from_keys(source, KEYS, may(19), TODAY)
+        assert (activity.active()["users"].tolist(), list(recwarn)) == ([1, 1, 2], [])
 
 
 @through(DRIVERS)
@@ -321,7 +323,7 @@ def test_a_function_gives_each_thread_its_connection(database):
 
 
 def racer_settings(dialect, level, process):
-    """Six processes take every driver of one connection, and its ways of counting and committing."""
+    """Six processes take every driver, and its ways of counting and committing."""
     drivers = [driver for driver in CONNECTIONS if CONNECTIONS[driver] == dialect]
     driver = drivers[process % len(drivers)]
     if dialect == "sqlite":
@@ -456,10 +458,7 @@ def test_the_wait_for_a_pool_counts(link):
 
     is_psycopg = "psycopg" in link.driver
     lent = [link.wait(pool.getconn() if is_psycopg else borrow()) for _ in range(2)]
-    if link.is_async:
-        c = link.open(timeout=0.2)
-    else:
-        c = link.open(store=link.store(timeout=0.2))
+    c = link.open(timeout=0.2) if link.is_async else link.open(store=link.store(timeout=0.2))
     with pytest.raises(TimeoutError, match=r"timeout of 0\.2 s.*out of connections"):
         c.status(7, TODAY)
 

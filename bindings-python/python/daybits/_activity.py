@@ -29,6 +29,7 @@ from ._questions import (
     Where,
     WindowOptions,
 )
+from ._sql_items import StoredItems
 from ._table import Table
 from ._types import AnyDay, AnyKey, ArrowTable, Day, File, Pairs, Period, Uid, Value
 
@@ -92,7 +93,10 @@ class Activity(ActivityData):
     ) -> "Activity":
         """From keys and values in any layout. Per-user keys need `start` and `end`."""
         loader = Loader(keys, start=start, end=end, **options)
-        loader.add(values)
+        if isinstance(values, StoredItems):
+            values.add_to(loader)
+        else:
+            loader.add(values)
         return loaded(loader.finish(), options)
 
     @staticmethod

@@ -7,10 +7,12 @@ from typing import Any, TypeVar
 from . import _native, _sql_async_drivers, _sql_drivers
 from ._deadlines import Deadline
 from ._error import Error
-from ._native import SqlTask
+from ._native import KeyPattern, SqlTask
+from ._options import Keys
 from ._sql_async_drivers import AsyncDriver
 from ._sql_drivers import Driver, Psycopg
 from ._sql_errors import is_locked_file, is_missing_table
+from ._sql_items import Item, StoredItems, fits
 from ._sql_sources import is_function, kind_of, name_of, turn_of
 
 T = TypeVar("T")
@@ -63,27 +65,30 @@ class SqlStore:
         self._run(self._statements.create())
         return None
 
-    def items(self) -> Any:
+    def items(self, keys: Keys | None = None) -> Any:
         """The keys and values that Redis would hold, for `Activity.from_keys` or a move to Redis.
 
-        It is an iterator of pairs, or an async iterator if the driver is async.
+        It is an iterator of pairs, or an async iterator if the driver is async. If you collect
+        them for `from_keys`, give their pattern as `keys`, to leave out those that do not fit it.
         """
-        return self._items_async() if self._is_async else self._items()
+        pattern = KeyPattern(keys) if isinstance(keys, str) else keys
+        return self._items_async(pattern) if self._is_async else StoredItems(self._items(pattern))
 
-    def _items(self) -> Iterator[tuple[str | bytes, bytes]]:
+    def _items(self, keys: KeyPattern | None) -> Iterator[Item]:
         after = None
         while True:
             page, after = self._run(self._statements.items(after))
-            yield from ((key, value) for key, value in page)
+            yield from ((key, value) for key, value in page if fits(key, keys))
             if after is None:
                 return
 
-    async def _items_async(self) -> AsyncIterator[tuple[str | bytes, bytes]]:
+    async def _items_async(self, keys: KeyPattern | None) -> AsyncIterator[Item]:
         after = None
         while True:
             page, after = await self._run_async(self._statements.items(after))
             for key, value in page:
-                yield key, value
+                if fits(key, keys):
+                    yield key, value
             if after is None:
                 return
 

@@ -103,7 +103,7 @@ class Postgres(Driver):
         self.is_own_work = self.state() == IDLE
         switches = self.is_own_work and not connection.autocommit
         if switches:
-            connection.autocommit = True
+            self.turn_autocommit_on()
         try:
             with self.plain_cursor() as cursor:
                 yield cursor
@@ -115,6 +115,9 @@ class Postgres(Driver):
                 connection.rollback()
             if switches and self.state() == IDLE:
                 connection.autocommit = False
+
+    def turn_autocommit_on(self) -> None:
+        self.connection.autocommit = True
 
     def hang_up_at_the_end(self) -> None:
         if self.running.acquire(timeout=max(self.deadline.end - time.monotonic(), 0)):
@@ -152,6 +155,11 @@ class Psycopg2(Postgres):
 
     def state(self) -> int:
         return int(self.connection.info.transaction_status)
+
+    def turn_autocommit_on(self) -> None:
+        # This sends nothing, unless the driver has missed a COMMIT that was sent as a statement.
+        self.connection.rollback()
+        super().turn_autocommit_on()
 
     def interrupt(self) -> None:
         # Its cancel() has no timeout.

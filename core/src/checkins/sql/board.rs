@@ -137,10 +137,12 @@ impl Product {
     fn list_days(&self, today: Date) -> Statement {
         let streaks = format!("FROM {} WHERE product = ? AND streak > 0", self.store.table());
         let statement = match self.store.dialect {
-            // MySQL leaps by itself, if nothing else is asked. With no streak, the day is empty.
+            // MySQL leaps by itself, but only for a GROUP BY of the index's first columns, and if
+            // nothing else is asked. With no streak, the day is empty.
             Dialect::Mysql => self
-                .select("DISTINCT alive_until")
-                .then(" AND alive_until >= ? ORDER BY alive_until")
+                .select("alive_until")
+                .then(" AND alive_until >= ? GROUP BY product, alive_until")
+                .then(" ORDER BY product, alive_until")
                 .name(today.to_string()),
             Dialect::Sqlite | Dialect::Postgres => {
                 let text = format!(
