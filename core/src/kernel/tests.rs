@@ -182,7 +182,7 @@ fn counters() {
                 let mut bits = column(rows, bit);
                 bits.pop_if(|set| grace && !*set);
                 let runs: Vec<u16> = bits.split(|set| !set).map(|run| run.len() as u16).collect();
-                assert_eq!(tally[bit], runs.iter().sum());
+                assert_eq!(tally[bit], runs.iter().sum::<u16>());
                 assert_eq!(
                     (Some(&last[bit]), Some(&longest[bit])),
                     (runs.last(), runs.iter().max())

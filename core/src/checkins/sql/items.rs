@@ -8,7 +8,7 @@ use crate::error::{Quoted, Result, error};
 
 const ROWS: u32 = 1000;
 
-type Items = Page<(Vec<u8>, Vec<u8>)>;
+pub(super) type Items = Page<(Vec<u8>, Vec<u8>)>;
 
 pub(super) fn page(store: &SqlStore, after: Option<&str>) -> Result<SqlTask<Items>> {
     // No product or id has a NUL, so one can part them.

@@ -33,7 +33,7 @@ pub use task::SqlTask;
 
 use super::setup::Setup;
 use super::task::Job;
-use super::{CheckIns, Page, Task};
+use super::{CheckIns, Task};
 use crate::error::{Quoted, Result, ensure, error};
 use crate::words::word_enum;
 
@@ -120,7 +120,7 @@ impl SqlStore {
     ///
     /// # Errors
     /// `Invalid` for an `after` that no page gave.
-    pub fn items(&self, after: Option<&str>) -> Result<SqlTask<Page<(Vec<u8>, Vec<u8>)>>> {
+    pub fn items(&self, after: Option<&str>) -> Result<SqlTask<items::Items>> {
         items::page(self, after)
     }
 

@@ -32,7 +32,8 @@ impl Server {
     pub fn start(kind: &str) -> Option<Self> {
         if !root().join(".tools").join(kind).join("bin").exists() {
             assert!(std::env::var_os("CI").is_none(), "no {kind} in .tools");
-            writeln!(std::io::stderr(), "SKIPPED: no {kind}; run `make {kind}`").unwrap();
+            let notice = format!("SKIPPED: no {kind} in .tools\n");
+            std::io::stderr().write_all(notice.as_bytes()).unwrap();
             return None;
         }
         let folder = tempfile::tempdir().unwrap();
