@@ -181,7 +181,7 @@ components:
       type: object
       required:
         [today, streak, nextReward, makeupsLeft, unpaid, signIns, madeUp, rules, cards, freezes,
-         excused, aliveUntil, nextPoints, total, longest, endsAt, claim]
+         excused, aliveUntil, nextPoints, total, longest, endsAt, claim, coming, makeUps, months]
       properties:
         today: { $ref: "#/components/schemas/Date", description: The date in the user's zone. }
         streak: { $ref: "#/components/schemas/Streak" }
@@ -203,6 +203,49 @@ components:
           type: array
           description: The kinds of reward that wait for a claim.
           items: { $ref: "#/components/schemas/Kind" }
+        coming:
+          type: array
+          description: The next 7 to 35 check-ins, if the user comes every day. They stop at a reset or the campaign's end.
+          items: { $ref: "#/components/schemas/Offer" }
+        makeUps:
+          type: array
+          description: The days shown that can be made up, each taken alone; the latest 62.
+          items: { $ref: "#/components/schemas/Offer" }
+        months:
+          type: array
+          description: The months shown that have begun, and whose days were all read.
+          items: { $ref: "#/components/schemas/Month" }
+    Offer:
+      type: object
+      description: What signing one day would do.
+      additionalProperties: false
+      required: [date, length, earned, costsCard]
+      properties:
+        date: { $ref: "#/components/schemas/Date" }
+        length: { $ref: "#/components/schemas/Count", description: The streak's length afterwards. }
+        earned: { $ref: "#/components/schemas/Rewards", description: "What would really be granted, after any debt." }
+        costsCard: { type: boolean }
+    Month:
+      type: object
+      additionalProperties: false
+      required: [month, signed, makeupsLeft, chests]
+      properties:
+        month: { type: string, pattern: "^\\d{4}-\\d{2}$" }
+        signed: { $ref: "#/components/schemas/Count", description: Its signed days within the campaign. }
+        makeupsLeft: { $ref: "#/components/schemas/CountOrNull", description: "What is left of its quota, if there is one." }
+        chests: { type: array, items: { $ref: "#/components/schemas/Chest" } }
+    Chest:
+      type: object
+      description: One of the month totals.
+      additionalProperties: false
+      required: [days, points, state, id]
+      properties:
+        days: { $ref: "#/components/schemas/Count" }
+        points: { $ref: "#/components/schemas/Count" }
+        state:
+          enum: [locked, claimable, reached, claimed]
+          description: A chest that is `reached` cannot be claimed now, and may not have been paid yet.
+        id: { type: [string, "null"], description: "The reward's id, while it is in `unpaid`." }
     Status:
       $ref: "#/components/schemas/StatusFields"
       unevaluatedProperties: false

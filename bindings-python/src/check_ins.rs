@@ -11,7 +11,7 @@ use crate::convert::{Day, Keywords, Object, key_bytes};
 use crate::data::to_object;
 use crate::error::{Failure, Result, refuse};
 use crate::locked::Locked;
-use crate::routes::Reply;
+use crate::reply::Reply;
 use crate::value::{Argument, read_options};
 
 #[pyclass(frozen, module = "daybits._native")]

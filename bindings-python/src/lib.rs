@@ -26,6 +26,7 @@ mod keys;
 mod loader;
 mod locked;
 mod rdb;
+mod reply;
 mod routes;
 mod sign_ins;
 mod sql;
@@ -53,7 +54,9 @@ mod _native {
     #[pymodule_export]
     use crate::loader::{Loader, load_days, load_events};
     #[pymodule_export]
-    use crate::routes::{Reply, Routes};
+    use crate::reply::Reply;
+    #[pymodule_export]
+    use crate::routes::Routes;
     #[pymodule_export]
     use crate::sign_ins::{StreakFetch, date_at_hour};
     #[pymodule_export]

@@ -5,12 +5,11 @@ use daybits_shared::checkins::{self, Answer};
 use daybits_shared::{Uid, Value};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyBytes};
 
 use crate::check_ins::{CheckIns, Task};
 use crate::convert::{Day, Keywords, Object};
-use crate::data::to_object;
 use crate::error::Result;
+use crate::reply::response_object;
 use crate::value::{Argument, read_options};
 
 #[pyclass(frozen, module = "daybits._native")]
@@ -64,28 +63,4 @@ fn ask_for_today(today_in: &Py<PyAny>, zone: &str) -> Option<Today> {
         let (Day(date), ends_at) = today_in.bind(py).call1((zone,)).ok()?.extract().ok()?;
         Some(Today::new(date, ends_at))
     })
-}
-
-#[pyclass(module = "daybits._native")]
-pub struct Reply(pub routes::Reply);
-
-#[pymethods]
-impl Reply {
-    fn due<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
-        to_object(py, self.0.due())
-    }
-
-    fn settle(&mut self, reward_id: &str, was_unpaid: bool) {
-        self.0.settle(reward_id, was_unpaid);
-    }
-
-    fn response<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
-        response_object(py, self.0.response())
-    }
-}
-
-/// Its status, headers and body.
-fn response_object(py: Python<'_>, response: Response) -> Result<Object<'_>> {
-    let body = PyBytes::new(py, response.body.as_bytes());
-    Ok((response.status, response.headers.into_py_dict(py)?, body).into_bound_py_any(py)?)
 }

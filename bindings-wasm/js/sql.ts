@@ -6,6 +6,7 @@ import * as check from "./check.ts";
 import { core } from "./core.ts";
 import { Deadline, readTimeout } from "./deadline.ts";
 import { refusal } from "./error.ts";
+import { KeyPattern, type Keys } from "./keys.ts";
 import type { Send, SqlDriver } from "./sql-driver.ts";
 import { isMysql, mysqlDriver } from "./sql-mysql.ts";
 import { isPostgres, postgresDriver } from "./sql-postgres.ts";
@@ -77,14 +78,20 @@ export class SqlStore {
   }
 
   /**
-   * Every key and value that Redis would hold, for `Activity.fromKeys` or a move to Redis. Each page
-   * of 1000 users fails after `timeout` milliseconds; 30,000 unless told.
+   * Every key and value that Redis would hold, for a move to Redis. For `Activity.fromKeys`, give
+   * their pattern as `keys`, to leave out those that do not fit it. Each page of 1000 users fails
+   * after `timeout` milliseconds; 30,000 unless told.
    */
-  async *items(options?: { timeout?: number }): AsyncGenerator<[string | Bytes, Bytes], void> {
+  async *items(options?: {
+    keys?: Keys;
+    timeout?: number;
+  }): AsyncGenerator<[string | Bytes, Bytes], void> {
+    const { keys, timeout } = check.options(options, "keys", "timeout");
+    const pattern = typeof keys === "string" ? new KeyPattern(keys) : keys;
     let after: string | null = null;
     do {
-      const page: Page = await this.#run((native) => native.items(after), options);
-      yield* page[0];
+      const page: Page = await this.#run((native) => native.items(after), { timeout });
+      yield* page[0].filter(([key]) => !pattern || pattern.parse(key));
       after = page[1];
     } while (after !== null);
   }

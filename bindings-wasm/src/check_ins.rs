@@ -6,7 +6,7 @@ use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
 use crate::convert::{Result, array, to_value};
-use crate::routes::Reply;
+use crate::reply::Reply;
 use crate::store::from_host;
 use crate::value::{Argument, read_options};
 

@@ -30,6 +30,8 @@ mod questions;
 #[cfg(feature = "full")]
 mod rdb;
 #[cfg(feature = "full")]
+mod reply;
+#[cfg(feature = "full")]
 mod routes;
 mod sign_ins;
 #[cfg(feature = "full")]

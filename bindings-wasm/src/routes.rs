@@ -7,7 +7,8 @@ use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
 
 use crate::check_ins::{CheckIns, Task};
-use crate::convert::{Result, array, object, to_value};
+use crate::convert::Result;
+use crate::reply::response_value;
 use crate::value::{Argument, read_options};
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -64,29 +65,4 @@ impl Routes {
 fn ask_for_today(today_in: &Function, zone: &str) -> Option<Today> {
     let today: Array = today_in.call1(&JsValue::NULL, &zone.into()).ok()?.unchecked_into();
     Some(Today::new(today.get(0).as_string()?.parse().ok()?, today.get(1).as_f64()? as i64))
-}
-
-#[wasm_bindgen]
-pub struct Reply(pub(crate) routes::Reply);
-
-#[wasm_bindgen]
-impl Reply {
-    #[wasm_bindgen(unchecked_return_type = "results.Reward[]")]
-    pub fn due(&self) -> JsValue {
-        to_value(self.0.due())
-    }
-
-    pub fn settle(&mut self, reward_id: &str, was_unpaid: bool) {
-        self.0.settle(reward_id, was_unpaid);
-    }
-
-    #[wasm_bindgen(unchecked_return_type = "PlainResponse")]
-    pub fn response(&self) -> JsValue {
-        response_value(self.0.response())
-    }
-}
-
-fn response_value(response: Response) -> JsValue {
-    let headers = object(response.headers.into_iter().map(|(name, value)| (name, value.into())));
-    array([response.status.into(), headers, to_value(response.body)])
 }

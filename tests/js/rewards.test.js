@@ -215,7 +215,7 @@ test("the handler's body is the one that Python's to_json gives", async (t) => {
   // Python's `to_json` has no request, and so none of what only the routes say.
   const [, { paid, user, ...body }] = await routes(t, c)({});
   assert.deepEqual([paid, typeof user, body.status.claim], [[], "string", []]);
-  delete body.status.claim;
+  for (const name of ["claim", "coming", "makeUps", "months"]) delete body.status[name];
   for (const name of ["signIns", "madeUp", "excused"])
     body.status[name] = SignIns.fromJSON(body.status[name]).dates();
   assert.deepEqual(body, JSON.parse(readFileSync(`${root}/tests/rewards-body.json`)));

@@ -118,7 +118,7 @@ const SQL_CASES = {
     await c.checkIn(8, may(3), { date: may(2) });
     const items = await collect(store.items());
     assert.ok(items.some(([key]) => key.startsWith("makeup:")) && items.length > 3);
-    const signIns = items.filter(([key]) => key.startsWith("sign:"));
+    const signIns = await collect(store.items({ keys: KEYS }));
     const activity = Activity.fromKeys(signIns, KEYS, { start: may(1), end: may(3) });
     assert.deepEqual(
       [7, 8].map((uid) => activity.signIns(uid).dates()),

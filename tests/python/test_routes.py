@@ -254,7 +254,9 @@ def test_the_bodies_are_those_of_to_json(seed):
 
     def body(method, today):
         reply = json.loads(routes.respond(method, 7, "", JSON, "{}", now=f"{today}T03:00Z")[2])
-        del reply["paid"], reply["user"], reply.get("status", reply)["claim"]
+        del reply["paid"], reply["user"]
+        for name in ("claim", "coming", "makeUps", "months"):
+            del reply.get("status", reply)[name]
         return reply
 
     for day in sorted(draw.sample(range(1, 15), 10)):

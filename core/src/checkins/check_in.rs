@@ -1,18 +1,20 @@
 //! A check-in or a make-up, and a status.
 
-use super::Outcome;
 use super::command::Command;
 use super::machine::{Machine, Need, Plan, Step};
 use super::record::Record;
 use super::task::Answer;
 use super::user::User;
+use super::{Outcome, Status};
 use crate::Date;
 use crate::date::Span;
 use crate::streaks::{Origin, Refusal, Reward};
 
 impl Machine {
-    pub(super) fn status(&self, today: Date, record: &Record) -> Step<Plan> {
-        let status = self.user(record, today)?.status(record.unpaid.clone())?;
+    pub(super) fn status(&self, today: Date, shown: Span, record: &Record) -> Step<Plan> {
+        let user = self.user(record, today)?;
+        let status =
+            Status { outlook: self.outlook(&user, shown)?, ..user.status(record.unpaid.clone())? };
         Ok(Plan::new(Answer::Status(status.into()), self.snapshot.expect()))
     }
 
@@ -32,7 +34,10 @@ impl Machine {
         }
 
         let place = user.place();
-        let status = user.status(unpaid.clone())?;
+        let earliest = today.offset(-i64::from(user.rules.makeup_days)).unwrap_or(Date::MIN);
+        let shown = Span { first: earliest.month().first_day(), last: today };
+        let status =
+            Status { outlook: self.outlook(&user, shown)?, ..user.status(unpaid.clone())? };
         let outcome = Outcome {
             date,
             accepted: reason.is_none(),
@@ -52,7 +57,7 @@ impl Machine {
         self.plan_in_slots(Answer::CheckIn(outcome.into()), vec![command, dau], place)
     }
 
-    fn refusal(&self, user: &User, date: Date) -> Step<Option<Refusal>> {
+    pub(super) fn refusal(&self, user: &User, date: Date) -> Step<Option<Refusal>> {
         let is_makeup = date < user.today && user.rules.campaign().contains(date);
         let is_signed = user.signed.get(date) == Some(true);
         if is_makeup && !is_signed && !self.setup.has_bits_for(date) {
@@ -66,7 +71,7 @@ impl Machine {
 }
 
 /// Signs a day that the rules accept, and gives its rewards.
-fn sign(user: &mut User, date: Date) -> Step<Vec<Reward>> {
+pub(super) fn sign(user: &mut User, date: Date) -> Step<Vec<Reward>> {
     let before = user.clone();
     if date < user.today {
         user.account.cards -= u32::from(!before.rules.is_makeup_free(&before.days(), date));

@@ -235,7 +235,7 @@ impl Machine {
     fn decide(&self, record: &Record) -> Step<Plan> {
         match &self.request {
             Request::CheckIn { date, today } => self.check_in(*date, *today, record),
-            Request::Status { today, .. } => self.status(*today, record),
+            Request::Status { today, shown } => self.status(*today, *shown, record),
             Request::Adjust { today, id, change } => self.adjust(id, change, *today, record),
             Request::Erase { today } => self.erase(*today, record),
             Request::MarkPaid(id) => self.mark_paid(id, record),

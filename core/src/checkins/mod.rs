@@ -18,6 +18,7 @@ mod erase;
 mod expiry;
 mod machine;
 mod memory;
+mod outlook;
 mod record;
 mod results;
 pub mod routes;

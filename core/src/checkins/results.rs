@@ -1,5 +1,6 @@
 //! What the tasks answer.
 
+use super::outlook::Outlook;
 use crate::Date;
 use crate::streaks::{History, NextReward, Refusal, Reward, Rules, SignIns, Streak};
 
@@ -40,6 +41,8 @@ pub struct Status {
     pub total: Option<u32>,
     /// The length of their longest run ever, with the option `lifetime`.
     pub longest: Option<u32>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) outlook: Option<Box<Outlook>>,
 }
 
 impl<'d> From<&'d Status> for History<'d> {

@@ -201,7 +201,7 @@ impl Setup {
         ensure!(
             keys.user_bit(uid).is_ok(),
             Range,
-            "the DAU keys have a bit for each whole number up to {}, and none for the id {}: check users in by a numeric id, or leave the DAU keys out and count daily users by loading the sign-in keys",
+            "the DAU keys have a bit for each whole number up to {}, and none for the id {}: check users in by a numeric id, or leave the DAU keys out and count daily users by loading the sign-in keys with an IdMap",
             u32::MAX,
             Quoted(&uid.to_string())
         );

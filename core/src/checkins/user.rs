@@ -150,6 +150,7 @@ impl<'u> User<'u> {
             longest: archive.map(|_| self.longest),
             sign_ins: self.signed,
             made_up: self.marks,
+            outlook: None,
         })
     }
 

@@ -2,6 +2,7 @@
 
 use crate::Date;
 use crate::checkins::Status;
+use crate::checkins::outlook::Offer;
 use crate::streaks::{NextReward, Reward, Rules, SignIns, Streak, Target};
 
 const DAY_SECONDS: i64 = 86_400;
@@ -43,7 +44,7 @@ json! {
     bool: |flag| flag.to_string();
     u32: |number| number.to_string();
     u64: |number| number.to_string();
-    str: |text| serde_json::Value::from(text).to_string();
+    str: |text| tinyjson::JsonValue::String(text.into()).stringify().unwrap_or_default();
     String: |text| text.as_str().json();
     Date: |date| date.to_string().json();
     SignIns: |days| days.to_string().json();
@@ -110,6 +111,17 @@ impl Json for Reward {
             .with("at", self.at)
             .with("id", &self.id)
             .with("points", self.points)
+            .json()
+    }
+}
+
+impl Json for Offer {
+    fn json(&self) -> String {
+        Object::default()
+            .with("date", self.date)
+            .with("length", self.length)
+            .with("earned", &self.earned)
+            .with("costsCard", self.costs_card)
             .json()
     }
 }

@@ -1,9 +1,10 @@
 //! The answer to a request: which rewards to pay, and then what to send.
 
 use super::json::{Instant, Json, Object};
+use crate::checkins::outlook::MonthSummary;
 use crate::checkins::{Outcome, Status};
-use crate::streaks::{Refusal, Reward, RewardKind};
-use crate::{Date, Error};
+use crate::streaks::{Refusal, Reward, RewardKind, Target};
+use crate::{Date, Error, Month};
 
 /// What to send. The [module](super) has an example.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -138,8 +139,43 @@ impl Reply {
 
     fn status_body(&self) -> Object {
         let claim = Vec::from_iter(self.context.claim.iter().map(|kind| kind.name()));
+        let outlook = self.status.outlook.clone().unwrap_or_default();
+        let months = outlook.months.iter().map(|month| self.month_body(month, outlook.has_backlog));
         Object::from(&self.status)
             .with("endsAt", Instant(self.context.ends_at))
             .with("claim", claim)
+            .with("coming", &outlook.coming)
+            .with("makeUps", &outlook.make_ups)
+            .with("months", Vec::from_iter(months))
+    }
+
+    fn month_body(&self, summary: &MonthSummary, has_backlog: bool) -> Object {
+        let chest = |&(total, was_reached): &(Target, bool)| {
+            let unpaid = self.unpaid_total(total, summary.month);
+            let state = match unpaid {
+                Some(reward) if self.context.claim.contains(&reward.kind) => "claimable",
+                Some(_) => "reached",
+                None if !was_reached => "locked",
+                // It may be among the unpaid rewards that the status has no room for.
+                None if has_backlog => "reached",
+                None => "claimed",
+            };
+            Object::default()
+                .with("days", total.days)
+                .with("points", unpaid.map_or(total.points.into(), |reward| reward.points))
+                .with("state", state)
+                .with("id", unpaid.map(|reward| &reward.id))
+        };
+        Object::default()
+            .with("month", summary.month.to_string())
+            .with("signed", summary.signed)
+            .with("makeupsLeft", summary.makeups_left)
+            .with("chests", Vec::from_iter(summary.totals.iter().map(chest)))
+    }
+
+    /// An id that an earlier release recorded goes on to name a day of the month.
+    fn unpaid_total(&self, total: Target, month: Month) -> Option<&Reward> {
+        let id = format!("{}:{}:{month}", RewardKind::MonthTotal.name(), total.days);
+        self.status.unpaid.iter().find(|reward| reward.id.starts_with(&id))
     }
 }

@@ -1,6 +1,8 @@
 //! What a request asks for, and why it may be rejected.
 
-use serde_json::Value;
+use std::collections::HashMap;
+
+use tinyjson::JsonValue as Value;
 
 use super::Response;
 use crate::Date;
@@ -57,7 +59,8 @@ impl<'r> Request<'r> {
             return self.shown_days(today).map(Wish::Status);
         }
         let body = self.json_object()?;
-        match (&body["date"], &body["claim"]) {
+        let field = |name| body.get(name).unwrap_or(&Value::Null);
+        match (field("date"), field("claim")) {
             (Value::Null, Value::Null) => Ok(Wish::CheckIn(today)),
             (Value::String(date), Value::Null) => given_date(date).map(Wish::CheckIn),
             (_, Value::Null) => Err(bad_request("a date is text, such as \"2026-05-13\"")),
@@ -84,7 +87,7 @@ impl<'r> Request<'r> {
     }
 
     /// Another site's form cannot send JSON, so this also guards against forged requests.
-    fn json_object(&self) -> Result<Value, Response> {
+    fn json_object(&self) -> Result<HashMap<String, Value>, Response> {
         let media_type = self.content_type.and_then(|header| header.split(';').next());
         if !media_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("application/json")) {
             return Err(Response::rejection(415, "send application/json"));
@@ -94,10 +97,10 @@ impl<'r> Request<'r> {
             return Err(Response::rejection(413, &problem));
         }
         let text = self.body.strip_prefix(BYTE_ORDER_MARK).unwrap_or(self.body);
-        match serde_json::from_slice(text) {
-            Ok(object @ Value::Object(_)) => Ok(object),
-            Ok(_) => Err(bad_request("the body is a JSON object")),
-            Err(_) => Err(bad_request("the body is not JSON: for today, send {}")),
+        match str::from_utf8(text).ok().and_then(|text| text.parse().ok()) {
+            Some(Value::Object(fields)) => Ok(fields),
+            Some(_) => Err(bad_request("the body is a JSON object")),
+            None => Err(bad_request("the body is not JSON: for today, send {}")),
         }
     }
 }

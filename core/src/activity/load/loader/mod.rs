@@ -228,6 +228,8 @@ impl<'a> Loader<'a> {
         };
         match gathered.and_then(|gathered| add(gathered, &name, &mut self.assigner)) {
             Ok(is_added) => self.found += u64::from(is_added),
+            // Check-ins keep their records among the sign-in keys.
+            Err(_) if name.starts_with(LEDGER_PREFIX.as_bytes()) => (),
             Err(_) if self.keys.parse_text(&name).is_none() => return Err(self.misfit(key)),
             Err(why) => return Err(why),
         }
