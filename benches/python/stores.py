@@ -115,6 +115,11 @@ def run(client: Redis) -> None:
         file.execute("PRAGMA journal_mode = WAL")
         time_check_ins("SQLite", file, db.SqlStore.sqlite(file), "?")
     with (
+        sql_server("postgres", "--fsync=on") as port,
+        psycopg.connect(**sql_settings("postgres", port), autocommit=True) as connection,
+    ):
+        time_check_ins("PostgreSQL", connection, db.SqlStore.postgres(connection), "%s")
+    with (
         sql_server("postgres") as port,
         psycopg.connect(**sql_settings("postgres", port), autocommit=True) as connection,
     ):

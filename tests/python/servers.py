@@ -146,12 +146,12 @@ def accepts_sql(kind: str, port: int) -> bool:
 
 
 @contextmanager
-def sql_server(kind: str) -> Iterator[int]:
+def sql_server(kind: str, *options: str) -> Iterator[int]:
     """The port on loopback of a fresh "postgres" or "mysql" server."""
     [port] = free_ports(1)
     with (
         tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen([f"{ROOT}/tests/sql-server", kind, folder, f"{port}"]) as server,
+        subprocess.Popen([f"{ROOT}/tests/sql-server", kind, folder, f"{port}", *options]) as server,
     ):
         try:
             wait_until(lambda: server.poll() is not None or accepts_sql(kind, port), seconds=180)
