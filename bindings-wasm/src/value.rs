@@ -56,11 +56,15 @@ pub fn read_options<T>(
     options: &JsValue,
     read: impl FnOnce(&mut Options<Argument>) -> Result<T>,
 ) -> Result<T> {
+    Options::read(named_options(options)?, read)
+}
+
+fn named_options(options: &JsValue) -> Result<Vec<(String, Argument)>> {
     let mut named = Vec::new();
     for (name, value) in to_pairs(&option_pairs(options)?) {
         named.push((string(&name), value));
     }
-    Options::read(named, read)
+    Ok(named)
 }
 
 fn string(text: &JsValue) -> String {

@@ -82,6 +82,8 @@ export async function bundleReact(): Promise<void> {
 
 /** Gives a function that writes one bundle, in which the statement `start` loads the module. */
 function bundleWriter(entry: Entry, generated: string, glue: string) {
+  // If the glue missed one of the imports' new names, `writeNodeModule` could not load the bundle.
+  const renamed = JSON.parse(readFileSync(`${generated}/renamed.json`, "utf8"));
   return (file: string, start: string, options: BuildOptions) =>
     build({
       // The wasm goes last, where gzip can code it apart from the script.
@@ -96,6 +98,8 @@ function bundleWriter(entry: Entry, generated: string, glue: string) {
       external: ["./core.wasm"],
       define: { WASM_BYTES: `${statSync(`${generated}/core.wasm`).size}` },
       plugins: [resolver(generated, glue)],
+      mangleProps: new RegExp(`^(${Object.keys(renamed).join("|")})$`),
+      mangleCache: renamed,
       ...options,
     });
 }

@@ -3,6 +3,7 @@
 import { equal } from "node:assert/strict";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { runTool } from "./tools.mts";
+import { CALENDAR_STACK_BYTES, wasmOpt } from "./wasm.mts";
 
 /**
  * The glue keeps views of the memory, and knows that the memory has grown when their buffer is
@@ -22,10 +23,18 @@ const STALE_VIEW_CHECKS = [
 
 /** Adds `translated.js` and `translated-glue.js` to the folder of a compiled module. */
 export async function translateToJavaScript(folder: string): Promise<void> {
-  const [wasm, script] = [`${folder}/core.wasm`, `${folder}/translated.js`];
+  const [wasm, script] = [`${folder}/code.wasm`, `${folder}/translated.js`];
+  // wasm2js would write the constants in base64, in which gzip finds little to save.
+  await wasmOpt(`${folder}/core.wasm`, wasm, [
+    `--separate-data-segments=${folder}/constants.bin`,
+    `--pass-arg=separate-data-segments-global-base@${CALENDAR_STACK_BYTES}`,
+  ]);
+  const bytes = readFileSync(`${folder}/constants.bin`, "latin1");
+  const constants = JSON.stringify({ address: CALENDAR_STACK_BYTES, bytes });
   await runTool("binaryen/bin/wasm2js", wasm, "--emscripten", "-O", "-o", script);
   // The bundler refuses this if the script has no such function.
   appendFileSync(script, "\nexport { instantiate as default };\n");
+  appendFileSync(script, `export const constants = ${constants};\n`);
   const glue = readFileSync(`${folder}/core.js`, "utf8");
   writeFileSync(`${folder}/translated-glue.js`, replaceStaleViewChecks(glue));
 }

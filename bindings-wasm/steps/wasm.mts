@@ -7,9 +7,16 @@ import { resolve } from "node:path";
 import { deflateRawSync } from "node:zlib";
 import zopfli from "@gfx/zopfli";
 import inflate from "tiny-inflate";
+import { shrink } from "./shrink.mts";
 import { run, runTool } from "./tools.mts";
 
 const TARGET = "wasm32-unknown-unknown";
+
+/**
+ * The calendar's stack, which its constants follow in memory. Nothing there recurses deeply, and
+ * after the usual megabyte every address would be longer.
+ */
+export const CALENDAR_STACK_BYTES = 65_536;
 
 /** As much of `cargo metadata` as is used. A package of this workspace has no source. */
 interface Metadata {
@@ -32,7 +39,9 @@ export async function compileFull(profile: "wasm" | "wasm-draft", out: string): 
 
 /** It keeps to WebAssembly 1.0, so that it can also be translated to JavaScript. */
 export async function compileCalendar(out: string): Promise<void> {
-  const compiled = await cargoBuild("wasm-small", "", "-Ctarget-cpu=mvp");
+  const compiled = await cargoBuild("wasm-small", "", "-Ctarget-cpu=mvp", [
+    `-Clink-arg=-zstack-size=${CALENDAR_STACK_BYTES}`,
+  ]);
   mkdirSync(out, { recursive: true });
   // The standard library comes built with later features. With no list of them left,
   // wasm-bindgen uses no externref either.
@@ -44,6 +53,7 @@ export async function compileCalendar(out: string): Promise<void> {
     "--debuginfo",
   ]);
   await writeGlue(`${out}/lowered.wasm`, out);
+  shrink(out);
   await wasmOpt(`${out}/core.wasm`, `${out}/core.wasm`, [
     // Functions that stay apart repeat each other more, and so compress better.
     "--one-caller-inline-max-function-size=10",
@@ -56,13 +66,19 @@ export async function compileCalendar(out: string): Promise<void> {
 }
 
 /** Gives the path of the wasm. */
-async function cargoBuild(profile: string, features: string, cpuFlag: string): Promise<string> {
+async function cargoBuild(
+  profile: string,
+  features: string,
+  cpuFlag: string,
+  linkFlags: string[] = [],
+): Promise<string> {
   const remaps = localFolders().map((folder) => `--remap-path-prefix=${folder}=`);
   await run(
     "cargo",
-    ...["build", "--locked", "-p", "daybits-wasm", `--target=${TARGET}`],
+    ...["rustc", "--locked", "-p", "daybits-wasm", `--target=${TARGET}`],
     ...["--no-default-features", `--features=${features}`, `--profile=${profile}`],
     ...["--config", `target.${TARGET}.rustflags=${JSON.stringify([cpuFlag, ...remaps])}`],
+    ...["--", ...linkFlags],
   );
   return `${metadata.target_directory}/${TARGET}/${profile}/daybits_wasm.wasm`;
 }
@@ -80,6 +96,8 @@ function localFolders(): string[] {
 async function writeGlue(wasm: string, out: string): Promise<void> {
   await run("cargo", "run", "--locked", "-q", "-p", "daybits-bindgen", wasm, out);
   renameSync(`${out}/core_bg.wasm`, `${out}/core.wasm`);
+  // No import has another name until `shrink` gives it one.
+  writeFileSync(`${out}/renamed.json`, "{}");
 }
 
 async function writeDeflated(
@@ -93,7 +111,7 @@ async function writeDeflated(
   writeFileSync(`${folder}/core.deflated`, deflated);
 }
 
-function wasmOpt(input: string, output: string, passes: string[]): Promise<void> {
+export function wasmOpt(input: string, output: string, passes: string[]): Promise<void> {
   return runTool("binaryen/bin/wasm-opt", input, "-o", output, ...passes);
 }
 

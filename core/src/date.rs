@@ -87,6 +87,12 @@ impl Date {
         Self::UNIX_EPOCH.offset(civil.to_unix_epoch_day().day().into())
     }
 
+    /// Reads a date as `parse` does, from bytes that need not be UTF-8.
+    pub(crate) fn from_ascii(text: &[u8]) -> Option<Self> {
+        let (year, month, day) = year_first(text, 2)?;
+        Self::checked(year, month, day)
+    }
+
     /// The date this many days after 1970-01-01.
     ///
     /// # Errors
@@ -270,8 +276,8 @@ impl Span {
 }
 
 /// Reads a year and the one or two parts that follow it: `2026-05-13`, `2026/5/13` or `20260513`.
-fn year_first(text: &str, parts: usize) -> Option<(i32, u8, u8)> {
-    let (year, mut rest) = text.trim_ascii().as_bytes().split_at_checked(4)?;
+fn year_first(text: &[u8], parts: usize) -> Option<(i32, u8, u8)> {
+    let (year, mut rest) = text.trim_ascii().split_at_checked(4)?;
     let separator = rest.first().copied().filter(|byte| b"-/.".contains(byte));
     let mut numbers = [1; 2];
     for number in &mut numbers[..parts] {
@@ -290,8 +296,8 @@ impl FromStr for Date {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (year, month, day) = year_first(text, 2).ok_or_else(|| {
-            let fix = match text.as_bytes().contains(&b':') {
+        let (year, month, day) = year_first(text.as_bytes(), 2).ok_or_else(|| {
+            let fix = match text.bytes().any(|byte| byte == b':') {
                 true => "an instant needs a time zone to become one",
                 false => "write it year first, as 2026-05-13",
             };
@@ -305,7 +311,7 @@ impl FromStr for Month {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        year_first(text, 1)
+        year_first(text.as_bytes(), 1)
             .and_then(|(year, month, _)| Date::checked(year, month, 1).map(Self))
             .ok_or_else(|| error!(Invalid, "{} is not a month: write it as 2026-05", Quoted(text)))
     }

@@ -39,8 +39,8 @@ pub(crate) use word_enum;
 pub(crate) fn position(what: &str, text: &str, words: &[&str]) -> Result<usize> {
     let matches = |word: &&str| word.eq_ignore_ascii_case(text.trim_ascii());
     words.iter().position(matches).ok_or_else(|| {
-        let words = words.join(", ");
-        error!(Invalid, "{what} must be one of {words}, not {}", Quoted(text))
+        let choices = words.iter().fold(String::new(), |list, word| list + word + ", ");
+        error!(Invalid, "{what} must be one of {choices}not {}", Quoted(text))
     })
 }
 

@@ -12,7 +12,9 @@ declare module "#wasm" {
 
 /** The wasm, compiled to JavaScript. */
 declare module "#translated" {
-  export default function instantiate(imports: object): object;
+  export default function instantiate(imports: object): { memory: { buffer: ArrayBuffer } };
+  /** What its memory must hold at the start, with one letter for each byte. */
+  export const constants: { address: number; bytes: string };
 }
 
 declare module "*.wasm" {

@@ -1,6 +1,6 @@
 /** As much of `WebAssembly` as the glue uses, over the core compiled to JavaScript. */
 
-import instantiate from "#translated";
+import instantiate, { constants } from "#translated";
 
 export const WebAssembly = {
   Module: class {},
@@ -8,7 +8,10 @@ export const WebAssembly = {
     readonly exports: object;
 
     constructor(_module: unknown, imports: object) {
-      this.exports = instantiate(imports);
+      const exports = instantiate(imports);
+      const bytes = Array.from(constants.bytes, (letter) => letter.charCodeAt(0));
+      new Uint8Array(exports.memory.buffer).set(bytes, constants.address);
+      this.exports = exports;
     }
   },
 };

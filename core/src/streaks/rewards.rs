@@ -138,14 +138,20 @@ impl Rules {
     /// assert_eq!(rules.rewards_around(8), (7, Some(10)));
     /// ```
     pub fn rewards_around(&self, length: u32) -> (u32, Option<u32>) {
-        let multiples = self.reward_every.filter(|&every| every > 0).map(|every| {
-            let previous = length - length % every;
-            [previous, previous.saturating_add(every)]
-        });
-        let milestones = self.milestones.iter().map(|milestone| milestone.days);
-        let lengths = milestones.chain(multiples.into_iter().flatten());
-        let previous = lengths.clone().filter(|&reward| reward <= length).max();
-        (previous.unwrap_or(0), lengths.filter(|&reward| reward > length).min())
+        let (mut previous, mut next) = (0, None);
+        if let Some(every) = self.reward_every.filter(|&every| every > 0) {
+            previous = length - length % every;
+            next = Some(previous.saturating_add(every));
+        }
+        for &Target { days, .. } in &self.milestones {
+            if days <= length {
+                previous = previous.max(days);
+            } else if next.is_none_or(|next| days < next) {
+                next = Some(days);
+            }
+        }
+        // The one length that has no room for a multiple after it.
+        if next == Some(length) { (length, None) } else { (previous, next) }
     }
 
     /// What the days of one run pay together, by the table of `points`.

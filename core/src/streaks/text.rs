@@ -54,7 +54,7 @@ impl FromStr for SignIns {
 }
 
 fn read<'a>(mut fields: impl Iterator<Item = &'a [u8]>) -> Option<SignIns> {
-    let date = |text| str::from_utf8(text).ok()?.parse::<Date>().ok();
+    let date = Date::from_ascii;
     let spans = fields.next()?;
     let first = fields.next()?;
     let digits = fields.next()?;
