@@ -89,6 +89,32 @@ test("a strip shows today's reward cycle", () => {
   );
 });
 
+test("a strip's points are the rules', and it stops at a reset", () => {
+  const strip = (days, options) => renderCalendar(days, { view: "strip", today, ...options });
+  assert.equal(datesIn(strip(signed(12), { rewardEvery: 1 })).length, 7);
+  assert.equal(datesIn(strip(signed(12), { rewardEvery: 7, milestones: [3] })).length, 7);
+  assert.equal(datesIn(strip(signed(12), { reset: "week" })).at(-1), "05-17");
+  assert.equal(
+    datesIn(strip(signed(), { reset: "month", today: "2026-05-30" })).join(),
+    "05-30,05-31",
+  );
+  assert.match(
+    textOf(strip(signed(11, 12), { points: [1, 2, 9], milestones: { 2: 50 } })),
+    /Day 1 ✓ \+1 Day 2 ✓ \+52 Day 3 \+9/,
+  );
+  assert.deepEqual(datesIn(strip(signed(10, 12), { makeupDays: 3 })).slice(7), ["05-11"]);
+});
+
+test("a goal counts only the campaign's days, and never more than it asks for", () => {
+  const goal = (days, options) => textOf(renderCalendar(days, { today, goalDays: 3, ...options }));
+  assert.match(goal(signed(11, 12, 13, 14), { today: "2026-05-14" }), /3 of 3 days/);
+  const campaign = { starts: "2026-04-01", today: "2026-04-01" };
+  const earlier = SignIns.fromDates(["2026-03-29", "2026-03-30", "2026-03-31"]);
+  for (const days of [earlier, SignIns.fromMonths({ "2026-04": null })])
+    assert.match(goal(days, campaign), /0 week streak 0 of 3 days/);
+  assert.doesNotMatch(goal(signed(4, 5), { ends: "2026-05-06" }), /this week/);
+});
+
 test("a week, a range and a goal", () => {
   const ends = (options) => {
     const dates = datesIn(renderCalendar(days, { today, ...options })).sort();

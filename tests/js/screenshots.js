@@ -2,24 +2,33 @@
 
 import { test } from "node:test";
 import { SignIns } from "daybits";
-import { openPage, resolve } from "./browser.js";
-import { root } from "./redis.js";
+import { openPage } from "./browser.js";
+import { root, startRedis } from "./redis.js";
+import { PRODUCT, routes, show, TODAY } from "./showcase.js";
 
 const dates = Array.from({ length: 140 }, (_, day) =>
   new Date(Date.UTC(2026, 0, day + 1)).toISOString().slice(0, 10),
 );
 const missed = /05-0[145]|05-1[06]|0[1-4]-(.7|1[23]|2[29])/;
-const signIns = SignIns.fromDates(dates.filter((date) => !missed.test(date)));
-const shared = `sign-ins="${signIns}" made-up="${SignIns.fromDates(["2026-05-08"])}" frozen="2026-05-10" reward-every="7" makeup-days="7" today="2026-05-21"`;
+const signed = dates.filter((date) => !missed.test(date));
+const own = `sign-ins="${SignIns.fromDates(signed)}" today="${TODAY}" readonly`;
 
 test("screenshot", async (t) => {
-  const page = await openPage(t, { viewport: { width: 824, height: 300 }, deviceScaleFactor: 1.5 });
-  await page.setContent(`<body style="margin: 20px; background: #eef1f5; display: grid; grid-template-columns: 1fr 1fr; gap: 16px;">
-    <daybits-calendar ${shared} view="strip" prizes="+5,+5,+10,+10,+20,+20,+100"></daybits-calendar>
-    <daybits-calendar ${shared} theme="dark" locale="zh-CN" style="grid-row: span 2"></daybits-calendar>
-    <daybits-calendar ${shared} view="week" goal-days="5" readonly></daybits-calendar>
-    <daybits-calendar ${shared} view="year" readonly style="grid-column: 1 / 3"></daybits-calendar>`);
-  await page.addScriptTag({ path: resolve("daybits/calendar/global.js") });
+  const { redis } = await startRedis(t);
+  const days = signed.filter((date) => date >= "2026-05").map((date) => Number(date.slice(8)));
+  const product = await routes(redis, PRODUCT, days);
+  const { unpaid } = await product.checkIns.status(7, TODAY);
+  await product.checkIns.markPaid(
+    7,
+    unpaid.find(({ kind, at }) => kind === "month_total" && at === 7).id,
+  );
+  const body = `<body style="margin: 20px; background: #eef1f5; display: grid; grid-template-columns: 1fr 1fr; gap: 16px;">
+    <daybits-calendar src="/api/product" view="strip"></daybits-calendar>
+    <daybits-calendar src="/api/product" theme="dark" locale="zh-CN" style="grid-row: span 2"></daybits-calendar>
+    <daybits-calendar ${own} view="week" goal-days="5"></daybits-calendar>
+    <daybits-calendar ${own} view="year" style="grid-column: 1 / 3"></daybits-calendar>`;
+  const screen = { viewport: { width: 824, height: 300 }, deviceScaleFactor: 1.5 };
+  const page = await show(t, body, { product }, { ...screen, reducedMotion: "reduce" });
   await page.screenshot({ path: `${root}/docs/calendar.png`, fullPage: true });
 });
 

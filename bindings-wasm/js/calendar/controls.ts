@@ -1,15 +1,13 @@
 /** What the element adds to a static view: its buttons and its messages. */
 
+import { pointsOf } from "./facts.ts";
 import { hasPages } from "./keyboard.ts";
 import type { Label } from "./labels.ts";
-import { phrase, type Standing } from "./markup.ts";
+import { offSeason } from "./layout.ts";
+import { button, phrase, type Standing } from "./markup.ts";
 import type { Message } from "./state.ts";
 import type { Picture } from "./table.ts";
 import { type Child, type Tree, tree } from "./tree.ts";
-
-function button(part: string, text: string, attributes = {}): Tree {
-  return tree("button", { type: "button", part, ...attributes }, text);
-}
 
 export function navigation(picture: Picture): Child[] {
   const { view, words } = picture;
@@ -22,16 +20,23 @@ export function navigation(picture: Picture): Child[] {
     : [];
 }
 
-export function checkInButton(
-  { words, pending }: Picture,
-  isSigned: boolean,
-  isOutside: boolean,
-): Tree {
-  const label = pending ? "pending" : isOutside ? "outside" : isSigned ? "done" : "checkIn";
-  return button("check-in", words.text(label), {
-    dir: "auto",
-    "aria-disabled": `${label !== "checkIn"}`,
-  });
+/** The points that today's check-in pays at once, and so without those that wait for a claim. */
+function pointsToday({ facts, today }: Picture): number {
+  const earned = facts.coming?.find(({ date }) => date === today)?.earned ?? [];
+  return pointsOf(earned.filter(({ kind }) => !facts.claim?.includes(kind)));
+}
+
+export function checkInButton(picture: Picture, isSigned: boolean): Tree {
+  const { words, pending } = picture;
+  const label = pending ? "pending" : (offSeason(picture) ?? (isSigned ? "done" : "checkIn"));
+  const points = label === "checkIn" ? pointsToday(picture) : 0;
+  return button(
+    "check-in",
+    words.text(label),
+    { dir: "auto", "aria-disabled": `${label !== "checkIn"}` },
+    points > 0 && " ",
+    points > 0 && tree("b", { part: "pays", dir: "ltr" }, `+${words.number(points)}`),
+  );
 }
 
 export function retryButton({ words }: Picture): Tree {
@@ -41,20 +46,21 @@ export function retryButton({ words }: Picture): Tree {
 /** The live region. After a check-in it also tells the day and the streak, which others can see. */
 export function announcement({ words }: Picture, { streak }: Standing, message?: Message): Child[] {
   if (!message) return [];
-  const { label, kind, date, earned = [] } = message;
+  const { label, kind, date, text, earned = [] } = message;
   const rewards = earned
     .filter(({ kind }) => kind !== "points")
     .map(({ kind, at }) =>
       words.text(kind === "month_total" ? "earnedTotal" : "earned", { length: at }),
     );
-  // An older server's rewards have no points.
-  const n = earned.reduce((sum, { points = 0 }) => sum + points, 0);
+  const n = pointsOf(earned);
   if (n) rewards.push(words.text("earnedPoints", { n }));
-  const length = streak.truncated ? "" : ` ${words.number(streak.length)} ${words.text("streak")}`;
+  const unit = words.text("streak", { n: streak.length });
+  const length = streak.truncated ? "" : ` ${words.number(streak.length)} ${unit}`;
   const news = `${words.text(label)}: ${words.date(date, { dateStyle: "long" })}.${length}`;
   const isNews = label === "signed" || label === "madeUp";
   return [
     (isNews || !kind) && phrase("p", "status", isNews ? news : words.text(label)),
-    kind && phrase("p", `status ${kind}`, [...new Set(rewards)].join(" ") || words.text(label)),
+    kind &&
+      phrase("p", `status ${kind}`, text || [...new Set(rewards)].join(" ") || words.text(label)),
   ];
 }

@@ -19,7 +19,7 @@ export function moveFocus(
   layout: Layout,
 ): string | undefined {
   const date = cell.dataset.date ?? "";
-  const [across, down] = layout.isHeatmap ? [7, 1] : [1, 7];
+  const [across, down] = layout.isHeatmap ? [7, 1] : [1, layout.weeks[0]?.length ?? 7];
   const forward = getComputedStyle(cell).direction === "rtl" ? -across : across;
   const days = { ArrowLeft: -forward, ArrowRight: forward, ArrowUp: -down, ArrowDown: down }[
     event.key

@@ -1,20 +1,21 @@
 /** Which days each view shows. The core says what each day is. */
 
 import { type Day, int, list, optional, refuse } from "../check.ts";
-import { core } from "../core.ts";
 import type { Cell, GoalStreak, Grid } from "../results.ts";
 import { type CalendarOptions, SignIns } from "../signin.ts";
 import { plainDate } from "../time.ts";
-import { addDays, monthOf } from "./dates.ts";
+import { addDays, addMonths, monthOf } from "./dates.ts";
+import type { Facts } from "./facts.ts";
 import { cells } from "./grids.ts";
+import { type Step, strip } from "./strip.ts";
 
 const VIEWS = ["month", "year", "week", "strip", "range"] as const;
 export type View = (typeof VIEWS)[number];
 
 /** A range with more weeks than a month has is drawn as a year is. */
 const MOST_ROWS = 6;
-/** A longer cycle is shown five weeks at a time. */
-const LONGEST_STRIP = 35;
+/** With make-ups it keeps its rows for longer, as only those are large enough to tap. */
+const MOST_ROWS_TO_TAP = 10;
 
 export interface LayoutOptions {
   /** `"strip"` is the current reward cycle. A month unless told. */
@@ -33,13 +34,19 @@ export interface LayoutOptions {
 
 export interface Layout {
   view: View;
+  today: string;
+  rules: CalendarOptions;
+  facts: Facts;
+  /** The month whose chests and quota are shown, and what is left of that quota. */
+  month: string;
+  makeupsLeft: number | null;
   /** Whether weeks are columns of small cells, and not rows. */
   isHeatmap: boolean;
   grid: Grid;
   weeks: (Cell | null)[][];
   cells: [Cell, ...Cell[]];
-  /** In a strip, each cell's day of the streak, and its prize. */
-  steps?: { number: number; prize?: string }[];
+  /** In a strip, what each cell stands for. */
+  steps?: Step[];
   goal?: GoalStreak & { days: number; period: "week" | "month" };
 }
 
@@ -50,6 +57,7 @@ export function layOut(
   anchor: string,
   rules: CalendarOptions,
   options: LayoutOptions,
+  facts: Facts = {},
 ): Layout {
   const view = options.view ?? "month";
   if (!VIEWS.includes(view)) refuse("invalid", `the view is one of ${VIEWS}, not "${view}"`);
@@ -75,57 +83,48 @@ export function layOut(
     range: givenRange,
   }[view]();
   const { goalDays: days, goalPeriod: period = "week" } = options;
-  return {
+  const excused = optional(rules.excused, SignIns.fromJSON)?.dates() ?? [];
+  const mostRows = view === "range" && rules.makeupDays ? MOST_ROWS_TO_TAP : MOST_ROWS;
+  const month = monthOf(view === "month" || view === "week" ? anchor : today);
+
+  /** A month that has not begun has no quota to speak of. */
+  function quota(): number | null {
+    if (month > today) return null;
+    const last = month < monthOf(today) ? addDays(addMonths(`${month}-01`, 1), -1) : today;
+    const told = facts.months?.find((facts) => facts.month === month);
+    return (told ?? signIns.checkIn(last, last, rules)).makeupsLeft;
+  }
+
+  const layout: Layout = {
     view,
-    isHeatmap: grid.weeks.length > MOST_ROWS,
+    today,
+    rules,
+    facts,
+    month,
+    makeupsLeft: quota(),
+    isHeatmap: grid.weeks.length > mostRows,
     grid,
     weeks: grid.weeks,
     cells: cells(grid),
     goal: optional(days, (days) => {
       const { weekStart, starts, ends } = rules;
-      const excused = optional(rules.excused, SignIns.fromJSON)?.dates() ?? [];
       const frozen = [...list(rules.frozen ?? []), ...excused];
       const goal = signIns.goalStreak(today, { days, period, weekStart, starts, ends, frozen });
       return { ...goal, days, period };
     }),
-    ...(view === "strip" && strip(signIns, today, rules, grid, list(options.prizes ?? []))),
+    ...(view === "strip" &&
+      strip(signIns, today, rules, grid.streak, list(options.prizes ?? []), facts)),
   };
+  for (const cell of layout.cells) {
+    if (cell.state === "future" && excused.includes(cell.date)) cell.state = "frozen";
+    // A year's day opens its month, but a long range's leads nowhere, so it offers nothing.
+    if (cell.state === "can_make_up" && view === "range" && layout.isHeatmap) cell.state = "missed";
+  }
+  return layout;
 }
 
-/** The signed days of today's cycle, and those still to come. Unknown, it leaves the week in place. */
-function strip(
-  signIns: SignIns,
-  today: string,
-  rules: CalendarOptions,
-  { streak }: Grid,
-  prizes: string[],
-): Partial<Layout> | undefined {
-  if (streak.truncated) return;
-  const done = streak.length - Number(streak.signedToday);
-  const cycle = (rules: CalendarOptions) => core().rewards_around(done, rules);
-  const [previous, next] = cycle(rules) ?? cycle({ rewardEvery: prizes.length || 7 }) ?? [0, 0];
-  const skipped = done - ((done - previous) % LONGEST_STRIP);
-  const length = Math.min(next - skipped, LONGEST_STRIP);
-
-  const opens = plainDate(rules.starts ?? today);
-  const upcoming = opens > today ? opens : today;
-  const earlier = signIns.dates().filter((date) => date >= (streak.start ?? today) && date < today);
-  const grid = signIns.rangeGrid(
-    earlier[skipped] ?? upcoming,
-    addDays(upcoming, length),
-    today,
-    rules,
-  );
-  const counts = ({ date, outside }: Cell) => !outside && (date >= today || earlier.includes(date));
-  const [first, ...rest] = cells(grid).filter(counts).slice(0, length);
-  if (!first) return;
-
-  const shown: Layout["cells"] = [first, ...rest];
-  const weeks = [];
-  for (let at = 0; at < shown.length; at += 7) weeks.push(shown.slice(at, at + 7));
-  const steps = shown.map((_, at) => ({
-    number: skipped + at + 1,
-    prize: prizes[(skipped + at) % prizes.length],
-  }));
-  return { cells: shown, weeks, steps };
+/** Whether today is before or after the campaign. */
+export function offSeason({ today, rules }: Layout): "notStarted" | "ended" | undefined {
+  if (today < plainDate(rules.starts ?? today)) return "notStarted";
+  return today > plainDate(rules.ends ?? today) ? "ended" : undefined;
 }

@@ -1,6 +1,11 @@
 /** A whole calendar. The static views and the element share it. */
 
-import type { NextReward, Streak } from "../results.ts";
+import type { NextReward, Reward, Streak } from "../results.ts";
+import { chests } from "./chests.ts";
+import { monthOf } from "./dates.ts";
+import type { Question } from "./facts.ts";
+import type { Label } from "./labels.ts";
+import { offSeason } from "./layout.ts";
 import { labelOf, MARKS, type Picture, rows } from "./table.ts";
 import { type Child, type Tree, tree } from "./tree.ts";
 
@@ -8,6 +13,7 @@ import { type Child, type Tree, tree } from "./tree.ts";
 export interface Standing {
   streak: Streak;
   nextReward: NextReward | null;
+  /** What is left of the quota of today's month. Without it, no month's quota is shown. */
   makeupsLeft?: number | null;
 }
 
@@ -18,11 +24,21 @@ export interface Surroundings {
   navigation?: Child[];
   actions?: Child[];
   isBusy?: boolean;
+  /** Drawn with the buttons `confirm` and `cancel`; with no card, with `cancel` alone. */
+  question?: Question;
+  /** The rewards that were just announced. The celebration plays once, when they first appear. */
+  celebrated?: Reward[];
+  /** Draws no chest as a button. A claimable one is otherwise a `button[data-claim]`. */
+  readonly?: boolean;
 }
 
 /** A label keeps its own direction, as English does on an Arabic page. */
 export function phrase(tag: string, part: string, ...children: Child[]): Tree {
   return tree(tag, { part }, tree("bdi", {}, ...children));
+}
+
+export function button(part: string, text: string, attributes = {}, ...more: Child[]): Tree {
+  return tree("button", { type: "button", part, ...attributes }, text, ...more);
 }
 
 /** A count that unknown days could raise is a lower bound, and a bound of 0 says nothing. */
@@ -40,15 +56,13 @@ function summary(picture: Picture, { streak, nextReward }: Standing): Tree {
   const { words, goal } = picture;
   const { length, truncated } = goal ?? streak;
   const count = tree("b", {}, figure(picture, length, truncated));
-  const unit = words.text(goal ? `${goal.period}Streak` : "streak");
+  const unit = words.text(goal ? `${goal.period}Streak` : "streak", { n: length });
   let ahead: Child;
   if (goal) {
-    const n = figure(picture, goal.done, truncated && !goal.done);
-    ahead = progress(
-      words.text(`${goal.period}Goal`, { n, length: goal.days }),
-      goal.done,
-      goal.days,
-    );
+    const done = Math.min(goal.done, goal.days);
+    const n = truncated && !done ? "…" : done;
+    const text = words.text(`${goal.period}Goal`, { n, length: goal.days });
+    ahead = !offSeason(picture) && progress(text, done, goal.days);
   } else if (nextReward) {
     const { length, previous, remaining } = nextReward;
     const text = words.text("nextReward", { n: remaining, length });
@@ -57,7 +71,7 @@ function summary(picture: Picture, { streak, nextReward }: Standing): Tree {
   return tree("div", { part: "summary" }, phrase("p", "streak", count, ` ${unit}`), ahead);
 }
 
-function legend(picture: Picture, { streak, makeupsLeft }: Standing): Tree {
+function legend(picture: Picture): Tree {
   const { cells, words, grid, steps } = picture;
   const has = (state: string) =>
     cells.some((cell) =>
@@ -72,22 +86,60 @@ function legend(picture: Picture, { streak, makeupsLeft }: Standing): Tree {
     "ul",
     { part: "legend" },
     ...keys,
-    streak.freezes > 0 && phrase("li", "freezes", words.text("freezes", { n: streak.freezes })),
-    makeupsLeft != null && phrase("li", "makeups", words.text("makeupsLeft", { n: makeupsLeft })),
-    !steps && phrase("li", "total", words.text("total", { n: total })),
+    !steps && phrase("li", "total", words.text("total", { n: total, count: grid.signed })),
   );
 }
 
-function titleOf({ view, cells, words }: Picture): string {
+/** What the user holds, and has done in all. */
+function holdings(picture: Picture, standing: Standing): Child {
+  const { words, facts, rules, month, today } = picture;
+  const { cards, freezes = standing.streak.freezes, total, longest } = facts;
+  const item = (part: string, label: Label, n?: number | null) =>
+    n != null && phrase("li", part, words.text(label, { n }));
+  const isThisMonth = month === monthOf(today);
+  // An older server tells only the quota of today's month.
+  const left = isThisMonth && !facts.months ? standing.makeupsLeft : picture.makeupsLeft;
+  const takesOnlyCards = rules.makeupCards && !rules.makeupsPerMonth;
+  const hasQuota = standing.makeupsLeft != null && !takesOnlyCards;
+  const items = [
+    hasQuota && item("makeups", isThisMonth ? "makeupsLeft" : "makeupsLeftIn", left),
+    rules.makeupCards && item("cards", "cards", cards),
+    freezes > 0 && item("freezes", "freezes", freezes),
+    item("lifetime", "lifetime", total),
+    item("longest", "longest", longest),
+  ];
+  return items.some(Boolean) && tree("ul", { part: "holdings" }, ...items);
+}
+
+function cardQuestion({ words }: Picture, { date, cards }: Question): Tree {
+  const text = cards ? words.text("useCard", { n: cards }) : words.text("noCards");
+  const day = words.date(date, { dateStyle: "long" });
+  return tree(
+    "div",
+    { part: "question", role: "alertdialog", "aria-label": `${day}: ${text}` },
+    tree("bdi", {}, day),
+    tree("p", {}, tree("bdi", {}, text)),
+    cards > 0 && button("confirm", words.text("confirm")),
+    button("cancel", words.text("cancel")),
+  );
+}
+
+function celebration(): Tree {
+  const sheet = tree("b", {});
+  return tree("div", { part: "celebration" }, sheet, sheet, sheet);
+}
+
+function titleOf({ view, cells, steps, words }: Picture): string {
   const first = cells[0].date;
   if (view === "year") return words.date(first, { year: "numeric" });
   if (view === "month") return words.date(first, { year: "numeric", month: "long" });
-  return words.date(first, { year: "numeric", month: "short", day: "numeric" }, cells.at(-1)?.date);
+  const last = cells.filter((_, at) => !steps || steps[at]?.number).at(-1)?.date;
+  return words.date(first, { year: "numeric", month: "short", day: "numeric" }, last);
 }
 
 export function calendar(picture: Picture, around: Surroundings): Tree {
   const { words, isHeatmap, focused } = picture;
-  const { standing, navigation = [], actions = [] } = around;
+  const { standing, question, celebrated, navigation = [], actions = [] } = around;
   const title = titleOf(picture);
   const frame = {
     class: "daybits",
@@ -113,7 +165,11 @@ export function calendar(picture: Picture, around: Surroundings): Tree {
     summary(picture, standing),
     tree("div", { part: "header" }, heading, ...navigation),
     tree("div", { part: "scroller", ...scrolls }, tree("table", table, ...rows(picture))),
-    legend(picture, standing),
+    question && cardQuestion(picture, question),
+    legend(picture),
+    chests(picture, around.readonly),
+    holdings(picture, standing),
+    celebrated?.[0] && celebration(),
     ...actions,
   );
 }

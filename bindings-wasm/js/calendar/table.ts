@@ -42,13 +42,16 @@ function day(picture: Picture, cell: Cell | null, following?: Cell | null): Tree
   const { date, state, today, inStreak, nextReward, outside } = cell;
   const step = picture.steps?.[picture.cells.indexOf(cell)];
   const content = isHeatmap ? undefined : (picture.renderDay?.(cell) ?? step?.prize);
-  const heading = step && words.text("day", { n: step.number });
+  const points = step?.points ? `+${words.number(step.points)}` : undefined;
+  const isReward = nextReward || (step?.isReward && state === "future");
+  const heading = step?.number ? words.text("day", { n: step.number }) : undefined;
   const name = [
     heading,
+    points && words.text("points", { n: step?.points ?? 0 }),
     typeof content === "string" && content,
     words.date(date, { dateStyle: "full" }),
     words.text(outside ? "outside" : labelOf(state)),
-    nextReward && words.text("reward"),
+    isReward && words.text("reward"),
   ];
   const parts = [
     "day",
@@ -56,6 +59,8 @@ function day(picture: Picture, cell: Cell | null, following?: Cell | null): Tree
     today && "current",
     inStreak && "in-streak",
     nextReward && "next-reward",
+    isReward && "reward",
+    points && "paying",
     outside && "outside",
     date === picture.pending && "pending",
   ];
@@ -70,13 +75,17 @@ function day(picture: Picture, cell: Cell | null, following?: Cell | null): Tree
     "aria-current": today && "date",
     tabindex: focused && (date === focused ? 0 : -1),
   };
-  const mark = tree("i", {}, MARKS[nextReward ? "reward" : state]);
+  const mark = tree("i", {}, MARKS[isReward ? "reward" : state]);
   if (isHeatmap) return tree("td", attributes, tree("span", {}, mark));
+  // A range's rows run through several months, so each one's first day names it.
+  const opensMonth = picture.view === "range" && date.endsWith("-01");
   return tree(
     "td",
     attributes,
-    heading && tree("small", {}, heading),
+    step && tree("small", {}, heading ?? words.date(date, { month: "numeric", day: "numeric" })),
     tree("span", {}, !step && words.number(Number(date.slice(8))), mark),
+    opensMonth && tree("small", {}, words.date(date, { month: "short" })),
+    points && points !== content && tree("small", { part: "points", dir: "ltr" }, points),
     tree("small", { part: "prize" }, focused ? tree("slot", { name: date }, content) : content),
   );
 }
