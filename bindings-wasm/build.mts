@@ -4,7 +4,14 @@
  */
 
 import { rmSync } from "node:fs";
-import { bundleEntry, bundlePlain, bundleReact, type Entry, tighten } from "./steps/bundle.mts";
+import {
+  bundleEntry,
+  bundleLanguages,
+  bundlePlain,
+  bundleReact,
+  type Entry,
+  tighten,
+} from "./steps/bundle.mts";
 import { declareTypes } from "./steps/declare.mts";
 import { HOME } from "./steps/tools.mts";
 import { translateToJavaScript } from "./steps/translate.mts";
@@ -47,4 +54,5 @@ if (process.env.DRAFT) {
   await Promise.all([buildMain(), buildCalendar()]);
 }
 await bundleReact();
+await bundleLanguages();
 await declareTypes();

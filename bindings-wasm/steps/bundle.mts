@@ -1,7 +1,8 @@
 /** Bundles the TypeScript with a compiled module, once for each kind of host. */
 
-import { copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { basename } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { bundle as bundleCss } from "lightningcss";
 import { minify } from "terser";
@@ -77,6 +78,32 @@ export async function bundleReact(): Promise<void> {
   await build({ ...options, format: "cjs", outfile: `${out}/index.cjs` });
   for (const extension of ["d.ts", "d.cts"]) {
     writeFileSync(`${out}/index.${extension}`, 'export * from "../types/react.js";\n');
+  }
+}
+
+/** Each translation is only its labels. A script tag adds them to `daybitsLabels`. */
+export async function bundleLanguages(): Promise<void> {
+  const resolveDir = `${HOME}/js/calendar/languages`;
+  for (const file of readdirSync(resolveDir)) {
+    const language = basename(file, ".ts");
+    const out = `${HOME}/dist/languages/${language}`;
+    const write = (extension: string, contents: string, options: BuildOptions) =>
+      build({
+        stdin: { contents, resolveDir },
+        outfile: `${out}.${extension}`,
+        bundle: true,
+        target: BROWSERS,
+        ...options,
+      });
+    const load = `import labels from "./${file}";`;
+    const share = `globalThis.daybitsLabels = { ...globalThis.daybitsLabels, ${language}: labels }`;
+    await write("js", `${load} export default labels`, { format: "esm" });
+    await write("cjs", `module.exports = require("./${file}").default`, { format: "cjs" });
+    await write("global.js", `${load} ${share}`, { format: "iife" });
+
+    const types = `import type { Translation } from "../types/calendar/labels.js";\ndeclare const labels: Translation;\n`;
+    writeFileSync(`${out}.d.ts`, `${types}export default labels;\n`);
+    writeFileSync(`${out}.d.cts`, `${types}export = labels;\n`);
   }
 }
 

@@ -2,7 +2,7 @@
 
 import type { CheckIn, NextReward, Reason, Reward, Streak } from "../results.ts";
 import type { CalendarOptions, ProductRules, SignIns } from "../signin.ts";
-import type { Labels } from "./labels.ts";
+import type { OwnLabels } from "./labels.ts";
 import type { LayoutOptions } from "./layout.ts";
 import type { RenderDay } from "./table.ts";
 
@@ -80,7 +80,7 @@ export interface Settings extends Omit<ProductRules, "grace" | ServerRules>, Lay
   month?: string;
   renderDay?: RenderDay;
   locale?: string;
-  labels?: Partial<Labels>;
+  labels?: OwnLabels;
   theme?: "light" | "dark";
   readonly?: boolean;
 }

@@ -22,7 +22,7 @@ export {
   type YearOptions,
   yearGrid,
 } from "./grids.ts";
-export type { Labels } from "./labels.ts";
+export type { Labels, OwnLabels } from "./labels.ts";
 export {
   calendarStyles,
   type RenderOptions,

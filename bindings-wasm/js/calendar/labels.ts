@@ -47,12 +47,38 @@ export const ENGLISH = {
   quota: "No make-ups are left for that month.",
   noCards: "This make-up needs a card, and you have none.",
   signedOut: "Log in to check in.",
+  points: "Points: {n}",
+  cards: "Make-up cards: {n}",
+  makeupsLeftIn: "Make-ups left in that month: {n}",
+  lifetime: "All-time days: {n}",
+  longest: "Longest streak: {n}",
+  chest: { one: "{n} day", other: "{n} days" },
+  locked: "Locked",
+  claim: "Claim",
+  reached: "Reached",
+  claimed: "Claimed",
+  useCard: "Use a make-up card? You have {n}.",
+  confirm: "Use a card",
+  cancel: "Cancel",
+  notStarted: "The campaign has not started",
+  ended: "The campaign has ended",
 };
 
 export type Label = keyof typeof ENGLISH;
 
-/** Every label is shown as text. `{n}` and `{length}` stand for numbers. */
-export type Labels = typeof BASIC & Partial<typeof ENGLISH>;
+/** A text for each of the language's plural categories. `other` serves for any that is left out. */
+export type PluralForms = Partial<Record<Intl.LDMLPluralRule, string>> & { other: string };
+
+/** Whichever it is, it is shown as text, in which `{n}` and `{length}` stand for numbers. */
+export type Phrase = string | PluralForms | ((numbers: { n: number; length: number }) => string);
+
+export type Labels<T = string> = Record<keyof typeof BASIC, T> & Partial<Record<Label, T>>;
+
+/** The setting `labels`: any of them, in any form. */
+export type OwnLabels = Partial<Labels<Phrase>>;
+
+/** A language that the package ships. */
+export type Translation = Record<Label, string | PluralForms>;
 
 /** Each label in Simplified Chinese, and then in Traditional where that differs. */
 export const CHINESE: Record<Label, [string, string?]> = {
@@ -97,4 +123,19 @@ export const CHINESE: Record<Label, [string, string?]> = {
   quota: ["该月补签次数已用完。", "該月補簽次數已用完。"],
   noCards: ["补签卡不足。", "補簽卡不足。"],
   signedOut: ["请先登录。", "請先登入。"],
+  points: ["{n} 积分", "{n} 積分"],
+  cards: ["补签卡 {n} 张", "補簽卡 {n} 張"],
+  makeupsLeftIn: ["该月可补签 {n} 次", "該月可補簽 {n} 次"],
+  lifetime: ["累计签到 {n} 天", "累計簽到 {n} 天"],
+  longest: ["最长连签 {n} 天", "最長連簽 {n} 天"],
+  chest: ["{n} 天"],
+  locked: ["未达成", "未達成"],
+  claim: ["领取", "領取"],
+  reached: ["已达成", "已達成"],
+  claimed: ["已领取", "已領取"],
+  useCard: ["使用补签卡？现有 {n} 张。", "使用補簽卡？現有 {n} 張。"],
+  confirm: ["使用"],
+  cancel: ["取消"],
+  notStarted: ["活动未开始", "活動未開始"],
+  ended: ["活动已结束", "活動已結束"],
 };

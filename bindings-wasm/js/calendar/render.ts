@@ -4,7 +4,7 @@ import { type Day, optional, optionPairs } from "../check.ts";
 import { type CalendarOptions, SignIns } from "../signin.ts";
 import { plainDate } from "../time.ts";
 import { cells, type MonthOptions, type YearOptions, yearGrid } from "./grids.ts";
-import type { Labels } from "./labels.ts";
+import type { OwnLabels } from "./labels.ts";
 import { type LayoutOptions, layOut } from "./layout.ts";
 import { calendar } from "./markup.ts";
 import css from "./styles.css";
@@ -15,7 +15,7 @@ import { Wording } from "./wording.ts";
 export interface ViewOptions {
   /** The language of dates and labels; English unless told. */
   locale?: string;
-  labels?: Partial<Labels>;
+  labels?: OwnLabels;
   /** The reader's own preference unless told. */
   theme?: "light" | "dark";
   /** Set it to false to leave out the `<style>` element, and serve `calendarStyles` yourself. */

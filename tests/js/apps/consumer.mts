@@ -2,6 +2,7 @@
 
 import { Bitmap, SignIns } from "daybits";
 import { renderMonth } from "daybits/calendar";
+import de from "daybits/calendar/de";
 import { renderCalendar } from "daybits/calendar/plain";
 import { Calendar } from "daybits/react";
 import { init } from "daybits/slim";
@@ -16,3 +17,7 @@ document
   ?.addEventListener("checkin", ({ detail }) => detail.respondWith(fetch(detail.date)));
 // @ts-expect-error text is not bytes
 new Bitmap("e0");
+export const german: string = renderMonth(days, {
+  today: "2026-05-13",
+  labels: { ...de, total: ({ n }) => n.toFixed(), day: { one: "Tag", other: "{n}" } },
+});
