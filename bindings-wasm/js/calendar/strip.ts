@@ -15,7 +15,7 @@ const LONGEST_CYCLE = 35;
 const SHORTEST_CYCLE = 3;
 /** As far back as a server lists make-ups. */
 const MAKE_UP_REACH = 62;
-/** A word this long does not fit one of seven columns on a phone. */
+/** A word this long does not fit one of seven columns on a phone, and nor does "Day 100". */
 const LONG_WORD = /\S{6}/;
 
 export interface Step {
@@ -106,6 +106,7 @@ export function strip(
     .slice(-7);
   const shown = [...run, ...missed] as Layout["cells"];
   const steps = shown.map(step);
-  const columns = steps.some(({ prize = "" }) => LONG_WORD.test(prize)) ? 4 : 7;
+  const isWide = ({ number = 0, prize = "" }: Step) => number > 99 || LONG_WORD.test(prize);
+  const columns = steps.some(isWide) ? 4 : 7;
   return { cells: shown, weeks: [...inRows(run, columns), ...inRows(missed, columns)], steps };
 }
