@@ -58,11 +58,13 @@ export async function compileCalendar(out: string): Promise<void> {
     // Functions that stay apart repeat each other more, and so compress better.
     "--one-caller-inline-max-function-size=10",
     "--zero-filled-memory",
+    // No function or table is handed to JavaScript, and the lowest addresses end the stack.
+    ...["--closed-world", "--low-memory-unused"],
     ...["--gufa", "--flatten", "--rereloop", "-Oz", "-Oz"],
     "--strip-target-features",
   ]);
   // Zopfli saves 2 kB over zlib. With so few blocks, each is too long to be left uncompressed.
-  await writeDeflated(out, (wasm) => zopfli.deflateAsync(wasm, { blocksplittingmax: 3 }));
+  await writeDeflated(out, (wasm) => zopfli.deflateAsync(wasm, { blocksplittingmax: 6 }));
 }
 
 /** Gives the path of the wasm. */

@@ -1,7 +1,9 @@
 /*! Includes tiny-inflate, MIT License, Copyright (c) Devon Govett */
-import inflate from "tiny-inflate";
 import deflated from "#deflated";
 import { start } from "../core.ts";
+
+// To `import` CommonJS would bring the bundler's adapter into every page.
+const inflate: typeof import("tiny-inflate").default = require("tiny-inflate");
 
 /** Set by the build. */
 declare const WASM_BYTES: number;
