@@ -4,6 +4,7 @@ import type { Cell, DayState } from "../results.ts";
 import { addDays } from "./dates.ts";
 import type { Label } from "./labels.ts";
 import type { Layout } from "./layout.ts";
+import type { Step } from "./strip.ts";
 import { type Child, type Tree, tree } from "./tree.ts";
 import type { Wording } from "./wording.ts";
 
@@ -36,6 +37,11 @@ export function labelOf(state: string): Label {
   return state.replace(/_(.)/g, (_, letter) => letter.toUpperCase()) as Label;
 }
 
+function headingOf(words: Wording, { number }: Step, date: string): string {
+  if (number) return words.text("day", { n: number });
+  return words.date(date, { month: "numeric", day: "numeric" });
+}
+
 function day(picture: Picture, cell: Cell | null, following?: Cell | null): Tree {
   if (!cell) return tree("td", {});
   const { words, focused, isHeatmap } = picture;
@@ -44,10 +50,16 @@ function day(picture: Picture, cell: Cell | null, following?: Cell | null): Tree
   const content = isHeatmap ? undefined : (picture.renderDay?.(cell) ?? step?.prize);
   const points = step?.points ? `+${words.number(step.points)}` : undefined;
   const isReward = nextReward || (step?.isReward && state === "future");
-  const heading = step?.number ? words.text("day", { n: step.number }) : undefined;
+  const heading = step && headingOf(words, step, date);
+  const number = !step && words.number(Number(date.slice(8)));
+  // A range's rows run through several months, so each one's first day names it.
+  const opensMonth = picture.view === "range" && !isHeatmap && date.endsWith("-01");
+  const month = opensMonth && words.date(date, { month: "short" });
+  // The name starts with what can be seen, for those who steer by voice.
   const name = [
     heading,
-    points && words.text("points", { n: step?.points ?? 0 }),
+    month && `${number} ${month}`,
+    points !== content && points,
     typeof content === "string" && content,
     words.date(date, { dateStyle: "full" }),
     words.text(outside ? "outside" : labelOf(state)),
@@ -77,15 +89,14 @@ function day(picture: Picture, cell: Cell | null, following?: Cell | null): Tree
   };
   const mark = tree("i", {}, MARKS[isReward ? "reward" : state]);
   if (isHeatmap) return tree("td", attributes, tree("span", {}, mark));
-  // A range's rows run through several months, so each one's first day names it.
-  const opensMonth = picture.view === "range" && date.endsWith("-01");
+  const title = step && words.text("points", { n: step.points });
   return tree(
     "td",
     attributes,
-    step && tree("small", {}, heading ?? words.date(date, { month: "numeric", day: "numeric" })),
-    tree("span", {}, !step && words.number(Number(date.slice(8))), mark),
-    opensMonth && tree("small", {}, words.date(date, { month: "short" })),
-    points && points !== content && tree("small", { part: "points", dir: "ltr" }, points),
+    heading && tree("small", {}, heading),
+    tree("span", {}, number, mark),
+    month && tree("small", {}, month),
+    points && points !== content && tree("small", { part: "points", dir: "ltr", title }, points),
     tree("small", { part: "prize" }, focused ? tree("slot", { name: date }, content) : content),
   );
 }
