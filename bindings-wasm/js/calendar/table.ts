@@ -95,7 +95,7 @@ function day(picture: Picture, cell: Cell | null, following?: Cell | null): Tree
     attributes,
     heading && tree("small", {}, heading),
     tree("span", {}, number, mark),
-    month && tree("small", {}, month),
+    month && tree("small", {}, " ", month),
     points && points !== content && tree("small", { part: "points", dir: "ltr", title }, points),
     tree("small", { part: "prize" }, focused ? tree("slot", { name: date }, content) : content),
   );
