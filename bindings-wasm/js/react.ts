@@ -3,6 +3,7 @@
 /** `<daybits-calendar>` as a React component, which also renders on the server. */
 
 import {
+  type BeforeCheckInEvent,
   type CalendarElement,
   type CheckInEvent,
   type NeedMonthsEvent,
@@ -13,14 +14,17 @@ import {
 import {
   type CSSProperties,
   createElement,
+  forwardRef,
   type ReactElement,
   type ReactNode,
   useEffect,
+  useImperativeHandle,
   useRef,
   useSyncExternalStore,
 } from "react";
 
 export interface Props extends Settings {
+  onBeforeCheckIn?: (event: BeforeCheckInEvent) => void;
   onCheckIn?: (event: CheckInEvent) => void;
   onNeedMonths?: (event: NeedMonthsEvent) => void;
   onReward?: (event: RewardEvent) => void;
@@ -49,7 +53,7 @@ function placeholder(settings: Settings): ReactNode {
 
 /** Assigning `signIns` starts afresh, so a render with equal days must not. */
 function assign(element: CalendarElement, before: Settings, settings: Settings): void {
-  const isSameUser = `${before.signIns}` === `${settings.signIns}`;
+  const isSameUser = before.user === settings.user && `${before.signIns}` === `${settings.signIns}`;
   for (const name of Object.keys({ ...before, ...settings }) as (keyof Settings)[]) {
     const isDays = name === "signIns" || name === "madeUp";
     const isSame = isDays
@@ -59,40 +63,46 @@ function assign(element: CalendarElement, before: Settings, settings: Settings):
   }
 }
 
-export function Calendar(props: Props): ReactElement {
-  const { onCheckIn, onNeedMonths, onReward, id, className, style, children, ...settings } = props;
-  const ref = useRef<CalendarElement>(null);
-  const assigned = useRef<Settings>({});
-  const isHydrated = useSyncExternalStore(
-    neverChanges,
-    () => true,
-    () => false,
-  );
+/** Its `ref` is the element, which has `refresh()`. */
+export const Calendar = forwardRef<CalendarElement, Props>(
+  function Calendar(props, outerRef): ReactElement {
+    const { onBeforeCheckIn, onCheckIn, onNeedMonths, onReward, ...rest } = props;
+    const { id, className, style, children, ...settings } = rest;
+    const ref = useRef<CalendarElement>(null);
+    useImperativeHandle(outerRef, () => ref.current as CalendarElement, []);
+    const assigned = useRef<Settings>({});
+    const isHydrated = useSyncExternalStore(
+      neverChanges,
+      () => true,
+      () => false,
+    );
 
-  // Hydration sets no property or listener of a custom element, so the element waits for this.
-  useEffect(() => {
-    const element = ref.current as CalendarElement;
-    const listeners = Object.entries({
-      checkin: onCheckIn,
-      needmonths: onNeedMonths,
-      reward: onReward,
-    });
-    for (const [type, listener] of listeners)
-      element.addEventListener(type, listener as EventListener);
-    assign(element, assigned.current, settings);
-    assigned.current = settings;
-    element.removeAttribute("defer-hydration");
-    return () => {
+    // Hydration sets no property or listener of a custom element, so the element waits for this.
+    useEffect(() => {
+      const element = ref.current as CalendarElement;
+      const listeners = Object.entries({
+        beforecheckin: onBeforeCheckIn,
+        checkin: onCheckIn,
+        needmonths: onNeedMonths,
+        reward: onReward,
+      });
       for (const [type, listener] of listeners)
-        element.removeEventListener(type, listener as EventListener);
-    };
-  });
+        element.addEventListener(type, listener as EventListener);
+      assign(element, assigned.current, settings);
+      assigned.current = settings;
+      element.removeAttribute("defer-hydration");
+      return () => {
+        for (const [type, listener] of listeners)
+          element.removeEventListener(type, listener as EventListener);
+      };
+    });
 
-  const attributes = { ref, id, class: className, style, "defer-hydration": "" };
-  return createElement(
-    "daybits-calendar",
-    attributes,
-    !isHydrated && placeholder(settings),
-    children,
-  );
-}
+    const attributes = { ref, id, class: className, style, "defer-hydration": "" };
+    return createElement(
+      "daybits-calendar",
+      attributes,
+      !isHydrated && placeholder(settings),
+      children,
+    );
+  },
+);

@@ -159,7 +159,7 @@ test("nothing of one user reaches the next", inBrowser, async (t) => {
   await assign(page, { user: "bob" });
   assert.deepEqual(
     [await stateOf(page, "2026-05-13"), await page.getByRole("status").textContent()],
-    ["today", ""],
+    ["unknown", ""],
   );
 
   await checkIn(page);
@@ -318,3 +318,19 @@ for (const colorScheme of ["light", "dark"]) {
     }
   });
 }
+
+test("Retry sends again and hands on the focus; a new user has no days", inBrowser, async (t) => {
+  const page = await open(t, 'user="ada"');
+  await page.evaluate(() =>
+    addEventListener("beforecheckin", (event) => event.preventDefault(), { once: true }),
+  );
+  await checkIn(page);
+  assert.deepEqual(await asked(page), []);
+  await checkIn(page);
+  await page.evaluate(() => asked[0].reject());
+  await page.getByRole("button", { name: "Retry" }).press("Enter");
+  await page.evaluate(() => asked[1].resolve());
+  assert.equal(await page.locator("td:focus").getAttribute("data-state"), "signed");
+  await assign(page, { user: "bob" });
+  assert.equal(await stateOf(page, "2026-05-12"), "unknown");
+});

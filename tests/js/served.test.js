@@ -91,13 +91,17 @@ test("the page follows cards, excused days and earned freezes", options, async (
   const states = () => Promise.all([25, 27, 29].map((day) => stateOf(page, day)));
   assert.deepEqual(await states(), ["frozen", "frozen", "missed"]);
   await page.click(`[data-date="${may(29)}"]`);
-  await shows(page, "refused", "needs a card");
+  await shows(page, "question", "needs a card");
+  await page.locator('[part="cancel"]:focus').press("Escape");
 
   // The page has not heard of these cards.
   await site.checkIns.adjust(7, may(31), "order", { cards: 2 });
-  await page.click(`[data-date="${may(29)}"]`);
+  await page.locator(`[data-date="${may(29)}"]:focus`).press("Enter");
+  await shows(page, "question", "You have 2");
+  await page.keyboard.press("Shift+Tab");
+  await page.keyboard.press("Enter");
   await shows(page, "earned", "You earned the 6-day reward! Points earned: 25");
-  await shows(page, "makeups", "left this month: 1");
+  await shows(page, "cards", "1");
   assert.deepEqual(await states(), ["frozen", "frozen", "made_up"]);
 
   const chinese = await site.open("", 'locale="zh-CN"');
@@ -127,8 +131,10 @@ test("a goal follows the campaign and the excused days", options, async (t) => {
 test("an older server's status has no holdings, and its rewards no points", options, async (t) => {
   const site = await startSite(t, [25, 26, 27, 28, 29, 30]);
   const added = ["cards", "freezes", "excused", "aliveUntil", "nextPoints", "total", "longest"];
+  added.push("claim", "coming", "makeUps", "months");
   site.replacer = function (name, value) {
-    const isNew = name === "points" || ("endsAt" in this && added.includes(name));
+    const isNew =
+      ["points", "user", "paid"].includes(name) || ("endsAt" in this && added.includes(name));
     return isNew ? undefined : value;
   };
   const page = await site.open();
@@ -232,4 +238,22 @@ test("the server's placeholder stays until the element knows as much", options, 
   site.server.kill("SIGSTOP");
   const page = await site.open(renderMonth(SignIns.fromDates([may(30)]), { today: may(31) }));
   assert.deepEqual(await page.locator("[part=streak]:visible").allInnerTexts(), ["1 day streak"]);
+});
+
+test("two elements agree, and follow refresh, a return and the page's lang", options, async (t) => {
+  const site = await startSite(t, [30]);
+  const page = await site.open();
+  await page.evaluate(() => {
+    window.first = document.querySelector("daybits-calendar");
+    window.second = document.body.appendChild(first.cloneNode());
+  });
+  const allShow = (text) => page.locator('[part="streak"]', { hasText: text }).nth(1).waitFor();
+  await allShow("1 day");
+  await page.locator('[part="check-in"]').first().click();
+  await allShow("2 day");
+  await site.redis.setbit("sign:7:202605", 28, 1);
+  await page.evaluate(() => first.refresh().then(() => document.body.append(second)));
+  await allShow("3 day");
+  await page.evaluate(() => document.documentElement.setAttribute("lang", "zh"));
+  await allShow("3 天");
 });

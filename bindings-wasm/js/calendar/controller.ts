@@ -1,16 +1,15 @@
 /** Joins `<daybits-calendar>` to its session: it draws the state, and turns input into actions. */
 
 import { optional, refuse } from "../check.ts";
-import type { Reward } from "../results.ts";
+import { Actions } from "./actions.ts";
 import { announcement, checkInButton, navigation, retryButton } from "./controls.ts";
 import { monthOf } from "./dates.ts";
 import type { Settings } from "./events.ts";
 import { hasPages, moveFocus, turnPages } from "./keyboard.ts";
-import { type Layout, layOut } from "./layout.ts";
+import type { Layout } from "./layout.ts";
 import { calendar } from "./markup.ts";
 import { firstOf } from "./render.ts";
 import { type App, Session } from "./session.ts";
-import type { Message } from "./state.ts";
 import css from "./styles.css";
 import { type Child, patch, tree } from "./tree.ts";
 import { Wording } from "./wording.ts";
@@ -19,6 +18,9 @@ const MINUTE_MS = 60_000;
 /** A second click this soon and this near is the rest of a double tap. */
 const DOUBLE_TAP = { ms: 600, pixels: 24 };
 
+/** The elements that are in a page. */
+const connected = new Set<Controller>();
+
 export class Controller implements App {
   readonly settings: Settings = {};
   readonly #host: HTMLElement;
@@ -26,8 +28,10 @@ export class Controller implements App {
   /** Only where style sheets cannot be adopted, as a strict style policy forbids the tag. */
   readonly #style: Child;
   #session = new Session(this);
+  #actions = new Actions(this.#session);
+  readonly #language = new MutationObserver(() => this.redraw());
   /** What is on the screen. */
-  #drawn?: { layout: Layout; today: string; focused: string };
+  #drawn?: { layout: Layout; today: string; focused: string; question?: string };
   #focused = "";
   /** The settings that were assigned since the last draw, if a draw is due. */
   #assigned?: Set<string>;
@@ -58,11 +62,19 @@ export class Controller implements App {
     const before = this.get(name);
     const assigned = this.redraw().add(name);
     Object.assign(this.settings, { [name]: value });
-    if (name === "signIns" && before && !assigned.has("madeUp")) this.settings.madeUp = undefined;
+    const isNewUser = (name === "user" || name === "src") && value !== before;
+    // The app's days were the last user's, unless they came with this one.
+    const dropsDays = isNewUser && name === "user" && before !== undefined;
+    if (dropsDays && !assigned.has("signIns")) this.settings.signIns = undefined;
+    if ((dropsDays || (name === "signIns" && before)) && !assigned.has("madeUp"))
+      this.settings.madeUp = undefined;
     if (name === "madeUp") this.#session.update({ madeUp: undefined });
-    if (name === "signIns" || ((name === "user" || name === "src") && value !== before)) {
+    if ((name === "view" || name === "month") && value !== before)
+      this.#session.update({ message: undefined, question: undefined });
+    if (name === "signIns" || isNewUser) {
       this.#session.isClosed = true;
       this.#session = new Session(this);
+      this.#actions = new Actions(this.#session);
     }
   }
 
@@ -72,16 +84,36 @@ export class Controller implements App {
     for (const type of ["visibilitychange", "pageshow", "online"])
       window[method](type, this.#comeBack);
     clearTimeout(this.#timer);
+    if (isConnected) {
+      connected.add(this);
+      this.#language.observe(document, { subtree: true, attributeFilter: ["lang"] });
+      // A framework may have kept the element aside for any length of time.
+      if (this.#drawn) this.#catchUp();
+    } else {
+      connected.delete(this);
+      this.#language.disconnect();
+    }
     this.redraw();
   }
 
   readonly #comeBack = (event: Event): void => {
     const isFirstShowing = (event as PageTransitionEvent).persisted === false;
-    if (document.visibilityState !== "hidden" && !isFirstShowing) this.#doubtStatus();
+    if (document.visibilityState !== "hidden" && !isFirstShowing) this.#catchUp();
   };
 
-  #doubtStatus(): void {
-    this.#session.update({ isStatusCurrent: false, failed: [] });
+  #catchUp(): void {
+    if (this.settings.src) void this.refresh();
+    else this.#session.update({ failed: [] });
+  }
+
+  refresh(): Promise<void> {
+    return this.#actions.refresh();
+  }
+
+  wrote(): void {
+    const { src } = this.settings;
+    for (const other of connected)
+      if (other !== this && src && other.settings.src === src) void other.refresh();
   }
 
   /** Wakes each minute too, as timers stand still while a device sleeps. */
@@ -95,7 +127,8 @@ export class Controller implements App {
     const wait = Math.min(wanted, MINUTE_MS - (Date.now() % MINUTE_MS));
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
-      if (untilEnd() <= 0 && document.visibilityState !== "hidden") this.#doubtStatus();
+      const isIdle = !this.#session.state.loading[0] && !this.#session.state.pending;
+      if (untilEnd() <= 0 && isIdle && document.visibilityState !== "hidden") this.#catchUp();
       else if (this.#session.today !== this.#drawn?.today) this.redraw();
       else this.#watchClock();
     }, wait);
@@ -109,19 +142,14 @@ export class Controller implements App {
         refuse("type", "give respondWith a promise, before the listener awaits anything");
       answer = Promise.resolve(given);
     };
-    this.#tell(type, { ...detail, respondWith });
+    this.tell(type, { ...detail, respondWith });
     isLate = true;
     return answer;
   }
 
-  #tell(type: string, detail: object): void {
-    this.#host.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
-  }
-
-  changed(session: Session, earned: Reward[] = []): void {
-    if (session.isClosed) return;
-    this.redraw();
-    for (const reward of earned) this.#tell("reward", reward);
+  tell(type: string, detail: object): boolean {
+    const init = { detail, bubbles: true, composed: true, cancelable: type === "beforecheckin" };
+    return this.#host.dispatchEvent(new CustomEvent(type, init));
   }
 
   /** Draws once, however many things change together. */
@@ -157,7 +185,9 @@ export class Controller implements App {
   }
 
   #words(): Wording {
-    const language = this.#host.closest("[lang]")?.getAttribute("lang") || navigator.language;
+    // `closest` stops at the edge of another component's shadow.
+    const marked = this.#host.closest("[lang]") ?? document.documentElement;
+    const language = marked.getAttribute("lang") || navigator.language;
     return new Wording(this.settings.locale ?? language, this.settings.labels);
   }
 
@@ -166,46 +196,56 @@ export class Controller implements App {
     const { today } = session;
     const { theme, readonly, renderDay } = this.settings;
     const anchor = this.#anchor(today);
-    const layout = layOut(session.days, today, anchor, session.rules, this.settings);
-    const dates = layout.cells.map((cell) => cell.date);
-    const lacking = session.lacking(layout);
-    session.load(lacking, [...new Set(dates.map(monthOf))]);
+    const { layout, standing, question, message, canRetry } = session.view(anchor);
     this.#watchClock();
 
-    const { loading, failed, pending, message } = session.state;
-    const { makeupsLeft, outside } = session.decide(today);
-    const standing = session.standing({ ...layout.grid, makeupsLeft });
-    for (const cell of layout.cells) cell.nextReward = cell.date === standing.nextReward?.date;
+    const { loading, pending } = session.state;
     const isBusy = loading.length > 0;
     // A placeholder from the server knows more than the element does yet.
     if (!this.#drawn && isBusy && standing.streak.truncated && this.#host.querySelector(".daybits"))
       return;
 
+    const dates = layout.cells.map((cell) => cell.date);
     const focused = [anchor, today].find((date) => dates.includes(date)) ?? layout.cells[0].date;
     const picture = { ...layout, words: this.#words(), renderDay, focused, pending };
-    const hasFailed = lacking.some((month) => failed.includes(month));
-    const isSigned = layout.grid.streak.signedToday;
     const actions = [
-      !readonly && checkInButton(picture, isSigned, outside),
-      hasFailed && retryButton(picture),
+      !readonly && checkInButton(picture, layout.grid.streak.signedToday),
+      canRetry && retryButton(picture),
     ];
-    const loadFailed: Message = { label: "loadFailed", kind: "failed", date: today };
-    const hadFocus = this.#root.activeElement?.localName === "td";
+    const around = { standing, theme, readonly, question, actions, isBusy };
+    const hadFocus = this.#root.activeElement;
     this.#show(
-      calendar(picture, { standing, theme, navigation: navigation(picture), actions, isBusy }),
-      announcement(picture, standing, hasFailed && !message?.kind ? loadFailed : message),
+      calendar(picture, {
+        ...around,
+        navigation: navigation(picture),
+        celebrated: message?.earned,
+      }),
+      announcement(picture, standing, message),
     );
-    const hasMoved = focused !== this.#drawn?.focused || layout.view !== this.#drawn.layout.view;
-    this.#drawn = { layout, today, focused };
-    this.#reveal(hadFocus, hasMoved);
+    const before = this.#drawn;
+    this.#drawn = { layout, today, focused, question: question?.date };
+    this.#keepFocus(hadFocus, before?.question);
+    if (focused !== before?.focused || layout.view !== before.layout.view) this.#reveal();
+  }
+
+  get #focusedCell(): HTMLElement | null {
+    return this.#root.querySelector('td[tabindex="0"]');
+  }
+
+  /** The focus follows the days, and goes back to them from a button that has gone. */
+  #keepFocus(had: Element | null, lastQuestion?: string): void {
+    // A question opens on Cancel, so that a key which is still held spends nothing.
+    if (this.#drawn?.question && this.#drawn.question !== lastQuestion)
+      this.#root.querySelector<HTMLElement>('[part="cancel"]')?.focus();
+    else if (had && (had.localName === "td" || !had.isConnected))
+      this.#focusedCell?.focus({ preventScroll: true });
   }
 
   /** Scrolls the days alone, and never the page. */
-  #reveal(hadFocus: boolean, hasMoved: boolean): void {
-    const cell = this.#root.querySelector<HTMLElement>('td[tabindex="0"]');
+  #reveal(): void {
+    const cell = this.#focusedCell;
     const scroller = cell?.closest("div");
-    if (hadFocus) cell?.focus({ preventScroll: true });
-    if (cell && scroller && hasMoved) {
+    if (cell && scroller) {
       const frame = scroller.getBoundingClientRect();
       scroller.scrollLeft += cell.getBoundingClientRect().x - frame.x - frame.width / 2;
     }
@@ -214,6 +254,7 @@ export class Controller implements App {
   #goTo(date: string, layout: Layout): void {
     this.#focused = date;
     if (hasPages(layout)) this.settings.month = monthOf(date);
+    if (!layout.cells.some((cell) => cell.date === date)) this.#session.turnPage();
     this.redraw();
   }
 
@@ -221,7 +262,7 @@ export class Controller implements App {
     this.#goTo(date, layout);
     // A heatmap's cells are too small to spend a make-up on by a slip.
     if (layout.view === "year") this.set("view", "month");
-    else if (!layout.isHeatmap) void this.#session.checkIn(date);
+    else if (!layout.isHeatmap) this.#actions.checkIn(date);
   }
 
   #isSecondTap({ timeStamp, x, y }: MouseEvent): boolean {
@@ -237,27 +278,34 @@ export class Controller implements App {
     const path = event.composedPath() as HTMLElement[];
     const isOwn = (node: HTMLElement) => node.getRootNode?.() === this.#root;
     const target = path.find((node) => isOwn(node) && node.matches?.("td, button[part]"));
-    const date = target?.dataset.date;
+    const { date, claim } = target?.dataset ?? {};
     const action = target?.getAttribute("part");
     if (date) {
       if (layout.view === "year") this.#openedMonthAt = event;
       this.#choose(date, layout);
+    } else if (claim) {
+      this.#actions.start({ claim });
     } else if (action === "check-in") {
-      void this.#session.checkIn(this.#session.today);
+      this.#actions.start({});
+    } else if (action === "confirm" || action === "cancel") {
+      this.#actions.answer(action === "confirm");
+    } else if (action === "retry") {
+      this.#actions.retry();
     } else if (action === "month" || action === "year") {
       this.set("view", action);
-    } else if (action) {
-      const pages = { previous: -1, next: 1 }[action];
-      if (pages) this.#goTo(turnPages(focused, pages, layout), layout);
-      else
-        this.#root.querySelector<HTMLElement>('td[tabindex="0"]')?.focus({ preventScroll: true });
-      this.#session.update({ asked: [], failed: [], message: undefined });
+    } else if (action === "previous" || action === "next") {
+      this.#goTo(turnPages(focused, action === "next" ? 1 : -1, layout), layout);
     }
   }
 
   #press(event: KeyboardEvent): void {
     const cell = event.target as HTMLElement;
     const layout = this.#drawn?.layout;
+    if (event.key === "Escape" && this.#drawn?.question) {
+      // A dialog around the calendar stays open.
+      event.preventDefault();
+      this.#actions.answer(false);
+    }
     if (!layout || !cell.dataset.date || event.altKey || event.metaKey) return;
     const date = moveFocus(event, cell, layout);
     const isChoice = event.key === "Enter" || event.key === " ";

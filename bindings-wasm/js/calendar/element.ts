@@ -22,6 +22,10 @@ function define(): void {
       this[CONTROLLER].connect(true);
     }
 
+    refresh(): Promise<void> {
+      return this[CONTROLLER].refresh();
+    }
+
     disconnectedCallback(): void {
       this[CONTROLLER].connect(false);
     }

@@ -2,6 +2,7 @@
 
 import type { CheckIn, NextReward, Reason, Reward, Streak } from "../results.ts";
 import type { CalendarOptions, ProductRules, SignIns } from "../signin.ts";
+import type { Facts } from "./facts.ts";
 import type { OwnLabels } from "./labels.ts";
 import type { LayoutOptions } from "./layout.ts";
 import type { RenderDay } from "./table.ts";
@@ -9,8 +10,16 @@ import type { RenderDay } from "./table.ts";
 /** Days for the element to add to those that it has. */
 export type Update = SignIns | string | { signIns: SignIns | string; madeUp?: SignIns | string };
 
+/** What a handler says of the request itself. */
+interface Receipt {
+  /** A token for whose reply it is. */
+  user?: string;
+  /** The rewards that were paid during the request. */
+  paid?: Reward[];
+}
+
 /** The body that `GET src` gives. */
-export interface ServerStatus {
+export interface ServerStatus extends Facts, Receipt {
   today: string;
   /** The instant at which today ends. */
   endsAt: string;
@@ -20,16 +29,15 @@ export interface ServerStatus {
   signIns: SignIns | string;
   madeUp: SignIns | string;
   rules: CalendarOptions;
-  /** What the user holds. An older server sends none of these. */
   excused?: SignIns | string;
-  cards?: number;
-  freezes?: number;
 }
 
 /** What the server made of a check-in. The element shows whatever of it is given. */
-export interface ServerOutcome {
+export interface ServerOutcome extends Receipt {
   accepted: boolean;
-  reason?: Reason | null;
+  /** Any reason of the app's own is shown as text, unless there is a `message` to show. */
+  reason?: Reason | (string & {}) | null;
+  message?: string;
   outside?: boolean;
   date?: string;
   streak?: Streak;
@@ -50,7 +58,14 @@ export type CheckInEvent = CustomEvent<{
   respondWith(answer: ServerOutcome | PromiseLike<unknown>): void;
 }>;
 
-/** A check-in earned this reward. */
+/** A check-in is about to be sent. `preventDefault` stops it, and `refuse` also tells the user why. */
+export type BeforeCheckInEvent = CustomEvent<{
+  date: string;
+  costsCard: boolean;
+  refuse(message: string): void;
+}>;
+
+/** The user earned or claimed this reward. */
 export type RewardEvent = CustomEvent<Reward>;
 
 /** The view or the streak reaches months that the element lacks. */
@@ -85,10 +100,14 @@ export interface Settings extends Omit<ProductRules, "grace" | ServerRules>, Lay
   readonly?: boolean;
 }
 
-export interface CalendarElement extends HTMLElement, Settings {}
+export interface CalendarElement extends HTMLElement, Settings {
+  /** Reads what is shown again. It resolves when that is over; a failure is shown, not thrown. */
+  refresh(): Promise<void>;
+}
 
 /** The element's props in React 19, for `JSX.IntrinsicElements`. */
 export interface CalendarProps extends Settings {
+  onbeforecheckin?: (event: BeforeCheckInEvent) => void;
   oncheckin?: (event: CheckInEvent) => void;
   onneedmonths?: (event: NeedMonthsEvent) => void;
   onreward?: (event: RewardEvent) => void;
@@ -99,6 +118,7 @@ declare global {
     "daybits-calendar": CalendarElement;
   }
   interface HTMLElementEventMap {
+    beforecheckin: BeforeCheckInEvent;
     checkin: CheckInEvent;
     needmonths: NeedMonthsEvent;
     reward: RewardEvent;

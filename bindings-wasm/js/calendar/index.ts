@@ -4,6 +4,7 @@ import "./element.ts";
 
 export * from "../common.ts";
 export type {
+  BeforeCheckInEvent,
   CalendarElement,
   CalendarProps,
   CheckInEvent,

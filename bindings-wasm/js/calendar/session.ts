@@ -1,16 +1,19 @@
 /**
- * One user's time with the element: the requests, and the state that their replies change.
- * Another user gets another session, so a late reply only ever changes one that is no longer shown.
+ * One user's time with the element: what is shown, and the reads that keep it true. It has no DOM.
+ * Another `user` gets another session, so a late reply only ever changes one that is no longer shown.
  */
 
 import type { CheckIn, Reward } from "../results.ts";
 import { type CalendarOptions, SignIns } from "../signin.ts";
 import { dateOf, plainDate } from "../time.ts";
-import { addDays, addMonths, monthOf } from "./dates.ts";
-import type { ServerOutcome, Settings, Update } from "./events.ts";
-import type { Layout } from "./layout.ts";
+import { monthOf } from "./dates.ts";
+import type { ServerStatus, Settings, Update } from "./events.ts";
+import type { Question } from "./facts.ts";
+import { type Layout, layOut } from "./layout.ts";
 import type { Standing } from "./markup.ts";
-import { getStatus, MOST_MONTHS, PATIENCE_MS, postCheckIn, readOutcome } from "./requests.ts";
+import { failure, type Message, success } from "./messages.ts";
+import * as needs from "./months.ts";
+import { getStatus, PATIENCE_MS } from "./requests.ts";
 import { rulesOf } from "./settings.ts";
 import * as change from "./state.ts";
 import { FRESH, merged, STATUS, type State } from "./state.ts";
@@ -19,27 +22,51 @@ export interface App {
   settings: Settings;
   /** Sends an event, and gives the answer of the listener that called `respondWith`. */
   ask<T>(type: string, detail: object): Promise<T> | undefined;
-  /** Told of each change, with the rewards that it brought. */
-  changed(session: Session, earned?: Reward[]): void;
+  /** Sends an event, and gives false if a listener cancelled it. */
+  tell(type: string, detail: object): boolean;
+  redraw(): unknown;
+  /** Told when something has been sent that may have changed the server. */
+  wrote(): void;
+}
+
+/** All that is to be drawn. */
+export interface View {
+  layout: Layout;
+  standing: Standing;
+  question?: Question;
+  message?: Message;
+  canRetry: boolean;
 }
 
 const NO_MAKEUPS = { makeupDays: 0, makeupsPerMonth: 0, makeupCards: false };
+/** The length of a range until the server has named its campaign. */
+const DAYS_WHILE_WAITING = 28;
 
 export class Session {
   state: State = FRESH;
   /** Once another user has taken its place, it asks for nothing more. */
   isClosed = false;
-  readonly #app: App;
+  readonly app: App;
   readonly #settings: Settings;
+  /** Rises with each request to `src`. A read that another request has overtaken may be stale. */
+  #turn = 0;
+  #shown: string[] = [];
+  readonly #announced = new Set<string>();
 
   constructor(app: App) {
-    this.#app = app;
+    this.app = app;
     this.#settings = app.settings;
   }
 
-  update(changes: Partial<State>, earned?: Reward[]): void {
+  update(changes: Partial<State>): void {
     this.state = { ...this.state, ...changes };
-    this.#app.changed(this, earned);
+    if (!this.isClosed) this.app.redraw();
+  }
+
+  /** Replaces the state, which may have been another user's, by what follows from a status. */
+  takeStatus(state: State, status: ServerStatus, months: string[]): void {
+    this.state = change.withStatus(state, status, months);
+    this.update({});
   }
 
   known(name: "signIns" | "madeUp"): SignIns | undefined {
@@ -65,173 +92,194 @@ export class Session {
     return { ...rules, ...offers, madeUp: this.known("madeUp"), grace: true };
   }
 
-  /** The server's figures where it has given them, and otherwise those of the days at hand. */
-  standing(own: Standing): Standing {
-    const { standing, status } = this.state;
-    const {
-      streak = own.streak,
-      nextReward,
-      makeupsLeft,
-    } = standing?.today === this.today ? standing : ({} as Partial<Standing>);
-    // Only a server knows debts, so the days alone may promise a reward that it will not grant.
-    const trustsDays = !status && streak.length === own.streak.length;
-    const free = makeupsLeft ?? own.makeupsLeft;
-    const cards = (status?.rules?.makeupCards && status.cards) || 0;
+  decide(date: string, more?: CalendarOptions): CheckIn {
+    // The server holds the quota, so marks that this page lacks count as none.
+    const madeUp = merged(this.known("madeUp"), SignIns.fromDates([]));
+    return this.days.checkIn(date, this.today, { ...this.rules, madeUp, ...more });
+  }
+
+  costsCard(date: string): boolean {
+    return this.decide(date, { cards: 0 }).reason === "no_cards";
+  }
+
+  /** What to draw for the page that has `anchor`. It also asks for whatever that lacks. */
+  view(anchor: string): View {
+    const { today, rules } = this;
+    const { status } = this.state;
+    const { src, start, days } = this.#settings;
+    const awaitsCampaign = src && !status && !start && !days;
+    const options = { ...this.#settings, days: awaitsCampaign ? DAYS_WHILE_WAITING : days };
+    const layout = layOut(this.days, today, anchor, rules, options, status);
+    this.#shown = needs.monthsShown(layout);
+    const lacking = this.#lacking(layout);
+    this.#load(lacking);
+
+    const standing = this.#standing(layout);
+    for (const cell of layout.cells) cell.nextReward = cell.date === standing.nextReward?.date;
+    const { failed, message, loadProblem, question: date } = this.state;
+    const hasFailed = lacking.some((month) => failed.includes(month));
+    const problem = loadProblem ?? failure(null, "loadFailed", today);
     return {
-      streak,
-      nextReward: nextReward ?? (trustsDays ? own.nextReward : null),
-      makeupsLeft: this.#settings.readonly || free == null ? null : free + cards,
+      layout,
+      standing,
+      question: date && this.costsCard(date) ? { date, cards: status?.cards ?? 0 } : undefined,
+      message: hasFailed && !message?.kind ? problem : message,
+      canRetry: hasFailed || !!message?.retry,
     };
   }
 
-  /** The months, in order, that the view and its figures need and that are unknown. */
-  lacking({ cells, grid, goal }: Layout): string[] {
-    const { status, isStatusCurrent, pending } = this.state;
-    const own = this.#settings.src && !isStatusCurrent && !pending ? [STATUS] : [];
-    if (this.#settings.src && !status) return own;
-
-    const unknown = cells.filter((cell) => cell.state === "unknown").map((cell) => cell.date);
-    const dates = [...unknown];
-    // Whether a day was forgiven can depend on an earlier one.
-    const { rules } = this;
-    if (unknown[0]) dates.push(this.#doubtAbout(unknown[0], rules));
-    // A run that has already lasted a month is likely to go on, so a year is asked for at once.
-    const { needs, span } = grid.streak;
-    for (const [day, isLong] of [
-      [needs, span > 31],
-      [goal?.needs, Number(goal?.length) > 4],
-    ] as const) {
-      for (let back = 0; day && back < (isLong ? 12 : 1); back++) dates.push(addMonths(day, -back));
-    }
-    const first = monthOf(plainDate(rules.starts ?? "0001-01-01"));
-    return [...new Set(dates.map(monthOf))]
-      .filter((month) => month >= first)
-      .sort()
-      .concat(own);
+  /** The server's figures where it has given them, and otherwise those of the days at hand. */
+  #standing({ grid, today, rules }: Layout): Standing {
+    const { standing, status } = this.state;
+    const told: Partial<Standing> = standing?.today === today ? standing : {};
+    const streak = told.streak ?? grid.streak;
+    // Only a server knows debts, so the days alone may promise a reward that it will not grant.
+    const trustsDays = !status && streak.length === grid.streak.length;
+    const makeupsLeft = told.makeupsLeft ?? this.days.checkIn(today, today, rules).makeupsLeft;
+    return {
+      streak,
+      nextReward: told.nextReward ?? (trustsDays ? grid.nextReward : null),
+      makeupsLeft: this.#settings.readonly ? null : makeupsLeft,
+    };
   }
 
-  /** The day to load for a cell that is drawn as unknown. */
-  #doubtAbout(date: string, rules: CalendarOptions): string {
-    if (this.days.streak(date).needs === date) return date;
-    const eve = addDays(date, -1);
-    return this.days.rangeGrid(eve, eve, eve, { ...rules, grace: false }).streak.needs ?? date;
+  /** The months, in order, that the view needs. If `src` is to be read, `STATUS` comes last. */
+  #lacking(layout: Layout): string[] {
+    const { status, isStatusCurrent, asked } = this.state;
+    const { src } = this.#settings;
+    if (src && !(status && isStatusCurrent)) return [STATUS];
+    const first = monthOf(plainDate(layout.rules.starts ?? "0001-01-01"));
+    const unknown = [
+      ...needs.monthsForCells(this.days, layout),
+      ...needs.monthsForStreak(layout),
+      ...needs.monthsForGoal(layout),
+    ].filter((month) => month >= first);
+    if (!src) return needs.inOrder(unknown);
+    // A month that was read only for the streak came without its marks, quota and chests.
+    const unread = [...unknown, ...this.#shown].filter((month) => !asked.includes(month));
+    return unread[0] ? [...needs.inOrder(unread), STATUS] : [];
   }
 
-  /** Asks for what is lacking. `shown` has the months of the view. */
-  load(lacking: string[], shown: string[]): void {
+  #load(lacking: string[]): void {
     const wanted = change.toRequest(this.state, lacking);
-    if (wanted.includes(STATUS))
-      void this.#refresh(this.state.status ? shown.slice(-MOST_MONTHS) : []);
     const months = wanted.filter((month) => month !== STATUS);
-    if (months.length === 0) return;
-    const answer = this.#app.ask<Update>("needmonths", { months });
-    if (answer) void this.#receive(months, answer);
-    else if (!this.#settings.src) this.state = change.loadEnded(this.state, months, "asked");
-    else {
-      for (let rest = months; rest[0]; ) {
-        const limit = monthOf(addMonths(`${rest[0]}-01`, MOST_MONTHS - 1));
-        const some = rest.filter((month) => month <= limit);
-        void this.#receive(some, getStatus(this.#settings, some));
-        rest = rest.slice(some.length);
-      }
+    if (!this.#settings.src) {
+      if (months[0] && !this.#askApp(months))
+        this.state = change.loadEnded(this.state, months, "asked");
+    } else if (wanted.includes(STATUS) && !this.state.pending) {
+      if (!lacking[1]) void this.reload();
+      else if (months[0] && !this.#askApp(months)) void this.#read(needs.oneRequest(months));
     }
+  }
+
+  ask<T>(type: string, detail: object): Promise<T> | undefined {
+    return this.isClosed ? undefined : this.app.ask(type, detail);
   }
 
   /** A request that takes too long counts as failed, but its answer is still welcome. */
-  async #receive(months: string[], answer: Promise<Update>): Promise<void> {
-    const fail = () => this.update(change.loadEnded(this.state, months, "failed"));
-    const timer = setTimeout(fail, PATIENCE_MS);
+  #askApp(months: string[]): Promise<void> | undefined {
+    const answer = this.ask<Update>("needmonths", { months });
+    if (!answer) return;
     this.update(change.loadStarted(this.state, months));
-    try {
-      const update = await answer;
-      this.update(change.loadEnded(change.withDays(this.state, update), months, "asked"));
-    } catch {
-      fail();
-    }
-    clearTimeout(timer);
+    return new Promise((resolve) => {
+      const end = (state: State, as: "asked" | "failed") => {
+        clearTimeout(timer);
+        resolve(this.update(change.loadEnded(state, months, as)));
+      };
+      const fail = () => end(this.state, "failed");
+      const timer = setTimeout(fail, PATIENCE_MS);
+      answer.then((update) => end(change.withDays(this.state, update), "asked")).catch(fail);
+    });
   }
 
-  async #refresh(months: string[]): Promise<void> {
-    const { turn } = this.state;
-    this.update(change.loadStarted(this.state, [STATUS]));
+  /** Reads again all that is shown, and the month of `date`. A failure is kept in the state. */
+  async reload(date?: string): Promise<void> {
+    const { status, asked } = this.state;
+    if (!this.#settings.src) {
+      await (this.#shown[0] && this.#askApp(this.#shown));
+      return this.update({ standing: undefined });
+    }
+    // Months that a goal needed come along if there is room, so that its count does not blink.
+    const shown = date ? [monthOf(date), ...this.#shown] : this.#shown;
+    const all = needs.oneRequest([...shown, ...asked]);
+    const months = shown.every((month) => all.includes(month)) ? all : needs.oneRequest(shown);
+    await this.#read(status ? months : [], true);
+  }
+
+  /** Makes any read that is under way stale. */
+  overtakeReads(): number {
+    this.state = change.loadEnded(this.state, [STATUS]);
+    return ++this.#turn;
+  }
+
+  async #read(months: string[], isFull?: boolean): Promise<void> {
+    if (this.isClosed) return;
+    const turn = this.overtakeReads();
+    this.update({
+      ...change.loadStarted(this.state, [STATUS]),
+      isStatusCurrent: !isFull,
+    });
     try {
       const status = await getStatus(this.#settings, months);
-      const state = turn === this.state.turn ? change.refreshed(this.state, status) : this.state;
-      this.update({ ...state, loading: state.loading.filter((month) => month !== STATUS) });
-    } catch (why) {
-      const state = change.loadEnded(this.state, [STATUS], "failed");
-      const message = failure(why, this.today);
-      this.update(message.label === "signedOut" ? { ...state, message } : state);
-    }
-  }
-
-  decide(date: string, marks = this.known("madeUp")): CheckIn {
-    return this.days.checkIn(date, this.today, { ...this.rules, madeUp: marks });
-  }
-
-  async checkIn(date: string): Promise<void> {
-    const { today, state } = this;
-    const { src, readonly } = this.#settings;
-    const lacksRules = src && !state.status && date !== today;
-    if (state.pending || readonly || lacksRules) return;
-    // The server holds the quota, so marks that this page lacks count as none.
-    const decide = () => this.decide(date, merged(this.known("madeUp"), SignIns.fromDates([])));
-    let decision = decide();
-    // The second half of a double click must not replace the news of the first.
-    if (decision.reason === "already_signed") return;
-    this.update(change.checkInStarted(state, date));
-    try {
-      // A make-up may join a run that reaches a month which the view did not need.
-      for (
-        let asked = "";
-        !src && decision.needs && decision.needs !== asked;
-        decision = decide()
-      ) {
-        asked = decision.needs;
-        const update = await this.#ask<Update>("needmonths", { months: [monthOf(asked)] });
-        if (update) this.state = change.withDays(this.state, update);
+      if (turn === this.#turn) {
+        const ended = change.loadEnded(this.state, [STATUS]);
+        const state = isFull ? change.withoutDays(ended) : ended;
+        this.takeStatus(state, status, months[0] ? months : [monthOf(status.today)]);
+        this.settleDoubts();
       }
-      // The user may have bought a card since the status was read.
-      const isInDoubt = decision.needs || decision.reason === "no_cards";
-      if (decision.accepted || isInDoubt) await this.#send(date, today, decision);
-      else this.update(change.checkInEnded(this.state, change.messageOf(decision, date, today)));
+      // Even a stale read is the only one to tell what it paid.
+      if ((this.state.user ?? status.user) === status.user) this.announcePaid(status);
     } catch (why) {
-      this.update({
-        ...change.checkInEnded(this.state, failure(why, date)),
-        isStatusCurrent: false,
-      });
+      if (turn === this.#turn) this.readFailed(why);
     }
   }
 
-  async #send(date: string, today: string, decision: CheckIn): Promise<void> {
-    const { src } = this.#settings;
-    const answer = this.#ask("checkin", { date, decision });
-    let outcome: ServerOutcome;
-    if (answer)
-      outcome = (await readOutcome(await answer)) ?? { accepted: true, earned: decision.earned };
-    else if (src && !this.isClosed)
-      outcome = await postCheckIn(this.#settings, date === today ? undefined : date);
-    else return this.update(change.checkInEnded(this.state));
-
-    const { status, accepted, earned } = outcome;
-    const state =
-      src && status
-        ? change.withStatus(this.state, status)
-        : { ...this.state, isStatusCurrent: false };
-    const after = change.withOutcome(
-      state,
-      outcome,
-      outcome.date ?? date,
-      state.status?.today ?? today,
-    );
-    this.update(after, accepted ? earned : []);
+  readFailed(why: unknown): void {
+    const loadProblem = failure(why, "loadFailed", this.today);
+    // The next to log in may be someone else.
+    if (loadProblem.label === "signedOut") this.state = { ...FRESH, pending: this.state.pending };
+    this.update({ ...change.loadEnded(this.state, [STATUS], "failed"), loadProblem });
   }
 
-  #ask<T>(type: string, detail: object): Promise<T> | undefined {
-    return this.isClosed ? undefined : this.#app.ask(type, detail);
+  /** An action whose reply was lost may have got through. */
+  settleDoubts(): void {
+    for (const doubt of this.state.doubts) {
+      if (!change.gotThrough(this.state, doubt)) continue;
+      const earned = this.announce(change.broughtBy(this.state, doubt));
+      const message = this.successOf(doubt.date, doubt.claim, earned);
+      this.update({ doubts: this.state.doubts.filter((other) => other !== doubt), message });
+    }
   }
-}
 
-function failure(why: unknown, date: string): change.Message {
-  return { label: Object(why).status === 401 ? "signedOut" : "failed", kind: "failed", date };
+  successOf(date: string, claim: string | undefined, earned: Reward[]): Message {
+    return success(claim ? "claimed" : date < this.today ? "madeUp" : "signed", date, earned);
+  }
+
+  /** Tells the app of the rewards that it has not heard of, and gives those. */
+  announce(rewards: Reward[], user = this.state.user): Reward[] {
+    return rewards.filter((reward) => {
+      const key = `${user} ${reward.id}`;
+      // Only a handler, which names its user, is known to use each id once.
+      if (this.isClosed || (user && this.#announced.has(key))) return false;
+      this.#announced.add(key);
+      this.app.tell("reward", reward);
+      return true;
+    });
+  }
+
+  /** A request also pays what was due from before, such as the rewards of a repair. */
+  announcePaid({ paid = [], user }: { paid?: Reward[]; user?: string }): void {
+    const news = this.announce(paid, user);
+    const { message } = this.state;
+    if (!news[0]) return;
+    const label = message?.earned ? message.label : "reward";
+    const earned = [...(message?.earned ?? []), ...news];
+    this.update({ message: success(label, message?.date ?? this.today, earned) });
+  }
+
+  /** On another page, what was said of this one no longer holds, and what failed is tried again. */
+  turnPage(): void {
+    const asked = this.#settings.src ? this.state.asked : [];
+    this.update({ asked, failed: [], message: undefined, question: undefined });
+  }
 }

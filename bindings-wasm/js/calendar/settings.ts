@@ -11,6 +11,17 @@ const lowerCase = (text: string) => text.toLowerCase();
 const callback = () =>
   refuse("type", "fetch and renderDay are functions, so set them as properties");
 
+/** A comma that may group thousands: "1,000", "1,500 coins" or "$1,500", but not "50,100,200". */
+const THOUSANDS = /\d,(0\d\d|\d{3}\s*[^\d\s,，])|\p{Sc}\d+,\d{3}/u;
+
+/** A JSON list, or labels between commas. */
+function prizes(text: string): string[] {
+  if (text[0] === "[") return JSON.parse(text);
+  if (THOUSANDS.test(text))
+    refuse("invalid", `a comma in the prizes "${text}" may be part of a number: give a JSON list`);
+  return text.split(/\s*[,，]\s*/);
+}
+
 const RULES = {
   weekStart: String,
   restDays: words,
@@ -43,7 +54,7 @@ const READERS: Record<keyof Settings, (text: string) => unknown> = {
   start: String,
   end: String,
   days: Number,
-  prizes: (text) => (text[0] === "[" ? JSON.parse(text) : text.split(/\s*[,，]\s*/)),
+  prizes,
   goalDays: Number,
   goalPeriod: lowerCase,
   renderDay: callback,

@@ -5,27 +5,40 @@
 
 import type { Reward } from "../results.ts";
 import { SignIns } from "../signin.ts";
+import { monthOf } from "./dates.ts";
 import type { ServerOutcome, ServerStatus, Update } from "./events.ts";
-import type { Label } from "./labels.ts";
 import type { Standing } from "./markup.ts";
+import type { Message } from "./messages.ts";
 
-/** Stands among the months for the request of the status itself. */
+export type { Message };
+
+/** Stands among the months for any read of `src`, as those go one at a time. */
 export const STATUS = "status";
 
-export interface Message {
-  label: Label;
-  /** Screen readers hear every message; only those with a kind are shown. */
-  kind?: "failed" | "refused" | "earned";
-  /** The day that it is about. */
+/** What the user asked for. With neither a date nor a claim, it is today's check-in. */
+export interface Action {
+  date?: string;
+  claim?: string;
+  mayUseCard?: boolean;
+}
+
+/** An action whose reply was lost, and what it was to bring. */
+export interface Doubt {
   date: string;
-  earned?: Reward[];
+  claim?: string;
+  earned: Reward[];
+  /** The streak's length and the month's total that it was to give. */
+  length?: number;
+  total?: number;
 }
 
 export interface State {
+  /** The server's token for whose all this is. */
+  user?: string;
   /** The days that were loaded or signed since the app gave its own. */
   signIns?: SignIns;
   madeUp?: SignIns;
-  /** The latest from `src`. It replaces the app's days, today and rules. */
+  /** The latest from `src`, with the months of earlier ones. It replaces the app's days and rules. */
   status?: ServerStatus;
   isStatusCurrent?: boolean;
   /** The server's figures, which hold for that day. */
@@ -34,22 +47,18 @@ export interface State {
   failed: string[];
   /** Months whose request is over. Asking again for one that is still unknown could loop for ever. */
   asked: string[];
+  /** The day of the action that is under way, or the id that it claims. */
   pending?: string;
-  /** Rises as a check-in starts and ends. A status that was read meanwhile may be out of date. */
-  turn: number;
+  /** The day on which the user is asked to spend a card. */
+  question?: string;
+  doubts: Doubt[];
+  /** What became of the last action. */
   message?: Message;
+  /** Why the last read of `src` failed. It is shown only while the view lacks something. */
+  loadProblem?: Message;
 }
 
-export const FRESH: State = { loading: [], failed: [], asked: [], turn: 0 };
-
-const REASONS: Record<string, Label> = {
-  already_signed: "alreadySigned",
-  future: "notYet",
-  too_old: "tooOld",
-  excused: "excused",
-  quota: "quota",
-  no_cards: "noCards",
-};
+export const FRESH: State = { loading: [], failed: [], asked: [], doubts: [] };
 
 type Days = SignIns | string | undefined;
 
@@ -67,18 +76,37 @@ export function withDays(state: State, update: Update): State {
   return { ...state, signIns: merged(state.signIns, loaded), madeUp: merged(state.madeUp, madeUp) };
 }
 
-export function withStatus(state: State, status: ServerStatus): State {
-  const message = status.today === state.status?.today ? state.message : undefined;
-  return { ...withDays(state, status), status, standing: status, isStatusCurrent: true, message };
+/** Days can be taken back, and merging only adds them, so a full read starts from none. */
+export function withoutDays(state: State): State {
+  return { ...state, signIns: undefined, madeUp: undefined, asked: [] };
 }
 
-/** Forgets the days as well, since the session may have become another user's. */
-export function refreshed(state: State, status: ServerStatus): State {
-  const fresh = withStatus({ ...state, signIns: undefined, madeUp: undefined, asked: [] }, status);
-  const { message } = fresh;
-  // A check-in whose reply was lost may have got through.
-  if (message?.kind !== "failed" || !fresh.signIns?.dates().includes(message.date)) return fresh;
-  return { ...fresh, message: { label: "signed", date: message.date } };
+/** What of `state` still holds, now that the server has said whose page this is, and which day. */
+function stillTrue(state: State, { user, today }: ServerStatus): State {
+  if (state.user && user !== state.user) return { ...FRESH, pending: state.pending };
+  if (!state.status || today === state.status.today) return state;
+  return { ...withoutDays(state), message: undefined, question: undefined };
+}
+
+/** Takes in a status that shows these `months`. */
+export function withStatus(before: State, given: ServerStatus, months: string[]): State {
+  const state = stillTrue(before, given);
+  const kept = state.asked.filter((month) => !months.includes(month));
+  const { months: summaries = [], makeUps = [] } = state.status ?? {};
+  const status = {
+    ...given,
+    months: given.months?.concat(summaries.filter(({ month }) => kept.includes(month))),
+    makeUps: given.makeUps?.concat(makeUps.filter(({ date }) => kept.includes(monthOf(date)))),
+  };
+  return {
+    ...withDays(state, status),
+    user: status.user,
+    status,
+    standing: status,
+    isStatusCurrent: true,
+    asked: [...kept, ...months],
+    failed: [],
+  };
 }
 
 /** The months that are lacking, and that no request has gone out for. */
@@ -91,28 +119,16 @@ export function loadStarted(state: State, months: string[]): State {
   return { ...state, loading: [...state.loading, ...months] };
 }
 
-export function loadEnded(state: State, months: string[], as: "asked" | "failed"): State {
+/** With no `as`, the months are only no longer loading. */
+export function loadEnded(state: State, months: string[], as?: "asked" | "failed"): State {
   const others = (all: string[]) => all.filter((month) => !months.includes(month));
   const ended = { ...state, loading: others(state.loading), failed: others(state.failed) };
-  return { ...ended, [as]: [...ended[as], ...months] };
+  // A failed load is newer than any message, but a failed action must stay, to be retried.
+  if (as === "failed" && !state.message?.retry) ended.message = undefined;
+  return as ? { ...ended, [as]: [...ended[as], ...months] } : ended;
 }
 
-export function checkInStarted(state: State, date: string): State {
-  return { ...state, pending: date, turn: state.turn + 1, message: { label: "pending", date } };
-}
-
-export function checkInEnded(state: State, message?: Message): State {
-  return { ...state, pending: undefined, turn: state.turn + 1, message };
-}
-
-export function messageOf(outcome: ServerOutcome, date: string, today: string): Message {
-  const { accepted, reason, outside, earned = [] } = outcome;
-  const refusal = outside ? "outside" : REASONS[reason ?? ""];
-  if (!accepted) return { label: refusal ?? "failed", kind: refusal ? "refused" : "failed", date };
-  const kind = earned.length > 0 ? "earned" : undefined;
-  return { label: date < today ? "madeUp" : "signed", kind, date, earned };
-}
-
+/** Takes in an outcome that has no status, as an app's own routes may give. */
 export function withOutcome(
   state: State,
   outcome: ServerOutcome,
@@ -125,7 +141,26 @@ export function withOutcome(
   if (accepted || reason === "already_signed")
     after = withDays(after, { signIns: day, madeUp: accepted && date < today ? day : undefined });
   const { streak, nextReward, makeupsLeft } = status ?? outcome;
-  const standing = streak && { today, streak, nextReward, makeupsLeft };
+  // An outcome's own quota is that of its day's month.
+  const isThisMonth = status || monthOf(date) === monthOf(today);
+  const quota = isThisMonth ? makeupsLeft : undefined;
+  const standing = streak && { today, streak, nextReward, makeupsLeft: quota };
   const kept = accepted ? undefined : state.standing;
-  return checkInEnded({ ...after, standing: standing ?? kept }, messageOf(outcome, date, today));
+  return { ...after, standing: standing ?? kept, isStatusCurrent: false };
+}
+
+export function totalOfMonth({ signIns }: State, date: string): number {
+  return signIns?.dates().filter((day) => monthOf(day) === monthOf(date)).length ?? 0;
+}
+
+export function gotThrough({ signIns, status }: State, { date, claim }: Doubt): boolean {
+  if (claim) return !status?.unpaid?.some(({ id }) => id === claim);
+  return !!signIns?.dates().includes(date);
+}
+
+/** An offer held only if nothing else, such as another tab, changed the days meanwhile. */
+export function broughtBy(state: State, { date, claim, earned, length, total }: Doubt): Reward[] {
+  const { status } = state;
+  const isAsOffered = status?.streak.length === length && totalOfMonth(state, date) === total;
+  return claim || !status || isAsOffered ? earned : [];
 }

@@ -1,0 +1,42 @@
+// The element's session and actions, with no DOM. The package does not export them, so they are
+// taken from its one bundle that is not minified.
+
+import { readFileSync } from "node:fs";
+
+const read = (name) => readFileSync(new URL(import.meta.resolve(`daybits/calendar/${name}`)));
+const source = Buffer.from(`${read("slim")}\nexport { Actions, Session, readSetting };`);
+const inner = await import(`data:text/javascript;base64,${source.toString("base64")}`);
+await inner.init(read("core.wasm"));
+
+export const { readSetting } = inner;
+
+/** Lets all that is not waiting for a reply run. */
+export const pause = () => new Promise(setImmediate);
+
+/** Does the controller's part. `view` is what would be drawn, and `rewards` what was announced. */
+export function openCalendar(settings, listeners = {}) {
+  const page = { settings, rewards: [], firstSaidTo: new Map() };
+  let isDue = false;
+  page.draw = () => {
+    isDue = false;
+    page.view = page.session.view(page.anchor ?? page.session.today);
+    const { message, user } = page.session.state;
+    if (message && !page.firstSaidTo.has(message)) page.firstSaidTo.set(message, user);
+  };
+  page.session = new inner.Session({
+    settings,
+    ask: (type, detail) => listeners[type] && Promise.resolve(listeners[type](detail)),
+    tell(type, detail) {
+      if (type === "reward") page.rewards.push(detail);
+      return listeners[type]?.(detail) !== false;
+    },
+    redraw() {
+      if (!isDue) queueMicrotask(page.draw);
+      isDue = true;
+    },
+    wrote() {},
+  });
+  page.actions = new inner.Actions(page.session);
+  page.draw();
+  return page;
+}
