@@ -3,8 +3,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import binaryen from "binaryen";
 
-/** Binaryen's types have this on a module, but it is on the library. */
-const { setBody } = Reflect.get(binaryen, "Function") as binaryen.Module["Function"];
+/** Binaryen's own types misplace the first of these, and give the second a wrong parameter. */
+const { Function: functions, getSideEffects } = binaryen as unknown as {
+  Function: binaryen.Module["Function"];
+  getSideEffects(expression: binaryen.ExpressionRef, module: binaryen.Module): number;
+};
 
 /** Rewrites `core.wasm`, and lists its imports' new names in `renamed.json`, for the bundler. */
 export function shrink(folder: string): void {
@@ -24,13 +27,15 @@ function dropPanicMessages(module: binaryen.Module): void {
   // It marks each block whose end cannot be reached.
   module.runPasses(["dce"]);
   for (const { name, body } of functionsOf(module)) {
-    if (body && neverReturns(body, module)) setBody(module.getFunction(name), module.unreachable());
+    if (body && neverReturns(body, module)) {
+      functions.setBody(module.getFunction(name), module.unreachable());
+    }
   }
 }
 
 function neverReturns(body: binaryen.ExpressionRef, module: binaryen.Module): boolean {
   const reachesItsEnd = binaryen.getExpressionType(body) !== binaryen.unreachable;
-  const leavesEarly = binaryen.getSideEffects(body, module) & binaryen.SideEffects.Branches;
+  const leavesEarly = getSideEffects(body, module) & binaryen.SideEffects.Branches;
   return !reachesItsEnd && !leavesEarly;
 }
 
