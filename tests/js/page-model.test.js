@@ -288,7 +288,7 @@ test("whenever the network settles, the page shows what the server holds", async
   t.mock.method(Date, "now", () => world.now);
   const seen = new Set();
   const failures = [];
-  for (let seed = 1; seed <= Number(process.env.SEEDS ?? 10); seed++) {
+  for (let seed = 1; seed <= Number(process.env.SEEDS ?? 25); seed++) {
     world = new World(seed, seen);
     await world.run().catch(({ stack }) => failures.push(`seed ${seed}: ${stack.slice(0, 700)}`));
   }
