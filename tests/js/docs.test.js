@@ -39,6 +39,9 @@ async function openExample(t, number, reply) {
     '<script type="importmap">{ "imports": { "daybits/calendar": "/calendar.js" } }</script>';
   const files = {
     "/": { contentType: "text/html", body: imports + examples("docs/calendar.md", "html")[number] },
+    "/node_modules/daybits/bindings-wasm/dist/calendar/global.js": {
+      path: resolve("daybits/calendar/global.js"),
+    },
     "/calendar.js": { path: resolve("daybits/calendar/global.js").replace("global", "browser") },
   };
   await page.route("**", async (route) => {
