@@ -135,6 +135,14 @@ PRODUCTS = [
             refused(post("05-14T05:00", LA, "west"), "already_signed", length=2),
             refused(post("05-14T20:00", LA, "west"), "already_signed", length=2),
             ok(post("05-15T20:00", LA, "west"), today="2026-05-15", length=3, excused=[]),
+            # A date that was missed stays missed, unless it is only the server that is late.
+            ok(post("05-10T01:00", TOKYO, "back"), length=1),
+            ok(post("05-12T01:00", TOKYO, "back"), length=1),
+            refused(post("05-12T01:01", LA, "back"), "too_old", today="2026-05-11", paid=[]),
+            ok(post("05-12T08:00", TOKYO, "late"), length=1),
+            ok(post("05-11T14:59", TOKYO, "late"), today="2026-05-11"),
+            ok(post("05-13T01:00", TOKYO, "back"), length=2),
+            ok(post("05-13T01:00", TOKYO, "late"), length=3),
             # From the product's own zone.
             ok(post(NOON, user="home"), length=1),
             ok(post(LANDED, TOKYO, "home"), length=2, excused=["2026-05-14"]),

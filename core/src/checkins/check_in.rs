@@ -65,6 +65,8 @@ impl Machine {
         }
         match user.rules.refusal(&user.days(), date)? {
             Some(Refusal::Unknown) => Err(Need::Day(date).into()),
+            // It would be a make-up that costs nothing.
+            None if date == user.today && self.has_gone_back(user) => Ok(Some(Refusal::TooOld)),
             reason => Ok(reason),
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! Going east, a user can lose a date: it is still Tuesday where they last checked in, and already
 //! Wednesday where they are. While their streak is alive in the old zone, that Tuesday is excused.
+//! Going west, they can meet a date that they have already missed, and it stays missed.
 
 use std::panic::AssertUnwindSafe;
 
@@ -21,6 +22,12 @@ pub(super) struct Whereabouts {
 type DateIn = Box<dyn Fn(Option<&str>) -> Option<Date> + Send + Sync>;
 
 impl Machine {
+    /// Whether a change of zone has taken the user back to before a date that they have signed.
+    pub(super) fn has_gone_back(&self, user: &User) -> bool {
+        let moved = self.whereabouts.as_ref().is_some_and(|here| here.zone != user.account.zone);
+        moved && user.days().last > user.today
+    }
+
     /// The dates before `today` that the user's journey has skipped since their last check-in.
     pub(super) fn skipped_dates(&self, account: &Account, today: Date) -> Step<Vec<Date>> {
         let moved = self.whereabouts.as_ref().filter(|here| here.zone != account.zone);

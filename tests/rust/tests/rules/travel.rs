@@ -89,15 +89,18 @@ fn travel(seed: u64) -> u32 {
         assert_eq!(seen["freezes"], user.freezes(), "{context}");
 
         let posted = app.respond("POST", zone, hour);
-        assert_eq!(posted["accepted"], !user.signed.contains(&today), "{context}");
+        // Time never runs backwards here, so only a move west gives a date before a signed one.
+        let is_new = user.signed.last() < Some(&today);
+        assert_eq!(posted["accepted"], is_new, "{context}");
+        if !is_new && !user.signed.contains(&today) {
+            assert_eq!(posted["reason"], "too_old", "{context}");
+        }
         if posted["accepted"] == false {
             continue;
         }
         let status = &posted["status"];
-        if user.signed.last() < Some(&today) {
-            assert_eq!(length(status), length(&seen) + 1, "{context}");
-            assert!(in_time.is_none() || length(status) == last_length + 1, "{context}");
-        }
+        assert_eq!(length(status), length(&seen) + 1, "{context}");
+        assert!(in_time.is_none() || length(status) == last_length + 1, "{context}");
         user.sign(&rules, today, today);
         assert_eq!(length(status), user.walk(&rules, today).length, "{context}");
         assert_eq!(excused(status), user.excused, "{context}");
