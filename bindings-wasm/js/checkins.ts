@@ -17,8 +17,10 @@ import {
   SQL_TABLE,
   type SqlStore,
   type SqlTable,
+  WHY_LATE,
   withNative,
 } from "./sql.ts";
+import type { SqlDriver } from "./sql-driver.ts";
 
 /** `grace` is on unless told. */
 export interface CheckInsOptions extends ProductRules {
@@ -76,6 +78,7 @@ export class MemoryStore extends Handle {
 interface Store {
   name: string;
   isCluster?: boolean;
+  sql?: SqlDriver;
   /** Refuses the options that it cannot keep. */
   check?(tasks: glue.CheckIns): void;
   /** Carries a task out, and frees it. */
@@ -92,6 +95,7 @@ function storeFor(given: RedisClient | SqlStore | MemoryStore): Store {
   if (table) {
     return {
       name: databaseName(table),
+      sql: table.driver,
       check: (tasks) => withNative(table, (native) => native.check(tasks)),
       run: (task, deadline) => runSql(table, (native) => native.task(task), deadline),
     } as Store;
@@ -128,6 +132,8 @@ export const ENGINE = Symbol.for("daybits.engine");
 export interface Engine {
   /** In milliseconds. */
   timeout: number;
+  /** The store's driver, if it is on one SQL connection, which `pay` may share. */
+  shared?: SqlDriver;
   routes(timeZone: string, options: object): glue.Routes;
   /** Carries a task out within the timeout, and frees it. With a `writer`, it takes that user's turn. */
   run<T>(task: glue.Answering<T>, writer?: Uid): Promise<T>;
@@ -210,8 +216,10 @@ export class CheckIns {
 
   /** @internal */
   [ENGINE](): Engine {
+    const { sql } = this.#store;
     return {
       timeout: this.#timeout,
+      shared: sql?.isPool ? undefined : sql,
       routes: (timeZone, options) => core().Routes.read(this.#tasks, timeZone, options),
       run: (task, writer) => (writer === undefined ? this.#run(task) : this.#write(writer, task)),
     };
@@ -230,7 +238,7 @@ export class CheckIns {
   }
 
   async #run<T>(task: glue.Answering<T>, earlier?: Promise<unknown>): Promise<T> {
-    const deadline = new Deadline(this.#store.name, this.#timeout);
+    const deadline = new Deadline(this.#store.name, this.#timeout, this.#store.sql && WHY_LATE);
     try {
       if (earlier) {
         await deadline.race(earlier.catch(() => {})).catch((late) => {

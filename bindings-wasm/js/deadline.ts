@@ -12,11 +12,11 @@ export class Deadline {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #error: Error | undefined;
 
-  /** `store` is the name of what is waited for. */
-  constructor(store: string, milliseconds: number) {
+  /** `store` is the name of what is waited for, and `hint` ends the message. */
+  constructor(store: string, milliseconds: number, hint = "") {
     this.#late = new Promise((_, reject) => {
       this.#timer = setTimeout(() => {
-        this.#error = refusal("interrupted", `${store} took over ${milliseconds} ms`);
+        this.#error = refusal("interrupted", `${store} took over ${milliseconds} ms${hint}`);
         reject(this.#error);
       }, milliseconds);
     });

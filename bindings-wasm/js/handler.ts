@@ -65,6 +65,8 @@ export function checkInHandler(
     }
     const body = needsBody ? await readBody(request) : new Uint8Array();
 
+    if (pay && uid != null) await checkPayments();
+
     const query = new URL(request.url).search;
     const type = request.headers.get("content-type");
     const now = Date.now();
@@ -84,6 +86,12 @@ export function checkInHandler(
     }
   }
 
+  async function checkPayments(): Promise<void> {
+    if (!engine.shared?.checkPayments) return;
+    const deadline = new Deadline("the database", engine.timeout);
+    await deadline.race(engine.shared.checkPayments()).finally(() => deadline.clear());
+  }
+
   /** One deadline covers them all. A reward that misses it stays unpaid in this reply. */
   async function payWhatIsDue(uid: Uid, reply: glue.Reply): Promise<void> {
     const due = reply.due();
@@ -91,14 +99,32 @@ export function checkInHandler(
     const deadline = new Deadline("pay", engine.timeout);
     try {
       for (const reward of due) {
-        const wasUnpaid = await deadline.race(payAndMark(uid, reward));
+        const wasUnpaid = await deadline.race(payAndMark(uid, reward)).catch(failed);
         if (wasUnpaid !== "failed") reply.settle(reward.id, wasUnpaid);
+        else if (engine.shared) await confirm(uid, reply);
+        if (deadline.hasPassed) return;
       }
-    } catch (error) {
-      onError(error);
     } finally {
       deadline.clear();
     }
+  }
+
+  /** A failed payment may have aborted the caller's transaction, or rolled it back. */
+  async function confirm(uid: Uid, reply: glue.Reply): Promise<void> {
+    const [code, , body] = reply.response();
+    if (code === 503) return;
+    const told = JSON.parse(body);
+    const { today } = told.status ?? told;
+    const signed = told.accepted ? told.date : undefined;
+    const now = await checkIns.status(uid, today, { start: signed });
+    const isUnpaid = (paid: Reward) => now.unpaid.some(({ id }) => id === paid.id);
+    if ((signed && !now.signIns.dates().includes(signed)) || told.paid.some(isUnpaid))
+      throw refusal("interrupted", "a failed payment rolled back the request's transaction");
+  }
+
+  function failed(error: unknown): "failed" {
+    onError(error);
+    return "failed";
   }
 
   /** It may outlive the reply, so that a late payment is still marked. */
@@ -107,8 +133,7 @@ export function checkInHandler(
       await pay?.(uid, reward);
       return await checkIns.markPaid(uid, reward.id);
     } catch (error) {
-      onError(error);
-      return "failed";
+      return failed(error);
     }
   }
 

@@ -26,6 +26,8 @@ export function fromKeys(
   keys: Keys,
   options?: object,
 ): glue.Activity {
+  if (Symbol.asyncIterator in Object(values))
+    check.refuse("type", "these values are async: collect them in an array first, with for await");
   const loader = core().Loader.start(keys, options, false);
   return filled(loader, () => addValues(loader, values)).finish();
 }

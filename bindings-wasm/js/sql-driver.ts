@@ -9,6 +9,10 @@ export type Reply = unknown[][] | number;
 export type Send = (statement: Statement) => Promise<Reply>;
 
 export interface SqlDriver {
+  /** A pool has no transaction of the caller's to join. */
+  isPool: boolean;
+  /** Refuses a connection on which `pay` would open a transaction that nobody ends. */
+  checkPayments?(): Promise<void>;
   /** Gives one call a way to send its statements. */
   connect<T>(deadline: Deadline, call: (send: Send) => Promise<T>): Promise<T>;
   isMissingTable(error: unknown): boolean;
@@ -27,9 +31,14 @@ export function inTurn<T>(connection: object, call: () => Promise<T>): Promise<T
   return result;
 }
 
+/** How long the server gets to hear that a statement is no longer wanted. */
+export const CANCEL_MS = 2000;
+
 export interface Lender<C> {
   take(): Promise<C>;
   giveBack(connection: C, isBroken: boolean): void;
+  /** Closes it, and stops its statement: the server would go on waiting for a lock. It never fails. */
+  abandon(connection: C): Promise<void>;
   isOutage(error: unknown): boolean;
 }
 
@@ -41,14 +50,14 @@ export async function onLoan<C, T>(
 ): Promise<T> {
   const connection = await lender.take();
   const cameTooLate = deadline.hasPassed;
-  let isBroken = false;
   try {
     deadline.throwIfPassed();
-    return await deadline.race(call(connection));
+    const answer = await deadline.race(call(connection));
+    lender.giveBack(connection, false);
+    return answer;
   } catch (error) {
-    isBroken = !cameTooLate && (deadline.hasPassed || lender.isOutage(error));
+    if (deadline.hasPassed && !cameTooLate) await lender.abandon(connection);
+    else lender.giveBack(connection, lender.isOutage(error));
     throw error;
-  } finally {
-    lender.giveBack(connection, isBroken);
   }
 }

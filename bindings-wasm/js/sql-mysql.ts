@@ -3,7 +3,7 @@
 import { refuse } from "./check.ts";
 import { DaybitsError } from "./error.ts";
 import type { Lender, Reply, Send, SqlDriver, Statement } from "./sql-driver.ts";
-import { inTurn, onLoan } from "./sql-driver.ts";
+import { CANCEL_MS, inTurn, onLoan } from "./sql-driver.ts";
 
 type Callback<T> = (error: unknown, result: T) => void;
 type Result = unknown[][] & { affectedRows: number; serverStatus: number };
@@ -17,6 +17,7 @@ interface Connection {
 }
 
 interface PoolConnection extends Connection {
+  threadId: number;
   release(): void;
   destroy(): void;
 }
@@ -52,9 +53,11 @@ export function isMysql(given: object): boolean {
 
 export function mysqlDriver(given: object): SqlDriver {
   const inner = unwrapped(given) as Connection | Pool;
+  const isPool = "getConnection" in inner;
   return {
+    isPool,
+    checkPayments: isPool ? undefined : () => inTurn(inner, () => checkPayments(inner)),
     connect(deadline, call) {
-      const isPool = "getConnection" in inner;
       const callOn = async (connection: Connection) => {
         deadline.throwIfPassed();
         return call(await sender(connection, isPool));
@@ -82,8 +85,24 @@ function lender(pool: Pool): Lender<PoolConnection> {
   return {
     take: () => promised((done) => pool.getConnection(done)),
     giveBack: (connection, isBroken) => (isBroken ? connection.destroy() : connection.release()),
+    async abandon(connection) {
+      // Asking in the same tick gets the place that this frees, ahead of the pool's queue.
+      connection.destroy();
+      const other = await this.take().catch(() => null);
+      if (!other) return;
+      const request = { sql: `KILL QUERY ${connection.threadId}`, timeout: CANCEL_MS };
+      other.query(request, (error) => this.giveBack(other, Boolean(error) && isOutage(error)));
+    },
     isOutage,
   };
+}
+
+async function checkPayments(connection: Connection): Promise<void> {
+  if ((await serverFlags(connection)) & (AUTOCOMMIT | IN_TRANSACTION)) return;
+  refuse(
+    "invalid",
+    "with autocommit off, pay would open a transaction that nobody commits: turn autocommit on, or begin a transaction before the request and commit it afterwards",
+  );
 }
 
 async function sender(connection: Connection, isPooled: boolean): Promise<Send> {

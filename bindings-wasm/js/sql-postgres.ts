@@ -4,7 +4,7 @@ import { refuse } from "./check.ts";
 import type { Deadline } from "./deadline.ts";
 import { DaybitsError } from "./error.ts";
 import type { Lender, Reply, SqlDriver, Statement } from "./sql-driver.ts";
-import { inTurn, onLoan } from "./sql-driver.ts";
+import { CANCEL_MS, inTurn, onLoan } from "./sql-driver.ts";
 
 interface Client {
   query(request: object): Promise<{ rows: unknown[][]; rowCount: number | null }>;
@@ -15,10 +15,24 @@ interface PoolClient extends Client {
   on(event: "error", listener: () => void): unknown;
   off(event: "error", listener: () => void): unknown;
   release(isBroken: boolean): void;
+  host: string;
+  port: number;
+  processID: number;
+  secretKey: number;
+  connection: { constructor: new (options: object) => Wire };
+}
+
+/** pg's own `Connection`, which speaks the protocol. */
+interface Wire {
+  connect(portOrPath: number | string, host?: string): void;
+  cancel(processID: number, secretKey: number): void;
+  on(event: "connect" | "end" | "error", listener: (value: unknown) => void): unknown;
+  stream: { destroy(): void };
 }
 
 interface Pool {
   totalCount: number;
+  options: { stream?: unknown };
   connect(): Promise<PoolClient>;
 }
 
@@ -38,6 +52,7 @@ export function isPostgres(given: object): given is Client | Pool {
 
 export function postgresDriver(given: Client | Pool): SqlDriver {
   return {
+    isPool: "totalCount" in given,
     connect(deadline, call) {
       const callOn = (client: Client) => call((statement) => send(client, statement, deadline));
       if ("totalCount" in given) return onLoan(lender(given), deadline, callOn);
@@ -67,8 +82,29 @@ function lender(pool: Pool): Lender<PoolClient> {
       client.off("error", ignore);
       client.release(isBroken);
     },
+    async abandon(client) {
+      await cancel(client, pool).catch(ignore);
+      this.giveBack(client, true);
+    },
     isOutage,
   };
+}
+
+/** The protocol's request to cancel needs no login, so even a server that is full takes it. */
+async function cancel(client: PoolClient, pool: Pool): Promise<void> {
+  const { host, port, processID, secretKey } = client;
+  const wire = new client.connection.constructor({ stream: pool.options.stream });
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  await new Promise((done) => {
+    timer = setTimeout(done, CANCEL_MS);
+    wire.on("connect", () => wire.cancel(processID, secretKey));
+    wire.on("end", done);
+    wire.on("error", done);
+    if (host.startsWith("/")) wire.connect(`${host}/.s.PGSQL.${port}`);
+    else wire.connect(port, host);
+  });
+  clearTimeout(timer);
+  wire.stream.destroy();
 }
 
 /**

@@ -30,6 +30,7 @@ export function isSqlite(given: object): given is Sqlite {
 
 export function sqliteDriver(db: Sqlite): SqlDriver {
   return {
+    isPool: false,
     connect(deadline, call) {
       // In the caller's transaction, the holder of a lock may be waiting for the caller.
       if (isInTransaction(db)) return call(async (statement) => sendAtOnce(db, statement));

@@ -25,6 +25,9 @@ export interface SqlStoreOptions {
   table?: string;
 }
 
+/** @internal */
+export const WHY_LATE = ": it may be down, locked or out of connections";
+
 /** @internal How a `SqlStore` from any bundle of this package shows its `SqlTable`. */
 export const SQL_TABLE = Symbol.for("daybits.sql");
 
@@ -45,6 +48,8 @@ export class SqlStore {
 
   private constructor(dialect: Dialect, driver: SqlDriver, options?: SqlStoreOptions) {
     if (!driver) check.refuse("type", "call SqlStore.sqlite, SqlStore.postgres or SqlStore.mysql");
+    if (Object(options).timeout != null)
+      check.refuse("type", "a SqlStore has no timeout: give it to new CheckIns, in milliseconds");
     const name = check.word(check.options(options, "table").table);
     this[SQL_TABLE] = { dialect, name, driver };
     // A bad name fails now, and not at the first request.
@@ -98,7 +103,7 @@ export class SqlStore {
 
   async #run<T>(start: Start<T>, options?: { timeout?: number }): Promise<T> {
     const timeout = readTimeout(check.options(options, "timeout").timeout ?? 30_000);
-    const deadline = new Deadline(databaseName(this[SQL_TABLE]), timeout);
+    const deadline = new Deadline(databaseName(this[SQL_TABLE]), timeout, WHY_LATE);
     try {
       return await runSql(this[SQL_TABLE], start, deadline);
     } finally {

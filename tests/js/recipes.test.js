@@ -17,7 +17,8 @@ import * as forHono from "../../examples/recipes/hono.js";
 import * as nextRoute from "../../examples/recipes/next/app/api/check-ins/route.js";
 import { inBrowser, openPage, resolve } from "./browser.js";
 
-const newCheckIns = () => new CheckIns(new MemoryStore(), "sign:{uid}:{yyyyMM}");
+const newCheckIns = () => new CheckIns(new MemoryStore(), "sign:{uid}:{yyyyMM}", { points: [5] });
+const credits = (pay) => pay.mock.calls.map(({ arguments: [uid, { points }] }) => [uid, points]);
 const validateJson = validator("json", (body) => body);
 
 async function listen(t, listener) {
@@ -61,8 +62,11 @@ for (const parsers of [[], [express.json()]]) {
       res.locals.userId = req.get("x-user") || undefined;
       next();
     });
-    const url = await listen(t, app.use("/api/check-ins", forExpress.checkInRoutes(newCheckIns())));
+    const pay = t.mock.fn();
+    app.use("/api/check-ins", forExpress.checkInRoutes(newCheckIns(), { pay }));
+    const url = await listen(t, app);
     await assertServes(url);
+    assert.deepEqual(credits(pay), [["7", 5]]);
     await assertKnowsUsers(url);
   });
 }
@@ -80,9 +84,11 @@ for (const isValidated of [false, true]) {
       return next();
     });
     if (isValidated) app.post("*", validateJson);
-    app.route("/api/check-ins", forHono.checkInRoutes(newCheckIns()));
+    const pay = t.mock.fn();
+    app.route("/api/check-ins", forHono.checkInRoutes(newCheckIns(), { pay }));
     const url = await listen(t, getRequestListener(app.fetch));
     await assertServes(url);
+    assert.deepEqual(credits(pay), [["7", 5]]);
     await assertKnowsUsers(url);
   });
 }

@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
-import { Activity, CheckIns, SqlStore } from "daybits";
+import { Activity, CheckIns, checkInHandler, SqlStore } from "daybits";
 import { BOARD_CASES, collect } from "./board-cases.js";
 import { KEYS, race, SQL_OPTIONS } from "./races.js";
 import {
@@ -26,6 +26,13 @@ export async function lockUser({ connect, openOn }, t) {
   await holder.run("BEGIN");
   await holder.run("UPDATE daybits SET total = total + 1");
   return { ...holder, c: openOn(holder.db) };
+}
+
+/** The status of the reply to user 7's check-in. */
+export async function post(checkIns, pay, onError = () => {}) {
+  const init = { method: "POST", headers: { "content-type": "application/json" }, body: "{}" };
+  const handle = checkInHandler(checkIns, { user: () => 7, pay, onError });
+  return (await handle(new Request("http://localhost/", init))).status;
 }
 
 /** One of each kind of statement, on a connection with unusual settings. */
@@ -71,7 +78,8 @@ const SQL_CASES = {
     await sign(site.open(), 1);
     const [holder, { db }] = [await lockUser(site, t), await site.connect(t)];
     const c = site.openOn(db, { timeout: 150 });
-    const late = { kind: "interrupted", message: `${NAMES[site.kind]} took over 150 ms` };
+    const message = `${NAMES[site.kind]} took over 150 ms: it may be down, locked or out of connections`;
+    const late = { kind: "interrupted", message };
     const blocked = assert.rejects(c.checkIn(7, may(2)), late);
     await setTimeout(50);
     await Promise.all([blocked, assert.rejects(c.checkIn(8, may(2)), late)]);
@@ -89,6 +97,27 @@ const SQL_CASES = {
     await sign(holder.c, 2);
     await holder.run("COMMIT");
     assert.equal((await waiting).streak.length, 3);
+  },
+
+  async "a check-in that a failed payment undid is a 503"({ kind, connect, openOn, flush }, t) {
+    for (const isRolledBack of [false, true]) {
+      await flush();
+      const { db, run } = await connect(t);
+      await run("BEGIN");
+      const code = await post(openOn(db, { points: [5] }), async () => {
+        if (isRolledBack) await run("ROLLBACK");
+        await run("SELECT * FROM no_such_table");
+      });
+      if (!isRolledBack) await run("COMMIT");
+      const isUndone = isRolledBack || kind === "postgres";
+      const { unpaid } = await openOn(db).status(7, new Date().toISOString().slice(0, 10));
+      assert.deepEqual([code, unpaid.length], isUndone ? [503, 0] : [200, 1]);
+    }
+  },
+
+  "a misplaced timeout, and items that were not collected, name the fix"({ db, store, storeOn }) {
+    assert.throws(() => storeOn(db, { timeout: 100 }), /give it to new CheckIns/);
+    assert.throws(() => Activity.fromKeys(store.items(), KEYS), /async: collect .* for await/);
   },
 
   async "ids that look alike stay apart"({ open }) {

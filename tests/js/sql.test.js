@@ -18,7 +18,7 @@ import { KEYS, race, SQL_OPTIONS } from "./races.js";
 import { root } from "./redis.js";
 import { from, may, sign } from "./reward-cases.js";
 import { liveSql, startSql, startSqlite } from "./sql.js";
-import { lockUser, runSqlCases, runSqliteCases, sendEveryStatement } from "./sql-cases.js";
+import { lockUser, post, runSqlCases, runSqliteCases, sendEveryStatement } from "./sql-cases.js";
 
 const execute = promisify(execFile);
 
@@ -75,7 +75,7 @@ test("node:sqlite", newerNode, async (t) => {
 });
 
 /** `dropWaiting` ends the connection that waits for a lock, and says whether there was one. */
-const serverCases = ({ url, makePool, dropWaiting }) => ({
+const serverCases = ({ url, makePool, dropWaiting, countWaiting }) => ({
   "racing processes": (site, t) => raceProcesses(site, url, t),
 
   async "a dropped connection fails one call, and changes nothing"(site, t) {
@@ -109,6 +109,18 @@ const serverCases = ({ url, makePool, dropWaiting }) => ({
     assert.equal((await site.openOn(pool).status(8, may(2))).streak.length, 0);
   },
 
+  async "timeouts leave no waiter on the server"(site, t) {
+    const pool = makePool();
+    t.after(() => pool.end());
+    await sign(site.openOn(pool), 1);
+    await lockUser(site, t);
+    const attempt = () => site.openOn(pool, { timeout: 100 }).checkIn(7, may(2));
+    for (const _ of from(1, 4))
+      await Promise.all([attempt(), attempt()].map((call) => assert.rejects(call, /locked/)));
+    for (let looks = 0; looks < 100 && (await countWaiting()); looks++) await setTimeout(50);
+    assert.equal(await countWaiting(), 0);
+  },
+
   async "a check-in is two statements, and statuses are one"({ connect, openOn }, t) {
     const { db } = await connect(t);
     const c = openOn(db, { board: true, points: [1] });
@@ -133,12 +145,14 @@ test("PostgreSQL", liveSql, async (t) => {
   const drop =
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE wait_event_type = 'Lock'";
   const dropWaiting = async () => (await pool.query(drop)).rowCount;
+  const countWaiting = async () =>
+    (await pool.query("SELECT FROM pg_locks WHERE NOT granted")).rowCount;
 
   await runSqlCases(
     t,
     { kind: "postgres", db: pool, connect },
     {
-      ...serverCases({ url, makePool, dropWaiting }),
+      ...serverCases({ url, makePool, dropWaiting, countWaiting }),
 
       async "the app's settings make no difference"(site, t) {
         const types = { getTypeParser: () => () => "parsed by the app" };
@@ -177,6 +191,7 @@ test("MySQL", liveSql, async (t) => {
   }
   const makePool = () => mysql.createPool({ ...settings, connectionLimit: 1 });
   const waiting = "SELECT id FROM information_schema.processlist WHERE info LIKE 'UPDATE%'";
+  const countWaiting = async () => (await pool.query(waiting))[0].length;
   async function dropWaiting() {
     const [[found]] = await pool.query(waiting);
     return found && pool.query(`KILL ${found.id}`).catch(() => true);
@@ -186,7 +201,7 @@ test("MySQL", liveSql, async (t) => {
     t,
     { kind: "mysql", db: pool, connect },
     {
-      ...serverCases({ url, makePool, dropWaiting }),
+      ...serverCases({ url, makePool, dropWaiting, countWaiting }),
 
       async "the app's settings make no difference"(site, t) {
         for (const [options, setting] of [
@@ -230,6 +245,17 @@ test("MySQL", liveSql, async (t) => {
         await assert.rejects(sign(openOn(manual), 3), /left in a transaction/);
         await manual.query("ROLLBACK");
         assert.deepEqual((await open().status(7, may(3))).signIns.dates(), [may(1)]);
+      },
+
+      async "with autocommit off, the routes pay only in a transaction"({ openOn, keys }, t) {
+        const { db, run } = await connect(t);
+        const [c, pay, onError] = [openOn(db, { points: [5] }), t.mock.fn(), t.mock.fn()];
+        await run("SET autocommit = 0");
+        assert.deepEqual([await post(c, pay, onError), await keys()], [503, []]);
+        assert.match(onError.mock.calls[0].arguments[0].message, /turn autocommit on/);
+        await run("BEGIN");
+        assert.deepEqual([await post(c, pay), pay.mock.callCount()], [200, 1]);
+        await run("ROLLBACK");
       },
 
       async "a deadlock, which undoes the transaction, is not retried"({ open, openOn }, t) {

@@ -277,6 +277,7 @@ def test_what_cannot_work_is_refused_with_advice(link, database):
             (lambda: db.SqlStore.sqlite("app.db"), "got str, but expected a connection"),
             (lambda: db.SqlStore.mysql(mysqlclient), "use PyMySQL"),
             (lambda: db.CheckIns(link.connection, KEYS), "SqlStore"),
+            (lambda: db.CheckIns(link.store(), KEYS, timeout=1), "give it to the SqlStore"),
             (lambda: db.AsyncCheckIns(link.store(), KEYS), "goes with CheckIns"),
             (lambda: db.CheckIns(other.store().inner, KEYS), "goes with AsyncCheckIns"),
             (db.SqlStore.sqlite(lambda: other.connection).create, "not a function"),
@@ -425,6 +426,25 @@ def test_a_locked_row_times_out(driver, database):
         else:
             assert link.open().check_in(7, TODAY).accepted
             assert committed_days(database) == [20, 21]
+
+
+@through(ON_SERVERS)
+def test_a_timeout_leaves_no_waiter_on_the_server(link, database):
+    waiters = {
+        "postgres": "SELECT pid FROM pg_locks WHERE NOT granted",
+        "mysql": "SELECT id FROM information_schema.processlist WHERE info LIKE 'UPDATE%'",
+    }[database.dialect]
+    link.open().check_in(7, may(20))
+    with closing(database.connect()) as locker:
+        locker.cursor().execute("BEGIN")
+        locker.cursor().execute("UPDATE daybits SET version = version + 1")
+        with pytest.raises(TimeoutError):
+            link.open(store=link.store(timeout=0.3)).check_in(7, TODAY)
+        for _ in range(100):
+            if not database.query(waiters):
+                return
+            link.wait(asyncio.sleep(0.05))
+        pytest.fail("the statement still waits for the lock")
 
 
 def is_closed(link):

@@ -101,6 +101,11 @@ class CheckIns:
     @lists_options
     def __init__(self, client: Any, keys: Keys, **options: Unpack[CheckInsOptions]) -> None:
         """Checks the keys and the rules."""
+        if "timeout" in options:
+            raise TypeError(
+                "CheckIns has no timeout: give it to the SqlStore, "
+                "or give a Redis client a socket_timeout"
+            )
         self._client = client
         self._shares_connection = isinstance(client, SqlStore) and not client._is_pool
         self._tasks = tasks_for(client, keys, options, is_async=False)
@@ -179,6 +184,7 @@ class AsyncCheckIns:
     ) -> None:
         """Checks the keys and the rules."""
         self._client = client
+        self._shares_connection = isinstance(client, SqlStore) and not client._is_pool
         self._timeout = timeout or 5
         self._turns = weakref.WeakValueDictionary[Uid, asyncio.Lock]()
         self._tasks = tasks_for(client, keys, options, is_async=True)
@@ -240,7 +246,10 @@ class AsyncCheckIns:
 
     async def _run(self, writer: Uid | None, task: Task[T]) -> T:
         """One user's writes take turns: sent at once, each would make the others start again."""
-        turn = asyncio.Lock() if writer is None else self._turns.setdefault(writer, asyncio.Lock())
+        turn = asyncio.Lock()
+        # A connection has turns of its own, and a payment that holds it must not wait for these.
+        if writer is not None and not self._shares_connection:
+            turn = self._turns.setdefault(writer, turn)
         deadline = Deadline(self._timeout)
         try:
             async with asyncio.timeout(self._timeout) as limit, turn:

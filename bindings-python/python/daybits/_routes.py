@@ -4,18 +4,21 @@ import asyncio
 import contextvars
 import datetime as dt
 import inspect
+import json
 import logging
 import math
 import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent import futures
+from contextlib import nullcontext
 from typing import Any, TypeAlias, TypeVar
 
 from . import _native
 from ._check_ins import AsyncCheckIns, CheckIns
 from ._error import Error
 from ._native import Reply, Task
+from ._outcomes import Status
 from ._results import Reward
 from ._time import date_of, end_of_day, instant_of
 from ._types import Uid
@@ -66,6 +69,26 @@ def in_thread(work: Callable[[], T]) -> futures.Future[T]:
 def is_wrong_thread(why: BaseException | None) -> bool:
     """Only its words tell sqlite3's refusal from its other errors. An ORM's error repeats them."""
     return "can only be used in that same thread" in str(why)
+
+
+class Told:
+    """What a reply says was stored. A failed payment may have undone the caller's transaction."""
+
+    def __init__(self, body: bytes) -> None:
+        told = json.loads(body)
+        self.today: str = told.get("status", told)["today"]
+        self.signed: str | None = told.get("date") if told.get("accepted") else None
+        self.paid = {reward["id"] for reward in told["paid"]}
+
+    def confirm(self, now: Status) -> None:
+        is_unsigned = self.signed and self.signed not in map(str, now.sign_ins.dates())
+        if is_unsigned or any(reward.id in self.paid for reward in now.unpaid):
+            raise Error("a failed payment rolled back the request's transaction", "interrupted")
+
+
+def told_by(reply: Reply) -> Told | None:
+    status, _, body = reply.response()
+    return None if status == 503 else Told(body)
 
 
 class BaseRoutes:
@@ -187,10 +210,10 @@ class Routes(BaseRoutes):
             return task
         try:
             reply = self._check_ins._run(task)
+            if self._pay and uid is not None:
+                self._pay_what_is_due(self._pay, uid, reply)
         except Exception as why:
             return self._unavailable(why)
-        if self._pay and uid is not None:
-            self._pay_what_is_due(self._pay, uid, reply)
         return reply.response()
 
     def _pay_what_is_due(self, pay: Pay, uid: Uid, reply: Reply) -> None:
@@ -204,14 +227,18 @@ class Routes(BaseRoutes):
                 return self._report_late(reward)
             if not payment.exception():
                 reply.settle(reward.id, payment.result())
+            elif self._check_ins._shares_connection and (told := told_by(reply)):
+                told.confirm(self._check_ins.status(uid, told.today, start=told.signed))
 
     def _payment(self, pay: Pay, uid: Uid, reward: Reward, deadline: float) -> futures.Future[bool]:
         """Whether the reward was still unpaid. Past the deadline, the payment may be under way."""
 
         def pay_and_mark() -> bool:
-            if inspect.isawaitable(pay(uid, reward)):
-                raise TypeError("`pay` gave something to await, which goes with AsyncRoutes")
-            return self._check_ins.mark_paid(uid, reward.id)
+            store = self._check_ins._client
+            with store._one_payment() if self._check_ins._shares_connection else nullcontext():
+                if inspect.isawaitable(pay(uid, reward)):
+                    raise TypeError("`pay` gave something to await, which goes with AsyncRoutes")
+                return self._check_ins.mark_paid(uid, reward.id)
 
         if not self._pays_in_place:
             payment = in_thread(pay_and_mark)
@@ -280,18 +307,42 @@ class AsyncRoutes(BaseRoutes):
             return task
         try:
             reply = await self._check_ins._run(uid if method == "POST" else None, task)
+            if self._pay and uid is not None:
+                is_shared = self._check_ins._shares_connection
+                pay_all = self._pay_on_connection if is_shared else self._pay_what_is_due
+                await pay_all(self._pay, uid, reply)
         except Exception as why:
             return self._unavailable(why)
-        if self._pay and uid is not None:
-            await self._pay_what_is_due(self._pay, uid, reply)
         return reply.response()
+
+    async def _pay_on_connection(self, pay: Pay, uid: Uid, reply: Reply) -> None:
+        """A payment holds the store's one connection, so a late one is cancelled."""
+        deadline = time.monotonic() + self._timeout
+        for reward in reply.due():
+            if (left := deadline - time.monotonic()) <= 0:
+                return self._report_late(reward)
+            limit = asyncio.timeout(left)
+            try:
+                async with limit, self._check_ins._client._one_payment_async():
+                    was_unpaid = await self._pay_and_mark(pay, uid, reward)
+            except Exception as why:
+                if limit.expired():
+                    self._report_late(reward)
+                else:
+                    self._report(why)
+                if told := told_by(reply):
+                    told.confirm(await self._check_ins.status(uid, told.today, start=told.signed))
+                if limit.expired():
+                    return
+            else:
+                reply.settle(reward.id, was_unpaid)
 
     async def _pay_what_is_due(self, pay: Pay, uid: Uid, reply: Reply) -> None:
         deadline = time.monotonic() + self._timeout
         for reward in reply.due():
             if time.monotonic() >= deadline:
                 return self._report_late(reward)
-            payment = asyncio.create_task(self._pay_and_mark(pay, uid, reward))
+            payment = asyncio.create_task(self._try_to_pay(pay, uid, reward))
             self._payments.add(payment)
             payment.add_done_callback(self._payments.discard)
             await asyncio.wait([payment], timeout=deadline - time.monotonic())
@@ -300,16 +351,19 @@ class AsyncRoutes(BaseRoutes):
             if (was_unpaid := payment.result()) is not None:
                 reply.settle(reward.id, was_unpaid)
 
-    async def _pay_and_mark(self, pay: Pay, uid: Uid, reward: Reward) -> bool | None:
+    async def _try_to_pay(self, pay: Pay, uid: Uid, reward: Reward) -> bool | None:
         """Whether the reward was still unpaid, or None if a step failed."""
         try:
-            paying = await self._call(lambda: pay(uid, reward))
-            if inspect.isawaitable(paying):
-                await paying
-            return await self._check_ins.mark_paid(uid, reward.id)
+            return await self._pay_and_mark(pay, uid, reward)
         except Exception as why:
             self._report(why)
             return None
+
+    async def _pay_and_mark(self, pay: Pay, uid: Uid, reward: Reward) -> bool:
+        paying = await self._call(lambda: pay(uid, reward))
+        if inspect.isawaitable(paying):
+            await paying
+        return await self._check_ins.mark_paid(uid, reward.id)
 
     async def _call(self, pay: Callable[[], object]) -> object:
         if not self._pays_in_place:

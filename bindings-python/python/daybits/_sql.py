@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any, TypeVar
 
 from . import _native, _sql_async_drivers, _sql_drivers
@@ -13,7 +14,7 @@ from ._sql_async_drivers import AsyncDriver
 from ._sql_drivers import Driver, Psycopg
 from ._sql_errors import is_locked_file, is_missing_table
 from ._sql_items import Item, StoredItems, fits
-from ._sql_sources import is_function, kind_of, name_of, turn_of
+from ._sql_sources import holding, is_function, kind_of, name_of, turn_here, turn_of
 
 T = TypeVar("T")
 A_DAY = 86_400
@@ -101,24 +102,57 @@ class SqlStore:
             if self._is_pool:
                 with _sql_drivers.borrow(self._source, deadline) as connection:
                     return Psycopg(connection, deadline).run(task)
-            driver, turn = self._blocking_driver(deadline)
-            if not turn.acquire(timeout=deadline.left()):
-                raise deadline.error()
-            try:
+            with self._blocking_driver(deadline) as driver:
                 return driver.run(task)
-            finally:
-                turn.release()
         except Exception as why:
             self._explain(why, deadline)
             raise
 
-    def _blocking_driver(self, deadline: Deadline) -> tuple[Driver, Any]:
+    @contextmanager
+    def _blocking_driver(self, deadline: Deadline) -> Iterator[Driver]:
         connection = self._source if self._kind else self._source()
         kind = self._kind or kind_of(connection, self._dialect)
         if kind.is_pool or not issubclass(kind.driver, Driver):
             raise TypeError(f"give the store the {name_of(type(connection))}, not a function")
         turn = self._turn if self._kind else turn_of(connection, is_async=False)
-        return kind.driver(connection, deadline), turn
+        if not turn.acquire(timeout=deadline.left()):
+            raise deadline.error()
+        try:
+            yield kind.driver(connection, deadline)
+        finally:
+            turn.release()
+
+    @contextmanager
+    def _one_payment(self) -> Iterator[None]:
+        """Ends a transaction that the block opens, and keeps other calls from joining it."""
+        with self._blocking_driver(Deadline(self._timeout)) as driver:
+            if driver.is_in_transaction():
+                yield
+                return
+            try:
+                yield
+                driver.connection.commit()
+            except BaseException:
+                # A connection that has closed has nothing to roll back.
+                with suppress(Exception):
+                    driver.connection.rollback()
+                raise
+
+    @asynccontextmanager
+    async def _one_payment_async(self) -> AsyncIterator[None]:
+        assert self._kind and issubclass(self._kind.driver, AsyncDriver)
+        async with holding(self._turn):
+            driver = self._kind.driver(self._source, Deadline(self._timeout))
+            if await driver.is_in_transaction():
+                yield
+                return
+            try:
+                yield
+                await driver.commit()
+            except BaseException:
+                with suppress(Exception):
+                    await asyncio.wait_for(driver.rollback(), self._timeout)
+                raise
 
     async def _run_async(self, task: SqlTask[T], callers: Deadline | None = None) -> T:
         assert self._kind and issubclass(self._kind.driver, AsyncDriver)
@@ -131,7 +165,7 @@ class SqlStore:
                 if self._is_pool:
                     async with _sql_async_drivers.borrow(self._source, driver, deadline) as lent:
                         return await driver(lent, deadline).run(task)
-                async with self._turn:
+                async with turn_here(self._turn):
                     return await driver(self._source, deadline).run(task)
         except TimeoutError as why:
             raise deadline.error() from why

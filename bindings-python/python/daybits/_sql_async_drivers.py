@@ -4,6 +4,7 @@ A call that takes too long is cancelled twice: first so that the driver can tidy
 that hangs too, for good.
 """
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 
 from ._deadlines import Deadline
 from ._native import SqlTask
+from ._sql_cancel import cancel_aiomysql
 from ._sql_drivers import ACTIVE, IDLE, Parameters, Reply
 from ._sql_errors import is_lost_race, refuse_implicit_commit, refuse_pipeline
 
@@ -30,6 +32,15 @@ class AsyncDriver(ABC):
     @abstractmethod
     def cursor(self) -> AbstractAsyncContextManager[Any]:
         """Sets `is_own_work`, gives a cursor of plain rows, and leaves the connection as it was."""
+
+    @abstractmethod
+    async def is_in_transaction(self) -> bool: ...
+
+    async def commit(self) -> None:
+        await self.connection.commit()
+
+    async def rollback(self) -> None:
+        await self.connection.rollback()
 
     async def run(self, task: SqlTask[T]) -> T:
         answer: T | None = None
@@ -51,6 +62,9 @@ class AsyncDriver(ABC):
 
 class Aiosqlite(AsyncDriver):
     mark = "?"
+
+    async def is_in_transaction(self) -> bool:
+        return bool(self.connection.in_transaction)
 
     @asynccontextmanager
     async def cursor(self) -> AsyncIterator[Any]:
@@ -75,6 +89,9 @@ class Aiosqlite(AsyncDriver):
 
 
 class AsyncPsycopg(AsyncDriver):
+    async def is_in_transaction(self) -> bool:
+        return bool(self.connection.pgconn.transaction_status != IDLE)
+
     @asynccontextmanager
     async def cursor(self) -> AsyncIterator[Any]:
         import psycopg
@@ -99,6 +116,17 @@ class Asyncpg(AsyncDriver):
 
     mark = None
 
+    async def is_in_transaction(self) -> bool:
+        return bool(self.connection.is_in_transaction())
+
+    async def commit(self) -> None:
+        if self.connection.is_in_transaction():
+            await self.connection.execute("COMMIT")
+
+    async def rollback(self) -> None:
+        if self.connection.is_in_transaction():
+            await self.connection.execute("ROLLBACK")
+
     @asynccontextmanager
     async def cursor(self) -> AsyncIterator[None]:
         self.is_own_work = not self.connection.is_in_transaction()
@@ -113,22 +141,27 @@ class Asyncpg(AsyncDriver):
 
 
 class Aiomysql(AsyncDriver):
+    async def is_in_transaction(self) -> bool:
+        if not self.connection.get_autocommit():
+            # A SELECT opens a transaction, but the driver hears of it only from a later reply.
+            await self.connection.ping(reconnect=False)
+        return bool(self.connection.get_transaction_status())
+
     @asynccontextmanager
     async def cursor(self) -> AsyncIterator[Any]:
         import aiomysql
 
         connection = self.connection
-        if not (has_autocommit := connection.get_autocommit()):
-            # A SELECT opens a transaction, but the driver hears of it only from a later reply.
-            await connection.ping(reconnect=False)
-        self.is_own_work = not connection.get_transaction_status()
-        must_commit = self.is_own_work and not has_autocommit
+        self.is_own_work = not await self.is_in_transaction()
+        must_commit = self.is_own_work and not connection.get_autocommit()
         try:
             yield await connection.cursor(aiomysql.Cursor)
             if must_commit:
                 await connection.commit()
-        except BaseException:
-            if must_commit and not connection.closed:
+        except BaseException as why:
+            if connection.closed and isinstance(why, asyncio.CancelledError):
+                cancel_aiomysql(connection)
+            elif must_commit and not connection.closed:
                 await connection.rollback()
             raise
 

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from ._deadlines import Alarm, Deadline
 from ._native import SqlTask
+from ._sql_cancel import cancel_postgres, cancel_pymysql
 from ._sql_errors import is_lost_race, refuse_implicit_commit, refuse_pipeline
 
 T = TypeVar("T")
@@ -37,6 +38,9 @@ class Driver(ABC):
     def cursor(self) -> AbstractContextManager[Any]:
         """Sets `is_own_work`, gives a cursor of plain rows, and leaves the connection as it was."""
 
+    @abstractmethod
+    def is_in_transaction(self) -> bool: ...
+
     def run(self, task: SqlTask[T]) -> T:
         answer: T | None = None
         with self.cursor() as cursor:
@@ -59,6 +63,9 @@ class Sqlite3(Driver):
     """It waits for a locked file as long as the connection's own `timeout` says."""
 
     mark = "?"
+
+    def is_in_transaction(self) -> bool:
+        return bool(self.connection.in_transaction)
 
     @contextmanager
     def cursor(self) -> Iterator[Any]:
@@ -92,6 +99,12 @@ class Postgres(Driver):
     def interrupt(self) -> None:
         """Makes the call fail by the deadline's end. It runs on another thread."""
 
+    @abstractmethod
+    def cancel_from_outside(self) -> None: ...
+
+    def is_in_transaction(self) -> bool:
+        return self.state() != IDLE
+
     def run(self, task: SqlTask[T]) -> T:
         self.running = threading.Lock()
         with Alarm(self.deadline.soon, self.interrupt), self.running:
@@ -124,6 +137,7 @@ class Postgres(Driver):
             return
         # The connection may have closed meanwhile.
         with suppress(Exception), socket.socket(fileno=socket.dup(self.connection.fileno())) as end:
+            self.cancel_from_outside()
             end.shutdown(socket.SHUT_RDWR)
 
 
@@ -146,6 +160,11 @@ class Psycopg(Postgres):
                 self.connection.cancel_safe(timeout=self.deadline.left())
         self.hang_up_at_the_end()
 
+    def cancel_from_outside(self) -> None:
+        import psycopg
+
+        cancel_postgres(psycopg.connect, self.connection.info.dsn, self.connection.info)
+
 
 class Psycopg2(Postgres):
     def plain_cursor(self) -> Any:
@@ -165,44 +184,60 @@ class Psycopg2(Postgres):
         # Its cancel() has no timeout.
         self.hang_up_at_the_end()
 
+    def cancel_from_outside(self) -> None:
+        import psycopg2
+
+        cancel_postgres(psycopg2.connect, self.connection.dsn, self.connection.info)
+
 
 class PyMysql(Driver):
+    def is_in_transaction(self) -> bool:
+        from pymysql.constants.SERVER_STATUS import SERVER_STATUS_IN_TRANS
+
+        connection = self.connection
+        if not connection.get_autocommit():
+            # A SELECT opens a transaction, but the driver hears of it only from a later reply.
+            with self.limited_wait():
+                connection.ping(reconnect=False)
+        return bool(connection.server_status & SERVER_STATUS_IN_TRANS)
+
     @contextmanager
     def cursor(self) -> Iterator[Any]:
-        from pymysql.constants.SERVER_STATUS import SERVER_STATUS_IN_TRANS
         from pymysql.cursors import Cursor
 
         connection = self.connection
-        timeouts = connection._read_timeout, connection._write_timeout
-        must_commit = False
+        self.is_own_work = not self.is_in_transaction()
+        must_commit = self.is_own_work and not connection.get_autocommit()
         try:
-            if not (has_autocommit := connection.get_autocommit()):
-                # A SELECT opens a transaction, but the driver hears of it only from a later reply.
-                self.limit_wait()
-                connection.ping(reconnect=False)
-            self.is_own_work = not connection.server_status & SERVER_STATUS_IN_TRANS
-            must_commit = self.is_own_work and not has_autocommit
             with connection.cursor(Cursor) as cursor:
                 yield cursor
             if must_commit:
-                self.limit_wait()
-                connection.commit()
+                with self.limited_wait():
+                    connection.commit()
         except BaseException:
-            if must_commit and connection.open:
-                connection.rollback()
+            if not connection.open and self.deadline.is_near():
+                cancel_pymysql(connection)
+            elif must_commit and connection.open:
+                with self.limited_wait(self.deadline.seconds):
+                    connection.rollback()
             raise
-        finally:
-            connection._read_timeout, connection._write_timeout = timeouts
 
     def send(self, cursor: Any, text: str, parameters: Parameters, gives_rows: bool) -> Reply:
         if not self.is_own_work:
             refuse_implicit_commit(text)
-        self.limit_wait()
-        return super().send(cursor, text, parameters, gives_rows)
+        with self.limited_wait():
+            return super().send(cursor, text, parameters, gives_rows)
 
-    def limit_wait(self) -> None:
+    @contextmanager
+    def limited_wait(self, seconds: float | None = None) -> Iterator[None]:
         """PyMySQL has no public way to change its timeouts once it has connected."""
-        self.connection._read_timeout = self.connection._write_timeout = self.deadline.left()
+        connection = self.connection
+        timeouts = connection._read_timeout, connection._write_timeout
+        connection._read_timeout = connection._write_timeout = seconds or self.deadline.left()
+        try:
+            yield
+        finally:
+            connection._read_timeout, connection._write_timeout = timeouts
 
 
 @contextmanager

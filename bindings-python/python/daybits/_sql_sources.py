@@ -5,6 +5,9 @@ import functools
 import inspect
 import threading
 import weakref
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 from ._sql_async_drivers import Aiomysql, Aiosqlite, AsyncDriver, Asyncpg, AsyncPsycopg
@@ -77,4 +80,26 @@ TURNS_LOCK = threading.Lock()
 def turn_of(connection: object, is_async: bool) -> Any:
     """The lock that every store on this connection takes. It lasts for as long as it is kept."""
     with TURNS_LOCK:
-        return TURNS.setdefault(id(connection), asyncio.Lock() if is_async else threading.Lock())
+        return TURNS.setdefault(id(connection), asyncio.Lock() if is_async else threading.RLock())
+
+
+STAND_INS = ContextVar[dict[asyncio.Lock, asyncio.Lock] | None]("stand_ins", default=None)
+
+
+def turn_here(turn: asyncio.Lock) -> asyncio.Lock:
+    """Inside `holding`, calls take turns only among themselves."""
+    return (STAND_INS.get() or {}).get(turn, turn)
+
+
+@asynccontextmanager
+async def holding(turn: asyncio.Lock) -> AsyncIterator[None]:
+    """Keeps the connection for this task and its children, as an RLock does for a thread."""
+    async with turn_here(turn):
+        stand_ins = {turn: asyncio.Lock()}
+        token = STAND_INS.set(stand_ins)
+        try:
+            yield
+        finally:
+            # A task that outlives this block takes its turn like any other.
+            stand_ins.clear()
+            STAND_INS.reset(token)
