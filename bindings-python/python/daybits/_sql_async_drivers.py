@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from ._deadlines import Deadline
 from ._native import SqlTask
-from ._sql_cancel import cancel_aiomysql
+from ._sql_cancel import cancel_aiomysql, cancel_postgres
 from ._sql_drivers import ACTIVE, IDLE, Parameters, Reply
 from ._sql_errors import is_lost_race, refuse_implicit_commit, refuse_pipeline
 
@@ -106,6 +106,8 @@ class AsyncPsycopg(AsyncDriver):
             yield psycopg.AsyncCursor(connection, row_factory=psycopg.rows.tuple_row)
         finally:
             if self.is_own_work and libpq.transaction_status == ACTIVE:
+                # The driver's own request to cancel did not get through in time.
+                cancel_postgres(psycopg.connect, connection.info.dsn, connection.info)
                 await connection.close()
             elif switches and libpq.transaction_status == IDLE:
                 await connection.set_autocommit(False)
