@@ -8,7 +8,6 @@ import { plainDate } from "../time.ts";
 import { addDays, monthOf } from "./dates.ts";
 import { type Facts, pointsOf } from "./facts.ts";
 import { cells } from "./grids.ts";
-import type { Layout } from "./layout.ts";
 
 /** A longer cycle is shown five weeks at a time, and a shorter one as a week. */
 const LONGEST_CYCLE = 35;
@@ -25,6 +24,12 @@ export interface Step {
   /** Whether it earns more than the day's points. */
   isReward: boolean;
   prize?: string;
+}
+
+interface Strip {
+  cells: [Cell, ...Cell[]];
+  weeks: Cell[][];
+  steps: Step[];
 }
 
 /** What the core grants for this day of an unbroken run. */
@@ -61,7 +66,7 @@ export function strip(
   streak: Streak,
   prizes: string[],
   facts: Facts,
-): Partial<Layout> | undefined {
+): Strip | undefined {
   const { coming, makeUps = [] } = facts;
   if (streak.truncated && (streak.length || !prizes[0])) return;
   const range = (first: string, last: string) => signIns.rangeGrid(first, last, today, rules);
@@ -104,7 +109,7 @@ export function strip(
   const missed = cells(range(addDays(today, -reach), today))
     .filter((cell) => !cell.today && !cell.outside && /can_make_up|unknown/.test(cell.state))
     .slice(-7);
-  const shown = [...run, ...missed] as Layout["cells"];
+  const shown = [...run, ...missed] as Strip["cells"];
   const steps = shown.map(step);
   const isWide = ({ number = 0, prize = "" }: Step) => number > 99 || LONG_WORD.test(prize);
   const columns = steps.some(isWide) ? 4 : 7;
