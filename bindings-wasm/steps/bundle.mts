@@ -1,6 +1,13 @@
 /** Bundles the TypeScript with a compiled module, once for each kind of host. */
 
-import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { basename } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
@@ -26,7 +33,9 @@ const OWN_TEXT_CODECS = `${HOME}/js/load/text.ts`;
 /** `generated` is the folder of the compiled module. */
 export async function bundleEntry(entry: Entry, generated: string): Promise<void> {
   const write = bundleWriter(entry, generated, "core.js");
-  const inline = 'import "./load/inline.ts"';
+  // A module comes with one compressed copy, and each format has its loader.
+  const format = existsSync(`${generated}/core.lzma`) ? "lzma" : "deflated";
+  const inline = `import "./load/${format}.ts"`;
   const slim = 'export { init } from "./init.ts"';
   await write("node.cjs", 'import "./load/node.ts"', { platform: "node" });
   await write("browser.js", inline, { format: "esm", minify: true });
@@ -121,7 +130,7 @@ function bundleWriter(entry: Entry, generated: string, glue: string) {
       outfile: `${HOME}/dist/${entry.name}/${file}`,
       bundle: true,
       target: BROWSERS,
-      loader: { ".deflated": "binary", ".wasm": "base64" },
+      loader: { ".deflated": "binary", ".lzma": "binary", ".wasm": "base64" },
       external: ["./core.wasm"],
       define: { WASM_BYTES: `${statSync(`${generated}/core.wasm`).size}` },
       plugins: [resolver(generated, glue)],
@@ -142,6 +151,7 @@ function resolver(folder: string, glue: string): Plugin {
       bundler.onResolve({ filter: /^#glue$/ }, () => ({ path: `${folder}/${glue}` }));
       bundler.onResolve({ filter: /^#js\// }, ({ path }) => ({ path: `${HOME}/${path.slice(1)}` }));
       bundler.onResolve({ filter: /^#deflated$/ }, () => ({ path: `${folder}/core.deflated` }));
+      bundler.onResolve({ filter: /^#lzma$/ }, () => ({ path: `${folder}/core.lzma` }));
       bundler.onResolve({ filter: /^#wasm$/ }, () => ({ path: `${folder}/core.wasm` }));
       bundler.onResolve({ filter: /^#translated$/ }, () => ({ path: `${folder}/translated.js` }));
     },

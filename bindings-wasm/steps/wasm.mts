@@ -1,11 +1,12 @@
-/** Compiles the Rust into a folder: `core.wasm`, a deflated copy of it, and its glue, `core.js`. */
+/** Compiles the Rust into a folder: `core.wasm`, a compressed copy of it, and its glue, `core.js`. */
 
 import { ok } from "node:assert";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { deflateRawSync } from "node:zlib";
-import zopfli from "@gfx/zopfli";
+import decoder from "js-lzma";
+import lzma from "lzma";
 import inflate from "tiny-inflate";
 import { shrink } from "./shrink.mts";
 import { run, runTool } from "./tools.mts";
@@ -33,8 +34,7 @@ export async function compileFull(profile: "wasm" | "wasm-draft", out: string): 
   // wasm has no run-time feature detection, so SIMD is fixed when it is compiled.
   const compiled = await cargoBuild(profile, "full", "-Ctarget-feature=+simd128");
   await writeGlue(compiled, out);
-  // zlib leaves a block uncompressed only if some 16 kB on end look random.
-  await writeDeflated(out, (wasm) => deflateRawSync(wasm, { level: 9 }));
+  writeDeflated(out);
 }
 
 /** It keeps to WebAssembly 1.0, so that it can also be translated to JavaScript. */
@@ -63,8 +63,7 @@ export async function compileCalendar(out: string): Promise<void> {
     ...["--gufa", "--flatten", "--rereloop", "-Oz", "-Oz"],
     "--strip-target-features",
   ]);
-  // Zopfli saves 2 kB over zlib. With so few blocks, each is too long to be left uncompressed.
-  await writeDeflated(out, (wasm) => zopfli.deflateAsync(wasm, { blocksplittingmax: 6 }));
+  writeLzma(out);
 }
 
 /** Gives the path of the wasm. */
@@ -102,15 +101,28 @@ async function writeGlue(wasm: string, out: string): Promise<void> {
   writeFileSync(`${out}/renamed.json`, "{}");
 }
 
-async function writeDeflated(
-  folder: string,
-  deflate: (wasm: Buffer) => Uint8Array | Promise<Uint8Array>,
-): Promise<void> {
+/** For the full module, which is large enough that the speed of unpacking it matters most. */
+function writeDeflated(folder: string): void {
   const wasm = readFileSync(`${folder}/core.wasm`);
-  const deflated = await deflate(wasm);
+  // zlib leaves a block uncompressed only if some 16 kB on end look random.
+  const deflated = deflateRawSync(wasm, { level: 9 });
   const inflated = inflate(deflated, Buffer.alloc(wasm.length));
   ok(inflated.equals(wasm), "tiny-inflate misread the wasm, as it can an uncompressed block");
   writeFileSync(`${folder}/core.deflated`, deflated);
+}
+
+/** For the calendar. With its longer decoder counted, LZMA saves 2 kB over the best deflate. */
+function writeLzma(folder: string): void {
+  const wasm = readFileSync(`${folder}/core.wasm`);
+  const compressed = Uint8Array.from(lzma.compress(wasm, 7));
+  const input = compressed.values();
+  const output: number[] = [];
+  decoder.decompressFile(
+    { readByte: () => input.next().value },
+    { writeByte: (byte) => output.push(byte) },
+  );
+  ok(wasm.equals(Buffer.from(output)), "js-lzma misread the wasm");
+  writeFileSync(`${folder}/core.lzma`, compressed);
 }
 
 export function wasmOpt(input: string, output: string, passes: string[]): Promise<void> {

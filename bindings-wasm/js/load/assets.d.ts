@@ -4,6 +4,12 @@ declare module "#deflated" {
   export default bytes;
 }
 
+/** The calendar's wasm, compressed with LZMA. */
+declare module "#lzma" {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}
+
 /** The wasm, in base64. */
 declare module "#wasm" {
   const base64: string;
@@ -26,6 +32,19 @@ declare module "*.wasm" {
 declare module "*.css" {
   const css: string;
   export default css;
+}
+
+declare module "js-lzma" {
+  export function decompressFile(
+    input: { readByte(): number | undefined },
+    output: { writeByte(byte: number): void },
+  ): void;
+}
+
+declare module "lzma" {
+  /** `level` is from 1 to 9. The bytes come back signed. */
+  const lzma: { compress(bytes: Uint8Array, level: number): number[] };
+  export default lzma;
 }
 
 declare module "tiny-inflate" {
