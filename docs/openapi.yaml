@@ -44,6 +44,7 @@ paths:
               properties:
                 date: { $ref: "#/components/schemas/DateOrNull", description: The day to make up. }
                 claim: { type: [string, "null"], description: The id of a reward in `unpaid`. }
+                user: { type: [string, "null"], description: "The token of the status that the page shows. If it is not the present user's, nothing is done." }
               not:
                 required: [date, claim]
                 properties: { date: { type: string }, claim: { type: string } }
@@ -61,7 +62,7 @@ paths:
                 $ref: "#/components/schemas/Decision"
                 properties: { accepted: { const: true }, reason: { type: "null" } }
         "409":
-          description: The rules refuse it, and `reason` says why.
+          description: The rules refuse it or it was meant for another user, and `reason` says why.
           headers: *headers
           content:
             application/json:
@@ -260,6 +261,19 @@ components:
       oneOf:
         - $ref: "#/components/schemas/Outcome"
         - $ref: "#/components/schemas/Claim"
+        - $ref: "#/components/schemas/OtherUser"
+    OtherUser:
+      type: object
+      description: The request named another user than the one who is signed in, whose status this is.
+      additionalProperties: false
+      required: [accepted, reason, unpaid, status, paid, user]
+      properties:
+        accepted: { const: false }
+        reason: { const: other_user }
+        unpaid: { $ref: "#/components/schemas/Rewards" }
+        status: { $ref: "#/components/schemas/Status" }
+        paid: { $ref: "#/components/schemas/Paid" }
+        user: { $ref: "#/components/schemas/User" }
     Outcome:
       type: object
       additionalProperties: false

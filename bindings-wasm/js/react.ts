@@ -10,6 +10,7 @@ import {
   type RewardEvent,
   renderCalendar,
   type Settings,
+  type StatusEvent,
 } from "daybits/calendar";
 import {
   type CSSProperties,
@@ -28,6 +29,7 @@ export interface Props extends Settings {
   onCheckIn?: (event: CheckInEvent) => void;
   onNeedMonths?: (event: NeedMonthsEvent) => void;
   onReward?: (event: RewardEvent) => void;
+  onStatus?: (event: StatusEvent) => void;
   id?: string;
   className?: string;
   style?: CSSProperties;
@@ -66,7 +68,7 @@ function assign(element: CalendarElement, before: Settings, settings: Settings):
 /** Its `ref` is the element, which has `refresh()`. */
 export const Calendar = forwardRef<CalendarElement, Props>(
   function Calendar(props, outerRef): ReactElement {
-    const { onBeforeCheckIn, onCheckIn, onNeedMonths, onReward, ...rest } = props;
+    const { onBeforeCheckIn, onCheckIn, onNeedMonths, onReward, onStatus, ...rest } = props;
     const { id, className, style, children, ...settings } = rest;
     const ref = useRef<CalendarElement>(null);
     useImperativeHandle(outerRef, () => ref.current as CalendarElement, []);
@@ -85,6 +87,7 @@ export const Calendar = forwardRef<CalendarElement, Props>(
         checkin: onCheckIn,
         needmonths: onNeedMonths,
         reward: onReward,
+        status: onStatus,
       });
       for (const [type, listener] of listeners)
         element.addEventListener(type, listener as EventListener);

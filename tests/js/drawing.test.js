@@ -86,10 +86,12 @@ test("the button, chests, holdings and excused days", options, async (t) => {
 test("a strip and a 60-day range make up days, within each month's quota", options, async (t) => {
   const { redis } = await startRedis(t);
   const a = await routes(redis, { makeupDays: 40, makeupsPerMonth: 3 }, DAYS);
-  for (const [view, date] of [
-    ['view="strip"', may(16)],
-    ['view="range" days="60"', "2026-04-20"],
-    ['month="2026-04"', "2026-04-21"],
+  const inApril = (n) => `Make-ups left in that month: ${n}`;
+  const inMay = "Make-ups left this month: 2";
+  for (const [view, date, left] of [
+    ['view="strip"', may(16), [`April · ${inApril(3)}`, inMay]],
+    ['view="range" days="60"', "2026-04-20", [`April · ${inApril(2)}`, inMay]],
+    ['month="2026-04"', "2026-04-21", [inApril(1)]],
   ]) {
     const page = await show(t, tag(view), { a }, PHONE);
     const cell = page.locator(`[data-date="${date}"][data-state="can_make_up"]`);
@@ -98,8 +100,7 @@ test("a strip and a 60-day range make up days, within each month's quota", optio
     await page.getByText(/^Made up: /).waitFor();
     const { madeUp } = await a.checkIns.status(7, TODAY, { start: "2026-04-01" });
     assert.ok(madeUp.dates().includes(date));
-    const left = view.startsWith("month") ? "in that month: 1" : "this month: 2";
-    assert.deepEqual(await texts(page, '[part="makeups"]'), [`Make-ups left ${left}`]);
+    assert.deepEqual(await texts(page, '[part="makeups"]'), left);
   }
 });
 
@@ -114,6 +115,23 @@ test("before and after a campaign, and signed out", options, async (t) => {
   assert.deepEqual([before, after], ["The campaign has not started", "The campaign has ended"]);
   const strip = page.locator("daybits-calendar").last();
   assert.deepEqual(await texts(strip, '[part="prize"]'), ["<i>", "b", "c"]);
+  assert.equal(await strip.locator('[part="check-in"]').getAttribute("aria-disabled"), "true");
+  assert.equal(await strip.locator('[part="streak"] b').count(), 0);
+  assert.equal(await page.evaluate(() => scrollY), 0);
+});
+
+test("on a short screen, a refusal comes into view, and is not gold", options, async (t) => {
+  const { redis } = await startRedis(t);
+  const a = await routes(redis, PRODUCT, DAYS);
+  const page = await show(t, tag(""), { a }, { viewport: { width: 320, height: 400 } });
+  const colourOf = (kind) =>
+    page.locator(`[part="status ${kind}"]`).evaluate((p) => getComputedStyle(p).backgroundColor);
+  await day(page, 1).click();
+  const refused = await colourOf("refused");
+  const { y, height } = await boxOf(page, "status refused");
+  assert.ok(y >= 0 && y + height <= 401, `${y}`);
+  await page.click('[part="check-in"]');
+  assert.notEqual(await colourOf("earned"), refused);
 });
 
 const PARENTS = [

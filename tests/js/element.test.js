@@ -326,11 +326,11 @@ test("Retry sends again and hands on the focus; a new user has no days", inBrows
   );
   await checkIn(page);
   assert.deepEqual(await asked(page), []);
-  await checkIn(page);
+  await page.click('[data-date="2026-05-06"]');
   await page.evaluate(() => asked[0].reject());
   await page.getByRole("button", { name: "Retry" }).press("Enter");
   await page.evaluate(() => asked[1].resolve());
-  assert.equal(await page.locator("td:focus").getAttribute("data-state"), "signed");
+  assert.equal(await page.locator("td:focus").getAttribute("data-state"), "made_up");
   await assign(page, { user: "bob" });
   assert.equal(await stateOf(page, "2026-05-12"), "unknown");
 });

@@ -4,7 +4,9 @@
 import { readFileSync } from "node:fs";
 
 const read = (name) => readFileSync(new URL(import.meta.resolve(`daybits/calendar/${name}`)));
-const source = Buffer.from(`${read("slim")}\nexport { Actions, Session, readSetting };`);
+const source = Buffer.from(
+  `${read("slim")}\nexport { Actions, Session, Wording, calendar, readSetting, toHtml };`,
+);
 const inner = await import(`data:text/javascript;base64,${source.toString("base64")}`);
 await inner.init(read("core.wasm"));
 
@@ -12,6 +14,16 @@ export const { readSetting } = inner;
 
 /** Lets all that is not waiting for a reply run. */
 export const pause = () => new Promise(setImmediate);
+
+/** The text of each `part` that a page would draw. */
+export function textsOf({ view: { layout, standing } }, part) {
+  const drawn = inner.calendar({ ...layout, words: new inner.Wording() }, { standing });
+  const find = (node) =>
+    node?.attributes?.some(([name, value]) => name === "part" && value === part)
+      ? [inner.toHtml(node).replace(/<.*?>/g, "")]
+      : (node?.children?.flatMap(find) ?? []);
+  return find(drawn);
+}
 
 /** Does the controller's part. `view` is what would be drawn, and `rewards` what was announced. */
 export function openCalendar(settings, listeners = {}) {

@@ -26,6 +26,10 @@ def claim(now, id, **more):
     return post(now, body=json.dumps({"claim": id}), **more)
 
 
+def meant_for(now, token, **fields):
+    return post(now, body=json.dumps({"user": token, **fields}))
+
+
 def ok(request, **meaning):
     return request, 200, meaning
 
@@ -55,6 +59,8 @@ NOON = "05-13T12:00"
 # It is 08:00 on 14 May in Los Angeles, and the 15th has just begun in Tokyo.
 LANDED = "05-14T15:00"
 TOTAL = "month_total:2:2026-05"
+# The tokens of user 7 under the secret "s3cret", and of somebody else.
+SEVEN, STRANGER = "bcb15c32765613d7cdf397c6", "0" * 24
 
 PRODUCTS = [
     product(
@@ -178,9 +184,13 @@ PRODUCTS = [
             refused(claim("05-12T12:00", '"<no such>\u2028'), "nothing_to_claim", unpaid=[60]),
             refused(claim("05-12T12:00", TOTAL, user=8), "nothing_to_claim", unpaid=[]),
             rejected(503, claim("05-12T12:00", TOTAL, payFails=True), "claim it again"),
-            ok(claim("05-12T12:00", TOTAL), paid=[60], unpaid=[]),
+            refused(meant_for("05-12T12:00", STRANGER, claim=TOTAL), "other_user", unpaid=[60]),
+            ok(meant_for("05-12T12:00", SEVEN, claim=TOTAL), paid=[60], unpaid=[]),
+            refused(meant_for(NOON, STRANGER), "other_user", length=2, paid=[]),
+            rejected(400, meant_for(NOON, 7), "the token of a status"),
             refused(claim("05-12T12:00", TOTAL), "nothing_to_claim", paid=[], unpaid=[]),
             ok(post(NOON, payFails=True), length=3, paid=[], unpaid=[5, 30]),
+            refused(meant_for(NOON, STRANGER), "other_user", paid=[], unpaid=[5, 30]),
             ok(get(NOON), paid=[5, 30], unpaid=[]),
             refused(post(NOON), "already_signed", paid=[], unpaid=[]),
         ],

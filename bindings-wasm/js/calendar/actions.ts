@@ -134,7 +134,7 @@ export class Actions {
     try {
       const outcome = await (answer
         ? patiently(() => answer.then(readOutcome))
-        : post(settings, action.date, action.claim));
+        : post(settings, action, session.state.user));
       this.#receive(outcome ?? { accepted: true, earned: doubt.earned }, action, date);
     } catch (why) {
       // A 4xx says that nothing was done. After anything else, that is not known.
@@ -188,6 +188,8 @@ export class Actions {
       session.update(change.withOutcome(session.state, outcome, date, session.today));
     }
 
+    // The page now shows another account, which asked for nothing.
+    if (outcome.reason === "other_user") return;
     if (accepted) session.update({ doubts: this.#doubtsBut(date, claim) });
     else session.update({ message: refusal(outcome, date, action) });
     session.settleDoubts();

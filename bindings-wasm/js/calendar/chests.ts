@@ -5,7 +5,9 @@ import { hasPages } from "./keyboard.ts";
 import type { Picture } from "./table.ts";
 import { type Child, type Tree, tree } from "./tree.ts";
 
-function chest({ words }: Picture, { days, points, state, id }: Chest, readonly?: boolean): Tree {
+function chest(picture: Picture, { days, points, state, id }: Chest, readonly?: boolean): Tree {
+  const { words } = picture;
+  const month = id?.match(/^month_total:\d+:(\d{4}-\d\d)/)?.[1];
   const claim = state === "claimable" && !readonly && id;
   const label = state === "claimable" ? (claim ? "claim" : "reached") : state;
   return tree(
@@ -13,6 +15,7 @@ function chest({ words }: Picture, { days, points, state, id }: Chest, readonly?
     { part: `chest ${state}`, type: claim ? "button" : undefined, "data-claim": claim || false },
     tree("span", {}),
     points > 0 && tree("b", { dir: "ltr" }, `+${words.number(points)} `),
+    month && month !== picture.month && tree("small", {}, words.month(month), " "),
     tree("small", {}, words.text("chest", { n: days }), " "),
     tree("small", {}, words.text(label)),
   );
@@ -30,7 +33,7 @@ export function chests(picture: Picture, readonly?: boolean): Child {
     .map(({ at, points, id }): Chest => ({ days: at, points, id, state: "claimable" }));
   const row = [...totals, ...waiting].map((one) => chest(picture, one, readonly));
   // Only a month's page says by itself whose chests these are.
-  const name = words.date(`${month}-01`, { month: "long" });
+  const name = words.month(month);
   const caption =
     view !== "month" && totals[0] && `${name} · ${words.text("total", { n: signed })}`;
   return row[0] && tree("div", { part: "chests" }, caption && tree("p", {}, caption), ...row);

@@ -31,7 +31,7 @@ export class Controller implements App {
   #actions = new Actions(this.#session);
   readonly #language = new MutationObserver(() => this.redraw());
   /** What is on the screen. */
-  #drawn?: { layout: Layout; today: string; focused: string; question?: string };
+  #drawn?: { layout: Layout; today: string; focused: string; question?: string; pending?: string };
   #focused = "";
   /** The settings that were assigned since the last draw, if a draw is due. */
   #assigned?: Set<string>;
@@ -208,8 +208,9 @@ export class Controller implements App {
     const dates = layout.cells.map((cell) => cell.date);
     const focused = [anchor, today].find((date) => dates.includes(date)) ?? layout.cells[0].date;
     const picture = { ...layout, words: this.#words(), renderDay, focused, pending };
+    const isSignedOut = message?.label === "signedOut" && canRetry;
     const actions = [
-      !readonly && checkInButton(picture, layout.grid.streak.signedToday),
+      !readonly && checkInButton(picture, layout.grid.streak.signedToday, isSignedOut),
       canRetry && retryButton(picture),
     ];
     const around = { standing, theme, readonly, question, actions, isBusy };
@@ -223,9 +224,17 @@ export class Controller implements App {
       announcement(picture, standing, message),
     );
     const before = this.#drawn;
-    this.#drawn = { layout, today, focused, question: question?.date };
+    this.#drawn = { layout, today, focused, question: question?.date, pending };
     this.#keepFocus(hadFocus, before?.question);
     if (focused !== before?.focused || layout.view !== before.layout.view) this.#reveal();
+    if (before?.pending && !pending && message?.kind) this.#revealMessage();
+  }
+
+  /** The answer to an action comes up from below the fold, unless the user has scrolled away. */
+  #revealMessage(): void {
+    const { top, bottom } = this.#host.getBoundingClientRect();
+    if (top < innerHeight && bottom > innerHeight)
+      this.#root.lastElementChild?.scrollIntoView({ block: "nearest" });
   }
 
   get #focusedCell(): HTMLElement | null {

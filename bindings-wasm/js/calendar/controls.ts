@@ -26,14 +26,14 @@ function pointsToday({ facts, today }: Picture): number {
   return pointsOf(earned.filter(({ kind }) => !facts.claim?.includes(kind)));
 }
 
-export function checkInButton(picture: Picture, isSigned: boolean): Tree {
+export function checkInButton(picture: Picture, isSigned: boolean, isSignedOut: boolean): Tree {
   const { words, pending } = picture;
   const label = pending ? "pending" : (offSeason(picture) ?? (isSigned ? "done" : "checkIn"));
   const points = label === "checkIn" ? pointsToday(picture) : 0;
   return button(
     "check-in",
     words.text(label),
-    { dir: "auto", "aria-disabled": `${label !== "checkIn"}` },
+    { dir: "auto", "aria-disabled": `${label !== "checkIn" || isSignedOut}` },
     points > 0 && " ",
     points > 0 && tree("b", { part: "pays", dir: "ltr" }, `+${words.number(points)}`),
   );

@@ -65,7 +65,10 @@ export type BeforeCheckInEvent = CustomEvent<{
   refuse(message: string): void;
 }>;
 
-/** The user earned or claimed this reward. */
+/** `src` has given a status, or said that nobody is signed in. `user` is the account's token. */
+export type StatusEvent = CustomEvent<{ user?: string }>;
+
+/** The user earned or claimed this reward, which may not have been paid yet. */
 export type RewardEvent = CustomEvent<Reward>;
 
 /** The view or the streak reaches months that the element lacks. */
@@ -111,6 +114,7 @@ export interface CalendarProps extends Settings {
   oncheckin?: (event: CheckInEvent) => void;
   onneedmonths?: (event: NeedMonthsEvent) => void;
   onreward?: (event: RewardEvent) => void;
+  onstatus?: (event: StatusEvent) => void;
 }
 
 declare global {
@@ -122,5 +126,6 @@ declare global {
     checkin: CheckInEvent;
     needmonths: NeedMonthsEvent;
     reward: RewardEvent;
+    status: StatusEvent;
   }
 }

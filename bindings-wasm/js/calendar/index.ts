@@ -13,6 +13,7 @@ export type {
   ServerOutcome,
   ServerStatus,
   Settings,
+  StatusEvent,
   Update,
 } from "./events.ts";
 export {

@@ -6,6 +6,7 @@ import { monthOf } from "./dates.ts";
 import type { Question } from "./facts.ts";
 import type { Label } from "./labels.ts";
 import { offSeason } from "./layout.ts";
+import { inOrder } from "./months.ts";
 import { labelOf, MARKS, type Picture, rows } from "./table.ts";
 import { type Child, type Tree, tree } from "./tree.ts";
 
@@ -55,7 +56,8 @@ function progress(text: string, value: number, max: number): Tree {
 function summary(picture: Picture, { streak, nextReward }: Standing): Tree {
   const { words, goal } = picture;
   const { length, truncated } = goal ?? streak;
-  const count = tree("b", {}, figure(picture, length, truncated));
+  // An ellipsis is no figure to set large.
+  const count = tree(truncated && !length ? "span" : "b", {}, figure(picture, length, truncated));
   const unit = words.text(goal ? `${goal.period}Streak` : "streak", { n: length });
   let ahead: Child;
   if (goal) {
@@ -90,21 +92,39 @@ function legend(picture: Picture): Tree {
   );
 }
 
+/** What is left of the quota of each month that has a day on offer, or else of the shown one. */
+function quotas(picture: Picture, standing: Standing): Child[] {
+  const { words, facts, cells, steps, today } = picture;
+  // A strip lists a missed day only if a card would make it up.
+  const offered = cells.filter(
+    ({ state }) => state === "can_make_up" || (steps && state === "missed"),
+  );
+  const months = offered[0] ? inOrder(offered.map(({ date }) => monthOf(date))) : [picture.month];
+  return months.map((month) => {
+    const isThisMonth = month === monthOf(today);
+    const isShown = month === picture.month;
+    const told = isShown ? picture : facts.months?.find((one) => one.month === month);
+    // An older server tells only the quota of today's month.
+    const n = (isThisMonth && !facts.months ? standing : told)?.makeupsLeft;
+    const name = !isShown && !isThisMonth && `${words.month(month)} · `;
+    const label = isThisMonth ? "makeupsLeft" : "makeupsLeftIn";
+    return n != null && phrase("li", "makeups", name, words.text(label, { n }));
+  });
+}
+
 /** What the user holds, and has done in all. */
 function holdings(picture: Picture, standing: Standing): Child {
-  const { words, facts, rules, month, today } = picture;
+  const { words, facts, rules } = picture;
   const { cards, freezes = standing.streak.freezes, total, longest } = facts;
   const item = (part: string, label: Label, n?: number | null) =>
     n != null && phrase("li", part, words.text(label, { n }));
-  const isThisMonth = month === monthOf(today);
-  // An older server tells only the quota of today's month.
-  const left = isThisMonth && !facts.months ? standing.makeupsLeft : picture.makeupsLeft;
+  const hasFreezes = freezes > 0 || (facts.months && rules.freezeEvery);
   const takesOnlyCards = rules.makeupCards && !rules.makeupsPerMonth;
   const hasQuota = standing.makeupsLeft != null && !takesOnlyCards;
   const items = [
-    hasQuota && item("makeups", isThisMonth ? "makeupsLeft" : "makeupsLeftIn", left),
+    ...(hasQuota ? quotas(picture, standing) : []),
     rules.makeupCards && item("cards", "cards", cards),
-    freezes > 0 && item("freezes", "freezes", freezes),
+    !!hasFreezes && item("freezes", "freezes", freezes),
     item("lifetime", "lifetime", total),
     item("longest", "longest", longest),
   ];

@@ -3,6 +3,7 @@
 import { addDays, addMonths } from "./dates.ts";
 import type { ServerOutcome, ServerStatus, Settings } from "./events.ts";
 import { ownWords } from "./messages.ts";
+import type { Action } from "./state.ts";
 
 /** A handler gives up on Redis after five seconds, so it answers well within this. */
 export const PATIENCE_MS = 10_000;
@@ -78,7 +79,14 @@ export function getStatus(settings: Settings, months: string[]): Promise<ServerS
   return request(settings, url);
 }
 
-/** Today is sent as no date, so a page that is behind cannot spend a make-up on it. */
-export function post(settings: Settings, date?: string, claim?: string): Promise<ServerOutcome> {
-  return request(settings, urlOf(settings), { date, claim });
+/**
+ * Today is sent as no date, so a page that is behind cannot spend a make-up on it. With `user`, the
+ * token of who is shown, it cannot act on another account either.
+ */
+export function post(
+  settings: Settings,
+  { date, claim }: Action,
+  user?: string,
+): Promise<ServerOutcome> {
+  return request(settings, urlOf(settings), { date, claim, user });
 }

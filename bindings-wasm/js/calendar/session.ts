@@ -67,6 +67,12 @@ export class Session {
   takeStatus(state: State, status: ServerStatus, months: string[]): void {
     this.state = change.withStatus(state, status, months);
     this.update({});
+    this.#tellStatus();
+  }
+
+  /** The app may have figures of its own to read again, such as a balance. */
+  #tellStatus(): void {
+    if (!this.isClosed) this.app.tell("status", { user: this.state.user });
   }
 
   known(name: "signIns" | "madeUp"): SignIns | undefined {
@@ -119,12 +125,15 @@ export class Session {
     const { failed, message, loadProblem, question: date } = this.state;
     const hasFailed = lacking.some((month) => failed.includes(month));
     const problem = loadProblem ?? failure(null, "loadFailed", today);
+    const retry = message?.retry;
+    // The button "Check in" is itself the way to try today again, and its reply has a status.
+    const checkInWillDo = src && retry;
     return {
       layout,
       standing,
       question: date && this.costsCard(date) ? { date, cards: status?.cards ?? 0 } : undefined,
       message: hasFailed && !message?.kind ? problem : message,
-      canRetry: hasFailed || !!message?.retry,
+      canRetry: !!(retry?.date ?? retry?.claim) || (hasFailed && !checkInWillDo),
     };
   }
 
@@ -226,6 +235,8 @@ export class Session {
         const state = isFull ? change.withoutDays(ended) : ended;
         this.takeStatus(state, status, months[0] ? months : [monthOf(status.today)]);
         this.settleDoubts();
+      } else if (status.paid?.[0]) {
+        this.#tellStatus();
       }
       // Even a stale read is the only one to tell what it paid.
       if ((this.state.user ?? status.user) === status.user) this.announcePaid(status);
@@ -237,7 +248,10 @@ export class Session {
   readFailed(why: unknown): void {
     const loadProblem = failure(why, "loadFailed", this.today);
     // The next to log in may be someone else.
-    if (loadProblem.label === "signedOut") this.state = { ...FRESH, pending: this.state.pending };
+    if (loadProblem.label === "signedOut") {
+      this.state = { ...FRESH, pending: this.state.pending };
+      this.#tellStatus();
+    }
     this.update({ ...change.loadEnded(this.state, [STATUS], "failed"), loadProblem });
   }
 

@@ -105,9 +105,12 @@ export function strip(
     return { number, points: pointsOf(earned), isReward, prize };
   };
   const reach = streak.truncated ? 0 : Math.min(rules.makeupDays ?? 0, MAKE_UP_REACH);
-  // An unknown day is listed so that it is loaded.
-  const missed = cells(range(addDays(today, -reach), today))
-    .filter((cell) => !cell.today && !cell.outside && /can_make_up|unknown/.test(cell.state))
+  const lately = (cards?: number) =>
+    cells(signIns.rangeGrid(addDays(today, -reach), today, today, { ...rules, cards }));
+  // A day that lacks only a card stays, and an unknown one is listed so that it is loaded.
+  const isListed = lately(1).map(({ state }) => /can_make_up|unknown/.test(state));
+  const missed = lately(rules.cards)
+    .filter((cell, at) => !cell.today && !cell.outside && isListed[at])
     .slice(-7);
   const shown = [...run, ...missed] as Strip["cells"];
   const steps = shown.map(step);

@@ -82,6 +82,10 @@ export class Wording {
     });
   }
 
+  month(month: string): string {
+    return this.date(`${month}-01`, { month: "long" });
+  }
+
   /** A date, or those up to `last`. They are formatted in UTC, so the host's zone has no say. */
   date(date: string, fields: Intl.DateTimeFormatOptions, last?: string): string {
     const key = JSON.stringify([this.locale, fields]);

@@ -119,9 +119,10 @@ impl Routes {
             return Err(Response::rejection(400, &problem));
         };
 
-        let wish = request.wish(today)?;
+        let user = self.token(&uid.to_string());
+        let wish = request.wish(today, &user)?;
         let asked = match wish {
-            Wish::Status(shown) | Wish::Claim(_, shown) => {
+            Wish::Status(shown) | Wish::Claim(_, shown) | Wish::OtherUser(shown) => {
                 machine::Request::Status { today, shown }
             }
             Wish::CheckIn(date) => machine::Request::CheckIn { date, today },
@@ -135,13 +136,15 @@ impl Routes {
         });
 
         let claim = self.options.claim.clone();
-        let context = Context { user: self.token(&machine.uid), ends_at, claim };
+        let context = Context { user, ends_at, claim };
         let job = Job::User(machine.into());
         Ok(match wish {
             Wish::Status(_) => Task::new(job, Answer::into_status)
                 .map(move |status| Reply::new(Subject::Status, status, &context)),
             Wish::Claim(id, _) => Task::new(job, Answer::into_status)
                 .map(move |status| Reply::new(Subject::Claim(id.clone()), status, &context)),
+            Wish::OtherUser(_) => Task::new(job, Answer::into_status)
+                .map(move |status| Reply::new(Subject::OtherUser, status, &context)),
             Wish::CheckIn(_) => Task::new(job, Answer::into_outcome)
                 .map(move |outcome| Reply::of_check_in(outcome, &context)),
         })

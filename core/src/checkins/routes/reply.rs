@@ -58,6 +58,7 @@ pub(super) enum Subject {
     Status,
     CheckIn { date: Date, reason: Option<Refusal>, outside: bool, earned: Vec<Reward> },
     Claim(String),
+    OtherUser,
 }
 
 /// The store's answer to a request. Pay what is [`due`](Self::due), and then send its
@@ -82,6 +83,9 @@ impl Reply {
 
     /// The rewards to pay now: the one that was claimed, and any that need no claim.
     pub fn due(&self) -> Vec<Reward> {
+        if matches!(self.subject, Subject::OtherUser) {
+            return Vec::new();
+        }
         let unpaid = self.status.unpaid.iter();
         let (claimed, others): (Vec<_>, Vec<_>) = unpaid.partition(|one| self.is_claimed(one));
         let automatic = others.into_iter().filter(|one| !self.context.claim.contains(&one.kind));
@@ -109,6 +113,10 @@ impl Reply {
                     .with("streak", self.status.streak)
                     .with("earned", earned);
                 self.decision(reason.is_none(), body)
+            }
+            Subject::OtherUser => {
+                let body = Object::default().with("accepted", false).with("reason", "other_user");
+                self.decision(false, body)
             }
             Subject::Claim(_) if self.status.unpaid.iter().any(|one| self.is_claimed(one)) => {
                 Response::rejection(503, "the reward could not be paid: claim it again")

@@ -36,6 +36,8 @@ pub(super) enum Wish {
     CheckIn(Date),
     /// The reward's id, and the days to show afterwards.
     Claim(String, Span),
+    /// It was meant for another account, so these days of the present one are shown instead.
+    OtherUser(Span),
 }
 
 impl<'r> Request<'r> {
@@ -54,19 +56,24 @@ impl<'r> Request<'r> {
         self.uid.ok_or_else(|| Response::rejection(401, "nobody is signed in"))
     }
 
-    pub(super) fn wish(&self, today: Date) -> Result<Wish, Response> {
+    /// `token` is that of the user who is signed in.
+    pub(super) fn wish(&self, today: Date, token: &str) -> Result<Wish, Response> {
         if self.method == "GET" {
             return self.shown_days(today).map(Wish::Status);
         }
         let body = self.json_object()?;
         let field = |name| body.get(name).unwrap_or(&Value::Null);
+        let this_month = Span { first: today.month().first_day(), last: today };
+        match field("user") {
+            Value::String(meant) if meant != token => return Ok(Wish::OtherUser(this_month)),
+            Value::String(_) | Value::Null => {}
+            _ => return Err(bad_request("a user is the token of a status, as text")),
+        }
         match (field("date"), field("claim")) {
             (Value::Null, Value::Null) => Ok(Wish::CheckIn(today)),
             (Value::String(date), Value::Null) => given_date(date).map(Wish::CheckIn),
             (_, Value::Null) => Err(bad_request("a date is text, such as \"2026-05-13\"")),
-            (Value::Null, Value::String(id)) => {
-                Ok(Wish::Claim(id.clone(), Span { first: today.month().first_day(), last: today }))
-            }
+            (Value::Null, Value::String(id)) => Ok(Wish::Claim(id.clone(), this_month)),
             (Value::Null, _) => Err(bad_request("a claim is the id of a reward, as text")),
             _ => Err(bad_request("send a date or a claim, and not both")),
         }
