@@ -79,12 +79,11 @@ async function buy(item) {
   openOrders.set(item, order);
   await ask(`orders/${item}/${order}`, { method: "PUT" });
   openOrders.delete(item);
-  // A new address makes the calendar ask again, and so learn of the purchase.
-  calendar.setAttribute("src", `/api/check-ins?${query}&after=${order}`);
+  await calendar.refresh();
 }
 
 for (const button of shopButtons) button.onclick = () => show(() => buy(button.dataset.item));
 find("[name=user]").setAttribute("value", user);
-calendar.addEventListener("reward", () => show());
+calendar.addEventListener("status", () => show());
 calendar.setAttribute("src", `/api/check-ins?${query}`);
 show();
