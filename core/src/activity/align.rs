@@ -1,7 +1,7 @@
 //! Between an activity's offsets and users from anywhere else.
 
-use crate::activity::Activity;
-use crate::bitmap::{BitOp, SharedBitmap, bitop, share};
+use crate::activity::{Activity, Day};
+use crate::bitmap::SharedBitmap;
 use crate::error::Result;
 use crate::ids::{Id, IdSpace, Translation, Users};
 
@@ -30,8 +30,7 @@ impl<'a> Activity<'a> {
 
     /// Those who were active on any day.
     pub(super) fn everyone(&self) -> Result<Users<'static>> {
-        let days = self.days.iter().map(|day| &day.as_bytes()[..day.strlen().min(self.size)]);
-        Ok(self.identify(bitop(BitOp::Or, &Vec::from_iter(days))?))
+        Ok(self.identify(Day::union(&self.days, self.size)?))
     }
 
     /// Its days at the offsets of `other`, for as many of its users as `other` has.
@@ -44,11 +43,11 @@ impl<'a> Activity<'a> {
     }
 
     /// Its days, at the offsets of `space` that lie within `size` bytes.
-    pub(super) fn days_in(&self, space: &IdSpace, size: usize) -> Result<Vec<SharedBitmap<'a>>> {
+    pub(super) fn days_in(&self, space: &IdSpace, size: usize) -> Result<Vec<Day<'a>>> {
         if space.includes(&self.space) {
             return Ok(self.days.to_vec());
         }
         let translation = Translation::new(&self.everyone()?.bits, &self.space, space, size)?;
-        self.days.iter().map(|day| translation.apply(day.as_bytes()).map(share)).collect()
+        self.days.iter().map(|day| day.moved(|old| translation.of(old))).collect()
     }
 }

@@ -1,8 +1,8 @@
 //! One activity from two. Users are matched by their own ids.
 
-use super::{Activity, SharedBitmap, share};
+use super::{Activity, Day};
 use crate::activity::LoadOptions;
-use crate::bitmap::{BitOp, MAX_BYTES, bitop};
+use crate::bitmap::{BitOp, MAX_BYTES};
 use crate::date::Span;
 use crate::error::{Result, ensure};
 use crate::ids::{IdSpace, Users};
@@ -24,7 +24,7 @@ impl<'a> Activity<'a> {
         // The other's users who are past all of ours could cost each day hundreds of megabytes.
         let size = if matches!(op, BitOp::And | BitOp::Diff) { self.size } else { MAX_BYTES };
         let pairs = self.days_in(&space, size)?.into_iter().zip(other.days_in(&space, size)?);
-        let days = pairs.map(|(ours, theirs)| bitop(op, &[ours, theirs]).map(share));
+        let days = pairs.map(|(ours, theirs)| ours.combine(op, &theirs));
         Ok(self.joined_with(other, self.span, days.collect::<Result<_>>()?, space))
     }
 
@@ -43,7 +43,7 @@ impl<'a> Activity<'a> {
             later.span
         );
         let space = self.space_with(BitOp::Or, later)?;
-        let mut days = vec![share([]); span.len()];
+        let mut days = vec![Day::Empty; span.len()];
         for part in [self, later] {
             let first = part.start().days_since(span.first) as usize;
             days[first..][..part.days.len()].clone_from_slice(&part.days_in(&space, MAX_BYTES)?);
@@ -51,13 +51,7 @@ impl<'a> Activity<'a> {
         Ok(self.joined_with(later, span, days, space))
     }
 
-    fn joined_with(
-        &self,
-        other: &Self,
-        span: Span,
-        days: Vec<SharedBitmap<'a>>,
-        space: IdSpace,
-    ) -> Self {
+    fn joined_with(&self, other: &Self, span: Span, days: Vec<Day<'a>>, space: IdSpace) -> Self {
         let mut warnings = self.warnings.clone();
         warnings.extend(
             other.warnings.iter().filter(|warning| !self.warnings.contains(warning)).cloned(),

@@ -6,6 +6,8 @@ use crate::bitmap::SharedBitmap;
 use crate::error::Result;
 use crate::ids::Uids;
 
+const BATCH: usize = 1 << 16;
+
 impl<'a> Activity<'a> {
     /// Who was active when, by date and then by offset. A batch has up to 65,536 users of one date.
     ///
@@ -28,9 +30,7 @@ impl<'a> Activity<'a> {
         among: Option<SharedBitmap<'a>>,
     ) -> impl Iterator<Item = Result<(Date, Uids)>> + Send + use<'a> {
         let activity = self.clone();
-        let mut page = vec![0; 1 << 16];
-        let mut day = 0;
-        let mut next = Some(0);
+        let (mut day, mut next) = (0, 0);
         let mut refusal = self.check_has_days().err();
         std::iter::from_fn(move || {
             if let Some(why) = refusal.take() {
@@ -38,15 +38,19 @@ impl<'a> Activity<'a> {
                 return Some(Err(why));
             }
             while let Some(users) = activity.days.get(day) {
-                let found = next.map_or(0, |start| users.fill_offsets(start, &mut page));
-                let Some(last) = page[..found].last() else {
-                    day += 1;
-                    next = Some(0);
+                let mut offsets = Vec::new();
+                while let Some(page) = users.page_from(next) {
+                    if offsets.len() + page.len() > BATCH {
+                        break;
+                    }
+                    offsets.extend_from_slice(&page);
+                    next = page.last().map_or(u64::MAX, |&last| u64::from(last) + 1);
+                }
+                if offsets.is_empty() {
+                    (day, next) = (day + 1, 0);
                     continue;
-                };
-                next = last.checked_add(1);
-                let is_among = |&at: &u32| among.as_ref().is_none_or(|among| among.getbit(at));
-                let offsets = Vec::from_iter(page[..found].iter().copied().filter(is_among));
+                }
+                offsets.retain(|&at| among.as_ref().is_none_or(|among| among.getbit(at)));
                 let date = Date(activity.span.first.0 + day as u32);
                 return Some(activity.space.uids(&offsets).map(|uids| (date, uids)));
             }

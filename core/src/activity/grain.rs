@@ -3,7 +3,7 @@
 //! A period's users are kept at its first day, and its other days are empty. Any union of whole
 //! periods is then right. Every other way to read days asks [`Activity::days_of`], which refuses.
 
-use super::{Activity, Period, SharedBitmap};
+use super::{Activity, Day, Period};
 use crate::Weekday;
 use crate::date::Span;
 use crate::error::{Error, Result, ensure, error};
@@ -39,13 +39,13 @@ impl<'a> Activity<'a> {
     }
 
     /// Each day of `span`.
-    pub(crate) fn days_of(&self, span: Span) -> Result<&[SharedBitmap<'a>]> {
+    pub(crate) fn days_of(&self, span: Span) -> Result<&[Day<'a>]> {
         self.check_has_days()?;
         self.parts_of(span)
     }
 
-    /// Bitmaps whose union is the users of `span`.
-    pub(crate) fn parts_of(&self, span: Span) -> Result<&[SharedBitmap<'a>]> {
+    /// Days whose union is the users of `span`.
+    pub(crate) fn parts_of(&self, span: Span) -> Result<&[Day<'a>]> {
         self.check_loaded(span)?;
         if self.grain.whole_ones_in(span) != Some(span) {
             return Err(self.too_fine());

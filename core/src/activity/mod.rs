@@ -17,6 +17,7 @@
 
 mod align;
 mod combine;
+mod day;
 mod events;
 mod grain;
 mod load;
@@ -27,6 +28,7 @@ pub(crate) mod transpose;
 
 use std::{fmt, sync::Arc};
 
+pub(crate) use day::Day;
 pub use load::{EventLoader, LoadOptions, Loader, Missing};
 pub use period::Period;
 
@@ -39,7 +41,8 @@ use crate::streaks::SignIns;
 
 /// Which users were active on each day of one unbroken range.
 ///
-/// It keeps the values that it was given, owned or borrowed, with no copy. A clone shares them.
+/// It keeps the values that it was given, owned or borrowed, with no copy. The days that it builds
+/// itself take room by their users, however high their offsets. A clone shares them.
 ///
 /// ```
 /// use daybits::activity::{Activity, LoadOptions, Period};
@@ -60,7 +63,7 @@ use crate::streaks::SignIns;
 #[derive(Clone)]
 pub struct Activity<'a> {
     pub(crate) span: Span,
-    pub(crate) days: Arc<[SharedBitmap<'a>]>,
+    pub(crate) days: Arc<[Day<'a>]>,
     grain: Period,
     pub(crate) space: IdSpace,
     /// The length of the longest day that was loaded.
@@ -141,7 +144,7 @@ impl<'a> Activity<'a> {
         SignIns::from_days(self.span.days().zip(signed))
     }
 
-    pub(crate) fn days_up_to(&self, today: Date) -> Result<&[SharedBitmap<'a>]> {
+    pub(crate) fn days_up_to(&self, today: Date) -> Result<&[Day<'a>]> {
         self.days_of(Span::of(today, 1))?;
         self.days_of(Span { first: self.span.first, last: today })
     }

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use crate::activity::Activity;
-use crate::bitmap::SharedBitmap;
+use crate::activity::{Activity, Day};
 use crate::date::Span;
 use crate::error::Result;
 use crate::{Date, Weekday, words};
@@ -69,12 +68,12 @@ impl Period {
 }
 
 impl<'a> Activity<'a> {
-    pub(crate) fn days_of_each(&self, periods: &[Span]) -> Result<Vec<&[SharedBitmap<'a>]>> {
+    pub(crate) fn days_of_each(&self, periods: &[Span]) -> Result<Vec<&[Day<'a>]>> {
         periods.iter().map(|&period| self.parts_of(period)).collect()
     }
 
     /// The days of a partial period at the start, which count only as history.
-    pub(crate) fn days_before(&self, periods: &[Span]) -> &[SharedBitmap<'a>] {
+    pub(crate) fn days_before(&self, periods: &[Span]) -> &[Day<'a>] {
         let first = periods.first().map_or(self.span.first, |period| period.first);
         &self.days[..first.days_since(self.span.first) as usize]
     }

@@ -1,14 +1,14 @@
 //! An activity as bytes: its first day, its shift or map, its warnings and its days; and then its
-//! period, if that is longer than a day.
+//! period, if that is longer than a day. Version 1 has every day as plain bits.
 
-use super::{Activity, share};
+use super::{Activity, Day};
 use crate::activity::{LoadOptions, Period};
 use crate::bitmap::MAX_BYTES;
 use crate::ids::{IdMap, IdSpace};
 use crate::saved::Format;
-use crate::{Date, Result, Weekday, memory};
+use crate::{Date, Result, Weekday};
 
-const FORMAT: Format = Format { name: "Activity", kind: b'A', newest: 1 };
+const FORMAT: Format = Format { name: "Activity", kind: b'A', newest: 2 };
 
 impl Activity<'_> {
     /// The versioned, checksummed form that [`load`](Self::load) reads. It holds the id map.
@@ -24,7 +24,7 @@ impl Activity<'_> {
         out.number(self.warnings.len() as u64)?;
         self.warnings.iter().try_for_each(|warning| out.sized(warning.as_bytes()))?;
         out.number(self.days.len() as u64)?;
-        self.days.iter().try_for_each(|day| out.sized(day.as_bytes()))?;
+        self.days.iter().try_for_each(|day| day.write(&mut out))?;
         if self.grain != Period::Day {
             out.sized(self.grain.to_string().as_bytes())?;
         }
@@ -49,7 +49,7 @@ impl Activity<'_> {
         }
         let mut days = Vec::new();
         for _ in 0..input.number::<u16>()? {
-            days.push(share(memory::copied(input.sized()?)?));
+            days.push(Day::read(&mut input)?);
         }
         let grain = if input.is_at_end() { "day" } else { input.text()? };
         let grain = Period::named(grain, Weekday::Monday).map_err(|_| input.damaged())?;

@@ -4,6 +4,8 @@ use super::Activity;
 use crate::bitmap::{BitOp, bitop_count};
 use crate::error::{Quoted, Result};
 use crate::ids::{Id, Users};
+use crate::kernel::Or;
+use crate::memory;
 
 impl Activity<'_> {
     /// A warning if it knows none of these users, as when they are numbers and its own ids are text
@@ -36,17 +38,13 @@ impl Activity<'_> {
         let Some(first) = offsets.first_set_from(0) else { return Ok(false) };
         let skipped = first as usize / 8;
         let wanted = &offsets.as_bytes()[skipped..];
-        for day in self.days.iter().filter_map(|day| day.as_bytes().get(skipped..)) {
-            let shared = day.len().min(wanted.len());
-            if bitop_count(BitOp::And, &[&day[..shared], &wanted[..shared]])? > 0 {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let mut row = memory::zeroed(wanted.len())?;
+        self.days.iter().for_each(|day| day.fold_into(Or, skipped, &mut row));
+        Ok(bitop_count(BitOp::And, &[&row[..], wanted])? > 0)
     }
 
     fn some_uid(&self) -> Option<Id<'_>> {
-        self.space.id_at(self.days.iter().find_map(|day| day.iter().next())?)
+        self.space.id_at(self.days.iter().find_map(|day| day.first_set_from(0))?.try_into().ok()?)
     }
 }
 

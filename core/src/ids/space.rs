@@ -135,6 +135,8 @@ pub(crate) struct Translation {
     /// The old offset and the new, by the old.
     pairs: Vec<(u32, u32)>,
     size: usize,
+    /// For each 64 old offsets: which of them have a pair, and the place of the first.
+    index: Vec<(u64, u32)>,
 }
 
 impl Translation {
@@ -149,7 +151,22 @@ impl Translation {
             |old| to.offset_of(from.id_at(old)?).filter(|&new| new as usize / 8 < size);
         let pairs = memory::collect(users.iter().filter_map(|old| Some((old, new_offset(old)?))))?;
         let size = pairs.iter().map(|&(_, new)| new as usize / 8 + 1).max().unwrap_or(0);
-        Ok(Self { pairs, size })
+        let words = pairs.last().map_or(0, |&(old, _)| old as usize / 64 + 1);
+        let mut index = memory::zeroed::<(u64, u32)>(words)?;
+        for (place, &(old, _)) in pairs.iter().enumerate().rev() {
+            let (present, first) = &mut index[old as usize / 64];
+            (*present, *first) = (*present | 1 << (old % 64), place as u32);
+        }
+        Ok(Self { pairs, size, index })
+    }
+
+    /// One user's new offset.
+    #[inline]
+    pub fn of(&self, old: u32) -> Option<u32> {
+        let (present, first) = *self.index.get(old as usize / 64)?;
+        let bit = 1 << (old % 64);
+        let place = first + (present & (bit - 1)).count_ones();
+        (present & bit != 0).then(|| self.pairs[place as usize].1)
     }
 
     pub fn apply(&self, old: &[u8]) -> Result<Bitmap> {

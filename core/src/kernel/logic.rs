@@ -19,6 +19,9 @@ impl<T> Bits for T where
 
 /// An operator as a type, so that each loop is compiled with it inlined.
 pub(crate) trait Gate: Copy {
+    /// Whether a zero on its right leaves the left as it is.
+    const IGNORES_ZEROS: bool;
+
     fn apply<T: Bits>(a: T, b: T) -> T;
 }
 
@@ -28,6 +31,11 @@ macro_rules! gates {
         pub(crate) struct $name;
 
         impl Gate for $name {
+            const IGNORES_ZEROS: bool = {
+                let ($a, $b) = (0b10_u8, 0_u8);
+                $value == 0b10
+            };
+
             #[inline(always)]
             fn apply<T: Bits>($a: T, $b: T) -> T {
                 $value

@@ -18,7 +18,7 @@ pub(super) struct Counter<'c> {
 
 impl<'c> Counter<'c> {
     pub fn new(tile: Tile, groups: &[&'c [u8]], counts: &'c mut [u64]) -> Self {
-        let groups = groups.iter().map(|&users| tile.read(users)).collect();
+        let groups = groups.iter().map(|&users| tile.read_users(users)).collect();
         Self { kernel: tile.kernel, groups, counts }
     }
 

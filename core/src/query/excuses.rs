@@ -7,14 +7,18 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::bitmap::SharedBitmap;
+use crate::activity::Day;
 use crate::bitmap::storage::BLOCK;
 use crate::error::Result;
 use crate::kernel::Or;
 use crate::query::Query;
+use crate::query::cost::Cost;
+use crate::query::scan::Scan;
 use crate::query::tile::{Tile, as_slices};
 use crate::streaks::Rules;
 use crate::{Date, Weekday};
+
+const RUNS: Cost = Cost::new(0.3, 3.0);
 
 static EVERYONE: [u8; BLOCK] = [u8::MAX; BLOCK];
 
@@ -100,19 +104,80 @@ impl Query<'_, '_> {
             Some(due[due.len().checked_sub(*forgive as usize + 1)?]..day + 1)
         });
         let keepers = keepers.collect();
-        Ok(RunDays { days, keepers, least_to_reach_start: due.len() / (*forgive as usize + 1) })
+        let deadline = |next_day: usize| {
+            let missable = due.partition_point(|&day| day < next_day) + *forgive as usize;
+            due.get(missable).map_or(u16::MAX, |&day| day as u16)
+        };
+        let deadlines = (0..=days.len()).map(deadline).collect();
+        Ok(RunDays {
+            days,
+            keepers,
+            deadlines,
+            least_to_reach_start: due.len() / (*forgive as usize + 1),
+        })
     }
 }
 
 pub(super) struct RunDays<'r> {
-    pub days: &'r [SharedBitmap<'r>],
+    pub days: &'r [Day<'r>],
     /// For each day, the days on any of which being active keeps a run. `None` keeps everyone's.
     keepers: Vec<Option<Range<usize>>>,
+    /// The last day on which a run goes on, if it began before the range, and then if its last
+    /// active day is each of the days. `u16::MAX` is after them all.
+    deadlines: Vec<u16>,
     /// The length of the shortest current streak that can reach the first day.
     pub least_to_reach_start: usize,
 }
 
+/// What a walk through lists knows of one user.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Run {
+    /// Their last active day, counting from 1.
+    pub last: u16,
+    pub length: u16,
+    /// Whether a run has ever ended, be it one from before the range.
+    was_broken: bool,
+}
+
 impl RunDays<'_> {
+    /// Has the scan read lists if that is quicker. Its tiles then go to [`walk`](Self::walk).
+    pub fn choose<'s>(&self, scan: Scan<'s>) -> Scan<'s> {
+        scan.or_listed(&[self.days], RUNS)
+    }
+
+    /// Gives `visit` each event's day and user, and the length that their run has then. It returns
+    /// each user's last run, which may have ended since.
+    #[inline(always)]
+    pub fn walk(&self, tile: Tile, mut visit: impl FnMut(usize, usize, u16)) -> Vec<Run> {
+        let mut runs = tile.for_each_user(Run::default());
+        for (today, day) in (0..u16::MAX).zip(self.days) {
+            tile.visit(day, |user| {
+                let run = &mut runs[user];
+                let goes_on = today <= self.deadlines[usize::from(run.last)];
+                *run = Run {
+                    last: today + 1,
+                    length: if goes_on { run.length + 1 } else { 1 },
+                    was_broken: run.was_broken | !goes_on,
+                };
+                visit(today.into(), user, run.length);
+            });
+        }
+        runs
+    }
+
+    fn is_alive(&self, run: Run) -> bool {
+        self.deadlines[usize::from(run.last)] == u16::MAX
+    }
+
+    pub fn current_length(&self, run: Run) -> u16 {
+        if self.is_alive(run) { run.length } else { 0 }
+    }
+
+    /// Whether no day of the range ended it.
+    pub fn is_unbroken(&self, run: Run) -> bool {
+        self.is_alive(run) && !run.was_broken
+    }
+
     pub fn scratch_rows(&self) -> usize {
         self.days.len() + self.keepers.iter().flatten().filter(|days| days.len() > 1).count()
     }

@@ -1,13 +1,15 @@
 //! Writing an activity back, in either layout or as events.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::activity::Period;
 use crate::activity::transpose::{self, Block, USERS};
-use crate::bitmap::{Bitmap, SharedBitmap, bit_range};
+use crate::activity::{Day, Period};
+use crate::bitmap::{Bitmap, bit_range};
 use crate::date::Span;
 use crate::error::{Result, ensure};
 use crate::ids::Uids;
+use crate::kernel::Or;
 use crate::keys::KeyPattern;
 use crate::query::Query;
 use crate::{Date, memory};
@@ -84,13 +86,20 @@ impl Query<'_, '_> {
         let mut offsets = Vec::new();
         let mut dates = Vec::new();
         for date in self.activity.span.days() {
-            let active = self.offsets_any(date, date)?.offsets()?;
+            let active = self.offsets_on(date)?;
             memory::reserve(&mut offsets, active.len())?;
             memory::reserve(&mut dates, active.len())?;
             offsets.extend(active);
             dates.resize(offsets.len(), date);
         }
         Ok((self.activity.space.uids(&offsets)?, dates))
+    }
+
+    fn offsets_on(&self, date: Date) -> Result<Vec<u32>> {
+        let day = &self.activity.days_of(Span::of(date, 1))?[0];
+        let is_among =
+            |&offset: &u32| self.terms.among.as_ref().is_none_or(|among| among.getbit(offset));
+        memory::collect(day.pages().flat_map(Cow::into_owned).filter(is_among))
     }
 
     /// Part of a week or month would be read back as the whole of it.
@@ -156,7 +165,7 @@ impl Query<'_, '_> {
         for days in self.days_of_each_key(keys) {
             let joined;
             let users = match self.activity.parts_of(days)? {
-                [day] if self.terms.among.is_none() => day.as_bytes(),
+                [Day::Bits(day)] if self.terms.among.is_none() => day.as_bytes(),
                 _ => {
                     joined = self.offsets_any(days.first, days.last)?;
                     joined.as_bytes()
@@ -183,7 +192,7 @@ impl Query<'_, '_> {
         let active = self.offsets_any(span.first, span.last)?.offsets()?;
         // Empty days in front put each word at a byte of the value.
         let first_bit = (span.first.days_since(period.first) + keys.as_options().shift) as usize;
-        let days: Vec<Option<&SharedBitmap>> =
+        let days: Vec<Option<&Day>> =
             std::iter::repeat_n(None, first_bit % 8).chain(days.iter().map(Some)).collect();
         let mut headroom = memory::Headroom::default();
         let mut blocks = vec![Block::default(); days.len().div_ceil(32)];
@@ -192,7 +201,9 @@ impl Query<'_, '_> {
             for (block, days) in blocks.iter_mut().zip(days.chunks(32)) {
                 *block = Block::default();
                 for (row, day) in block.iter_mut().zip(days) {
-                    *row = day.map_or(*row, |day| transpose::day_row(day.padded(start)));
+                    let mut bytes = [0; USERS / 8];
+                    day.inspect(|day| day.fold_into(Or, start, &mut bytes));
+                    *row = transpose::day_row(bytes);
                 }
                 transpose::transpose(block);
             }

@@ -19,10 +19,12 @@
 //! # Ok::<(), daybits::Error>(())
 //! ```
 
+mod cost;
 mod counter;
 mod excuses;
 mod export;
 mod groups;
+mod lists;
 mod metrics;
 mod scan;
 mod scope;

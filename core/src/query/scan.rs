@@ -7,7 +7,9 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::cost::Cost;
 use super::counter::Counter;
+use crate::activity::Day;
 use crate::bitmap::storage::BLOCK;
 use crate::bitmap::{Bitmap, SharedBitmap};
 use crate::error::{Result, ensure};
@@ -26,6 +28,12 @@ const MOST_SCRATCH: usize = 32 << 20;
 const STREAMED_TILE: usize = 16 * 1024;
 /// Totals that outgrow the cache are too slow to visit for shorter tiles than this.
 const TRIANGLE_TILE: usize = 4096;
+/// A word for each of so many bytes' users fills the second-level cache.
+const LISTED_TILE: usize = 32 * 1024;
+/// A listed tile has rows only for its results.
+const LISTED_ROWS: usize = 1;
+/// An event takes as long as so many bytes.
+const EVENT_WORK: usize = 64;
 /// A thread pays for its start only on about this many bytes.
 const THREAD_WORK: usize = 2 << 20;
 
@@ -42,6 +50,7 @@ type Work<'f> = dyn Fn(Option<&ShouldStop>) -> Result<()> + Sync + 'f;
 #[derive(Clone, Default)]
 pub(crate) struct Control {
     pub threads: usize,
+    pub forces_lists: Option<bool>,
     pub should_stop: Option<Arc<ShouldStop>>,
 }
 
@@ -57,7 +66,8 @@ pub(super) struct Scan<'s> {
     tile_len: usize,
     threads: usize,
     /// If given, a tile in which none of these has a bit is passed over. The longest comes first.
-    occupants: Option<Vec<&'s [u8]>>,
+    occupants: Option<Vec<&'s Day<'s>>>,
+    pub is_listed: bool,
 }
 
 impl Query<'_, '_> {
@@ -71,6 +81,7 @@ impl Query<'_, '_> {
         let among = self.terms.among.as_ref().map(SharedBitmap::as_bytes);
         let size = among.map_or(size, |among| size.min(among.len()));
         let work = size.saturating_mul(self.activity.days.len());
+        let first_bits = self.activity.days[0].bits().filter(|bits| !bits.is_empty());
         let cached_rows = rows + self.terms.groups.len();
         let streamed_len = tile_len_within(FAR_CACHE, cached_rows).min(STREAMED_TILE);
         Scan {
@@ -79,10 +90,11 @@ impl Query<'_, '_> {
             among,
             size,
             rows,
-            first_len: self.activity.days[0].as_bytes().as_ptr().align_offset(WIDEST) % WIDEST,
+            first_len: first_bits.map_or(0, |bits| bits.as_ptr().align_offset(WIDEST) % WIDEST),
             tile_len: tile_len_within(NEAR_CACHE, cached_rows).max(streamed_len),
             threads: self.terms.control.threads.min(work / THREAD_WORK).max(1),
             occupants: None,
+            is_listed: false,
         }
     }
 }
@@ -94,9 +106,9 @@ fn tile_len_within(bytes: usize, rows: usize) -> usize {
 
 impl<'s> Scan<'s> {
     /// Passes over the tiles in which nobody is active on any of these days.
-    pub fn within(mut self, days: &'s [SharedBitmap]) -> Self {
-        let mut occupants = Vec::from_iter(days.iter().map(SharedBitmap::as_bytes));
-        occupants.sort_by_key(|day| std::cmp::Reverse(day.len()));
+    pub fn within(mut self, days: &'s [Day]) -> Self {
+        let mut occupants = Vec::from_iter(days);
+        occupants.sort_by_key(|day| std::cmp::Reverse(day.strlen()));
         self.occupants = Some(occupants);
         self
     }
@@ -109,12 +121,24 @@ impl<'s> Scan<'s> {
     }
 
     fn is_vacant(&self, tile: Tile) -> bool {
-        let is_clear = |part: &[u8]| {
-            part.chunks(WIDEST).all(|bytes| bytes.iter().fold(0, |any, byte| any | byte) == 0)
-        };
         self.occupants.as_ref().is_some_and(|days| {
-            days.iter().take_while(|day| day.len() > tile.start).all(|day| is_clear(tile.clip(day)))
+            let mut reaching = days.iter().take_while(|day| day.strlen() > tile.start);
+            !reaching.any(|day| day.has_users_in(tile.bytes()))
         })
+    }
+
+    /// Has the tiles read as lists, if for these days that is quicker. It comes last.
+    pub fn or_listed(self, days: &[&[Day]], cost: Cost) -> Self {
+        let Some(events) = self.query.events_to_list(days, cost) else { return self };
+        let most_threads = events.saturating_mul(EVENT_WORK) / THREAD_WORK;
+        Self {
+            rows: LISTED_ROWS,
+            first_len: 0,
+            tile_len: LISTED_TILE,
+            threads: self.query.terms.control.threads.min(most_threads).max(1),
+            is_listed: true,
+            ..self
+        }
     }
 
     /// The bytes of each tile, in order.
@@ -217,7 +241,7 @@ impl<'s> Scan<'s> {
                 let is_stopped = should_stop.is_some_and(|should_stop| should_stop());
                 ensure!(!is_stopped, Interrupted, "the query was interrupted");
                 let Some((bytes, part)) = queue.next() else { return Ok(state) };
-                let tile = Tile::new(bytes, self.among);
+                let tile = Tile::new(bytes, self.among, self.is_listed);
                 if !self.is_vacant(tile) {
                     visit(tile, &mut scratch.rows(tile.len), part, &mut state)?;
                 }

@@ -1,5 +1,7 @@
 //! Which rows a dated table has.
 
+use std::ops::Range;
+
 use crate::Date;
 use crate::activity::Period;
 use crate::date::Span;
@@ -58,5 +60,12 @@ impl Query<'_, '_> {
             });
         let cut = firsts.filter_map(|date| period.around(date).overlap(self.activity.span));
         cut.filter(|&days| self.terms.scope.partial || period.is_whole(days)).collect()
+    }
+
+    /// The places in `periods` of those that get rows.
+    pub(super) fn asked_among(&self, periods: &[Span]) -> Range<usize> {
+        let dates = self.terms.scope.dates.unwrap_or(self.activity.span);
+        let first = periods.partition_point(|period| period.first < dates.first);
+        first..periods.partition_point(|period| period.first <= dates.last).max(first)
     }
 }

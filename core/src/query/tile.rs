@@ -4,7 +4,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::bitmap::SharedBitmap;
+use crate::activity::Day;
+use crate::bitmap::mask;
 use crate::bitmap::storage::BLOCK;
 use crate::kernel::{And, Gate, Kernel, Or, WIDEST};
 
@@ -20,13 +21,24 @@ pub(super) struct Tile<'t> {
     /// From `start` to `end`, rounded up to whole vectors.
     pub len: usize,
     pub kernel: Kernel,
+    /// Whether to read it as [lists](super::lists). It then has few scratch rows.
+    pub is_listed: bool,
     among: Option<&'t [u8]>,
 }
 
 impl<'t> Tile<'t> {
-    pub fn new(bytes: Range<usize>, among: Option<&'t [u8]>) -> Self {
+    pub fn new(bytes: Range<usize>, among: Option<&'t [u8]>, is_listed: bool) -> Self {
         let len = bytes.len().next_multiple_of(WIDEST);
-        Self { start: bytes.start, end: bytes.end, len, kernel: Kernel::best(), among }
+        Self { start: bytes.start, end: bytes.end, len, kernel: Kernel::best(), is_listed, among }
+    }
+
+    pub fn bytes(&self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    /// The part in this tile of the users that it is narrowed to.
+    pub fn narrowed_to(&self) -> Option<&'t [u8]> {
+        self.among.map(|among| self.clip(among))
     }
 
     /// The same bytes, narrowed to other users, or with `None` not narrowed.
@@ -34,32 +46,50 @@ impl<'t> Tile<'t> {
         Self { among, ..self }
     }
 
-    /// How many of this tile's users a day has. It copies nothing.
-    pub fn count(&self, day: &SharedBitmap) -> u64 {
-        let day = self.clip(day.as_bytes());
-        let Some(among) = self.among.map(|among| self.clip(among)) else {
-            return self.kernel.count(day);
+    /// How many of this tile's users a day has.
+    pub fn count(&self, day: &Day) -> u64 {
+        let Some(among) = self.narrowed_to() else { return day.count_in(self.bytes()) };
+        let Some(day) = day.bits_in(self.bytes()) else {
+            let mut users = 0;
+            self.visit(day, |_| users += 1);
+            return users;
         };
         let shared = day.len().min(among.len());
         self.kernel.count_of(And, &day[..shared], &among[..shared])
     }
 
-    /// The part of a value in this tile, narrowed, and padded where the value is short.
-    pub fn read<'v>(&self, value: &'v (impl AsRef<[u8]> + ?Sized)) -> Cow<'v, [u8]> {
-        let present = self.clip(value.as_ref());
+    /// A day's row of this tile: narrowed, and padded where the day is short.
+    pub fn read<'v>(&self, day: &'v Day) -> Cow<'v, [u8]> {
+        if let Some(present) = day.bits_in(self.bytes()) {
+            return self.padded(present);
+        }
+        let mut row = vec![0; self.len];
+        day.fold_into(Or, self.start, &mut row[..self.end - self.start]);
+        self.narrow(&mut row);
+        row.into()
+    }
+
+    /// The same, for a set of users.
+    pub fn read_users<'v>(&self, users: &'v [u8]) -> Cow<'v, [u8]> {
+        self.padded(self.clip(users))
+    }
+
+    fn padded<'v>(&self, present: &'v [u8]) -> Cow<'v, [u8]> {
         if present.is_empty() {
             return ZEROS[..self.len].into();
         }
         if present.len() == self.len && self.among.is_none() {
             return present.into();
         }
-        let mut padded = [present, &ZEROS[present.len()..self.len]].concat();
-        if let Some(among) = self.among {
-            let among = self.clip(among);
-            self.kernel.apply(And, &mut padded, among);
-            padded[among.len()..].fill(0);
+        let mut row = [present, &ZEROS[present.len()..self.len]].concat();
+        self.narrow(&mut row);
+        row.into()
+    }
+
+    fn narrow(&self, row: &mut [u8]) {
+        if let Some(among) = self.narrowed_to() {
+            self.kernel.apply(And, row, among);
         }
-        padded.into()
     }
 
     /// The part of a value in this tile, as it is.
@@ -68,12 +98,7 @@ impl<'t> Tile<'t> {
     }
 
     /// Hands over the days a few at a time, with the place of the first.
-    pub fn read_groups(
-        &self,
-        days: &[SharedBitmap],
-        size: usize,
-        mut visit: impl FnMut(usize, &[&[u8]]),
-    ) {
+    pub fn read_groups(&self, days: &[Day], size: usize, mut visit: impl FnMut(usize, &[&[u8]])) {
         for (index, group) in days.chunks(size).enumerate() {
             let parts: Vec<_> = group.iter().map(|day| self.read(day)).collect();
             visit(index * size, &as_slices(&parts));
@@ -81,26 +106,52 @@ impl<'t> Tile<'t> {
     }
 
     /// Folds the days into `target`.
-    pub fn fold(&self, gate: impl Gate, target: &mut [u8], days: &[SharedBitmap]) {
+    pub fn fold<G: Gate>(&self, gate: G, target: &mut [u8], days: &[Day]) {
+        if G::IGNORES_ZEROS && days.iter().any(|day| day.bits().is_none()) {
+            return days.iter().for_each(|day| self.fold_sparse(gate, target, day));
+        }
         self.read_groups(days, STREAMS, |_, group| self.kernel.fold(gate, target, group));
     }
 
+    /// Touches only the bytes of the day's users.
+    fn fold_sparse<G: Gate>(&self, gate: G, target: &mut [u8], day: &Day) {
+        match day.bits_in(self.bytes()) {
+            _ if self.among.is_none() => {
+                day.fold_into(gate, self.start, &mut target[..self.end - self.start])
+            }
+            Some([]) => (),
+            Some(present) => self.kernel.fold(gate, target, &[&self.padded(present)]),
+            None => self.visit(day, |user| {
+                target[user / 8] = G::apply(target[user / 8], mask(user as u32));
+            }),
+        }
+    }
+
     /// Sets `target` to the fold of the days. With no day, it is every user for AND and none for OR.
-    pub fn combine<G: Gate>(&self, gate: G, target: &mut [u8], days: &[SharedBitmap]) {
+    pub fn combine<G: Gate>(&self, gate: G, target: &mut [u8], days: &[Day]) {
         let neutral = !G::apply(u8::MAX, 0);
         target.fill(neutral);
-        self.fold(gate, target, days);
+        if G::IGNORES_ZEROS {
+            return self.fold(gate, target, days);
+        }
+        // Once nobody is left, later days cannot matter.
+        for days in days.chunks(4 * STREAMS) {
+            self.fold(gate, target, days);
+            if self.kernel.skip(target, 0).is_none() {
+                break;
+            }
+        }
     }
 
     /// Copies each day to a row.
-    pub fn gather(&self, rows: &mut [&mut [u8]], days: &[SharedBitmap]) {
+    pub fn gather(&self, rows: &mut [&mut [u8]], days: &[Day]) {
         for (row, day) in rows.iter_mut().zip(days) {
             row.copy_from_slice(&self.read(day));
         }
     }
 
     /// Sets each row to the users who were active in one period.
-    pub fn gather_periods(&self, rows: &mut [&mut [u8]], periods: &[&[SharedBitmap]]) {
+    pub fn gather_periods(&self, rows: &mut [&mut [u8]], periods: &[&[Day]]) {
         for (row, days) in rows.iter_mut().zip(periods) {
             self.combine(Or, row, days);
         }
@@ -110,9 +161,9 @@ impl<'t> Tile<'t> {
     pub fn read_periods<'r>(
         &self,
         rows: &'r mut [&mut [u8]],
-        periods: &[&'r [SharedBitmap]],
+        periods: &[&'r [Day]],
     ) -> Vec<Cow<'r, [u8]>> {
-        let read = |(row, days): (&'r mut &mut [u8], &&'r [SharedBitmap])| match days {
+        let read = |(row, days): (&'r mut &mut [u8], &&'r [Day])| match days {
             [day] => self.read(day),
             _ => {
                 self.combine(Or, row, days);

@@ -1,13 +1,18 @@
 //! Who was active on any, or on every, day of a range.
 
 use crate::Date;
-use crate::bitmap::{Bitmap, SharedBitmap};
+use crate::activity::Day;
+use crate::bitmap::Bitmap;
 use crate::date::Span;
 use crate::error::Result;
 use crate::ids::Users;
 use crate::kernel::{And, Gate, Or};
 use crate::query::Query;
+use crate::query::cost::Cost;
 use crate::query::groups::{PerGroup, only};
+use crate::query::tile::Tile;
+
+const UNION: Cost = Cost::new(0.03, 1.5);
 
 impl Query<'_, '_> {
     /// How many users were active on any day from `start` to `end`.
@@ -76,22 +81,26 @@ impl Query<'_, '_> {
     }
 
     /// The offsets in the fold of these days.
-    pub(crate) fn offsets_of(
-        &self,
-        gate: impl Gate + Sync,
-        days: &[SharedBitmap],
-    ) -> Result<Bitmap> {
-        let size = days.iter().map(SharedBitmap::strlen).max().unwrap_or(0).min(self.activity.size);
+    pub(crate) fn offsets_of(&self, gate: impl Gate + Sync, days: &[Day]) -> Result<Bitmap> {
+        let size = days.iter().map(Day::strlen).max().unwrap_or(0).min(self.activity.size);
         self.scan_of(size, 1).within(days).bitmap(&|tile, rows| tile.combine(gate, rows[0], days))
     }
 
     /// For each period, how many users the fold of its days has.
-    pub(super) fn count_each(
+    pub(super) fn count_each<G: Gate + Sync>(
         &self,
-        gate: impl Gate + Sync,
-        periods: &[&[SharedBitmap]],
+        gate: G,
+        periods: &[&[Day]],
     ) -> Result<PerGroup<Vec<u64>>> {
-        self.scan(1).sum(periods.len(), &|tile, rows, counts| {
+        if let Some(counts) = self.known_counts(periods) {
+            return Ok(vec![counts]);
+        }
+        let scan =
+            if G::IGNORES_ZEROS { self.scan(1).or_listed(periods, UNION) } else { self.scan(1) };
+        scan.sum(periods.len(), &|tile, rows, counts| {
+            if tile.is_listed {
+                return count_listed_unions(tile, periods, counts);
+            }
             for (count, days) in counts.iter_mut().zip(periods) {
                 *count += match days {
                     _ if days.iter().all(|day| day.strlen() <= tile.start) => 0,
@@ -103,5 +112,24 @@ impl Query<'_, '_> {
                 };
             }
         })
+    }
+
+    /// Sparse days know how many users they have.
+    fn known_counts(&self, periods: &[&[Day]]) -> Option<Vec<u64>> {
+        let of_everyone = self.terms.among.is_none() && self.terms.groups.is_empty();
+        let known = |days: &&[Day]| if let [day] = days { day.known_count() } else { None };
+        periods.iter().map(known).collect::<Option<_>>().filter(|_| of_everyone)
+    }
+}
+
+fn count_listed_unions(tile: Tile, periods: &[&[Day]], counts: &mut [u64]) {
+    // There are fewer periods than a stamp has values.
+    let mut last_period = tile.for_each_user(0_u16);
+    for (stamp, (count, days)) in (1..=u16::MAX).zip(counts.iter_mut().zip(periods)) {
+        let mut users = 0;
+        tile.visit_all(days, |user| {
+            users += u64::from(std::mem::replace(&mut last_period[user], stamp) != stamp);
+        });
+        *count += users;
     }
 }

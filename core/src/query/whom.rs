@@ -1,10 +1,9 @@
 //! Whom a query counts.
 
-use crate::activity::Activity;
-use crate::bitmap::{BitOp, SharedBitmap, share};
+use crate::activity::{Activity, Day};
+use crate::bitmap::BitOp;
 use crate::error::Result;
 use crate::ids::Users;
-use crate::kernel::Or;
 use crate::query::Query;
 
 impl<'a> Query<'_, 'a> {
@@ -54,8 +53,8 @@ impl<'a> Query<'_, 'a> {
     /// Only as [any query](Query#errors) can fail.
     pub fn to_activity(&self) -> Result<Activity<'a>> {
         let mut activity = self.activity.clone();
-        if self.terms.among.is_some() {
-            let days = self.activity.days.chunks(1).map(|day| self.offsets_of(Or, day).map(share));
+        if let Some(among) = &self.terms.among {
+            let days = self.activity.days.iter().map(|day| day.narrowed(among.as_bytes()));
             activity.days = days.collect::<Result<_>>()?;
         }
         Ok(activity)
@@ -72,7 +71,7 @@ impl<'a> Query<'_, 'a> {
     }
 
     /// The activity's offsets for the users who were seen before its range.
-    pub(super) fn known_offsets(&self, users: Option<&Users<'a>>) -> Result<SharedBitmap<'a>> {
-        users.map_or(Ok(share([])), |users| self.activity.offsets_of(users))
+    pub(super) fn known_offsets(&self, users: Option<&Users<'a>>) -> Result<Day<'a>> {
+        users.map_or(Ok(Day::Empty), |users| self.activity.offsets_of(users).map(Day::from))
     }
 }

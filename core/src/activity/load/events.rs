@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use super::assigner::Assigner;
 use super::growing_days::{GrowingDays, lengthen};
 use super::{LoadOptions, Missing, check_density, doubts};
-use crate::activity::{Activity, share};
+use crate::activity::{Activity, Day};
 use crate::bitmap::{Bitmap, mask};
 use crate::date::Span;
 use crate::error::{Quoted, Result, ensure};
@@ -403,7 +403,7 @@ impl EventLoader {
         let Lane { mut days, waiting } = std::mem::take(&mut self.lanes[lane]);
         days.set(&waiting)?;
         days.cover(span)?;
-        let days = days.into_days().map(share).collect();
+        let days = days.into_days().map(Day::from_bytes).collect::<Result<_>>()?;
         let activity = Activity::new(span, days, self.assigner.space.clone());
         let mut warnings = doubts::stray_dates(&activity, &self.options);
         warnings.extend(doubts::empty_days(&activity, &self.options));

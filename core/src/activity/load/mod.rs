@@ -19,9 +19,9 @@ pub use events::EventLoader;
 pub use loader::Loader;
 
 use self::doubts::ValueEvidence;
-use super::{Activity, SharedBitmap, share};
+use super::{Activity, Day, SharedBitmap, share};
 use crate::activity::Period;
-use crate::bitmap::{BitOp, Bitmap, MAX_BYTES, bitop, check_offset, mask};
+use crate::bitmap::{BitOp, Bitmap, MAX_BYTES, bitop, check_offset};
 use crate::date::Span;
 use crate::error::{Result, ensure, error};
 use crate::ids::{Id, IdMap, IdSpace};
@@ -192,17 +192,12 @@ impl<'a> Activity<'a> {
     }
 
     fn from_bits(span: Span, bits: &[(Date, u32)], space: IdSpace) -> Result<Self> {
-        let index = |date: Date| (date.0 - span.first.0) as usize;
-        let mut sizes = vec![0; span.len()];
+        let mut days = vec![Vec::new(); span.len()];
         for &(date, offset) in bits {
-            sizes[index(date)] = sizes[index(date)].max(offset as usize / 8 + 1);
+            memory::push(&mut days[(date.0 - span.first.0) as usize], offset)?;
         }
-        check_density(sizes.iter().map(|&size| size as u64).sum(), bits.len() as u64)?;
-        let mut days = sizes.into_iter().map(memory::zeroed).collect::<Result<Vec<Vec<u8>>>>()?;
-        for &(date, offset) in bits {
-            days[index(date)][offset as usize / 8] |= mask(offset);
-        }
-        Ok(Self::new(span, days.into_iter().map(share).collect(), space))
+        let days = days.into_iter().map(Day::from_offsets).collect::<Result<_>>()?;
+        Ok(Self::new(span, days, space))
     }
 
     /// Each value is under the first day of its period.
@@ -219,13 +214,13 @@ impl<'a> Activity<'a> {
             .zip(&days)
             .filter(|(date, value)| value.is_none() && period.around(*date).first == *date);
         options.check_missing("value for", absent.map(|day| day.0.to_string()))?;
-        let days = days.into_iter().map(|day| day.unwrap_or_else(|| share([]))).collect();
+        let days = days.into_iter().map(|day| day.map(Day::from).unwrap_or_default()).collect();
         let activity = Self::new(span, days, space);
         activity.check_offsets(options.max_offset.unwrap_or(u32::MAX)).map(|()| activity)
     }
 
-    pub(super) fn new(span: Span, days: Vec<SharedBitmap<'a>>, space: IdSpace) -> Self {
-        let size = days.iter().map(SharedBitmap::strlen).max().unwrap_or(0).min(MAX_BYTES);
+    pub(super) fn new(span: Span, days: Vec<Day<'a>>, space: IdSpace) -> Self {
+        let size = days.iter().map(Day::strlen).max().unwrap_or(0).min(MAX_BYTES);
         Self {
             span,
             days: days.into(),

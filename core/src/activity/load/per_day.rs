@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::assigner::Assigner;
 use super::{LoadOptions, check_density};
-use crate::activity::{Activity, Period, SharedBitmap, share};
+use crate::activity::{Activity, Day, Period, SharedBitmap, share};
 use crate::bitmap::{BitOp, Bitmap, bit_range, bitop};
 use crate::date::Span;
 use crate::error::{Quoted, Result, ensure};
@@ -125,7 +125,8 @@ impl<'a> PerDay<'a> {
         for (day, first_bit, bytes) in parts {
             bit_range::paste(&mut days[day], first_bit.into(), bytes);
         }
-        Ok(Activity::new(span, days.into_iter().map(share).collect(), assigner.space.clone()))
+        let days = days.into_iter().map(Day::from_bytes).collect::<Result<_>>()?;
+        Ok(Activity::new(span, days, assigner.space.clone()))
     }
 }
 

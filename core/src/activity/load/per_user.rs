@@ -4,7 +4,7 @@ use super::affixes::Affixes;
 use super::assigner::Assigner;
 use super::day_batch::DayBatch;
 use super::{LoadOptions, check_density};
-use crate::activity::{Activity, share};
+use crate::activity::{Activity, Day};
 use crate::date::Span;
 use crate::error::{Error, QuotedKey, Result, ensure};
 use crate::streaks::{Stray, check_stray};
@@ -141,9 +141,11 @@ impl PerUser {
         )?;
         // Days before an epoch are in no key.
         let early = self.span.len() - batches.iter().map(|batch| batch.days.len()).sum::<usize>();
-        let mut days = vec![share([]); early];
+        let mut days = vec![Day::Empty; early];
         for batch in batches {
-            days.extend(batch.into_days()?.into_iter().map(share));
+            for bytes in batch.into_days()? {
+                days.push(Day::from_bytes(bytes)?);
+            }
         }
         Ok(Activity::new(self.span, days, assigner.space.clone()))
     }

@@ -3,7 +3,7 @@
 use super::assigner::Assigner;
 use super::{LoadOptions, check_density};
 use crate::Date;
-use crate::activity::{Activity, SharedBitmap, share};
+use crate::activity::{Activity, Day, SharedBitmap, share};
 use crate::bitmap::{BitOp, MAX_BYTES, bitop};
 use crate::error::Result;
 use crate::ids::{IdSpace, Translation, Users};
@@ -86,7 +86,7 @@ impl<'a> Activity<'a> {
                 let day = &mut days[date.days_since(self.span.first) as usize];
                 *day = match day.strlen() {
                     0 => bits,
-                    _ => share(bitop(BitOp::Or, &[day.clone(), bits])?),
+                    _ => day.combine(BitOp::Or, &bits)?,
                 };
             }
         }
@@ -135,11 +135,11 @@ fn offsets_of_each<'a>(
     run: &[(Date, Users<'a>)],
     everyone: &Users,
     space: &IdSpace,
-) -> Result<Vec<SharedBitmap<'a>>> {
-    let sets = run.iter().map(|(_, users)| &users.bits);
+) -> Result<Vec<Day<'a>>> {
+    let sets = run.iter().map(|(_, users)| Day::from(users.bits.clone()));
     if space.includes(&everyone.space) {
-        return Ok(sets.cloned().collect());
+        return Ok(sets.collect());
     }
     let translation = Translation::new(&everyone.bits, &everyone.space, space, MAX_BYTES)?;
-    sets.map(|bits| translation.apply(bits.as_bytes()).map(share)).collect()
+    sets.map(|day| day.moved(|old| translation.of(old))).collect()
 }

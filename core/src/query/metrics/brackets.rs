@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::retention::{Plan, RetentionMode, RetentionOptions, Sides};
-use crate::bitmap::SharedBitmap;
+use crate::activity::Day;
 use crate::date::Span;
 use crate::error::{Result, ensure};
 use crate::kernel::{And, AndNot, Or};
+use crate::query::cost::Cost;
 use crate::query::groups::{PerGroup, only};
 use crate::query::table::{Records, Shape, counting_table, ratio};
 use crate::query::tile::Tile;
@@ -117,9 +118,15 @@ impl Query<'_, '_> {
         let plan = Plan::new(self, &sides, options)?;
         let first = plan.periods.first().map_or(self.activity.start(), |period| period.first);
         let returns = sides.returns.days_of(Span { first, last: self.activity.end() })?;
-        let scan = sides.members.scan(1 + 2 * returns.len());
+        let cost =
+            Cost::new(0.05 + 0.06 * brackets.len() as f64, 2.0 + 1.5 * brackets.len() as f64);
+        let scan = sides.members.scan(1 + 2 * returns.len()).or_listed(&plan.sources(), cost);
         let counts = scan.sum(2 * cells, &|tile, rows, counts| {
-            count(tile, rows, &plan, returns, &brackets, counts.as_chunks_mut().0);
+            let counts = counts.as_chunks_mut().0;
+            match tile.is_listed {
+                true => count_listed(tile, &plan, returns, &brackets, counts),
+                false => count(tile, rows, &plan, returns, &brackets, counts),
+            }
         })?;
 
         counts
@@ -175,7 +182,7 @@ fn count(
     tile: Tile,
     rows: &mut [&mut [u8]],
     plan: &Plan,
-    returns: &[SharedBitmap],
+    returns: &[Day],
     brackets: &[(u32, u32)],
     counts: &mut [[u64; 2]],
 ) {
@@ -221,7 +228,7 @@ fn count(
 }
 
 /// Sets each row to the users of `width` days from its own. Each pass doubles what a row holds.
-fn gather_windows(tile: Tile, rows: &mut [&mut [u8]], days: &[SharedBitmap], width: usize) {
+fn gather_windows(tile: Tile, rows: &mut [&mut [u8]], days: &[Day], width: usize) {
     tile.gather(rows, days);
     let mut held = 1;
     while held < width {
@@ -230,6 +237,44 @@ fn gather_windows(tile: Tile, rows: &mut [&mut [u8]], days: &[SharedBitmap], wid
         for day in 0..=rows.len() - held {
             let (earlier, later) = rows.split_at_mut(day + step);
             tile.kernel.fold(Or, earlier[day], &[later[0]]);
+        }
+    }
+}
+
+/// Going backwards, a user's state is their next return from the bracket's first day on.
+fn count_listed(
+    tile: Tile,
+    plan: &Plan,
+    returns: &[Day],
+    brackets: &[(u32, u32)],
+    counts: &mut [[u64; 2]],
+) {
+    let mut joining = plan.start_joining(tile);
+    let mut days = Vec::new();
+    for (cohort, members) in plan.cohorts.iter().enumerate() {
+        joining.next_cohort();
+        for day in *members {
+            let mut joined = Vec::new();
+            joining.add(tile, day, &mut joined);
+            days.push((cohort, joined));
+        }
+    }
+
+    for (bracket, &(first, last)) in brackets.iter().enumerate() {
+        let (first, last) = (first as usize, last as usize);
+        let finished = days.len().min(returns.len().saturating_sub(last));
+        let mut next_return = tile.for_each_user(u16::MAX);
+        let mut unread = finished + last;
+        for (day, (cohort, joined)) in days[..finished].iter().enumerate().rev() {
+            for earlier in (day + first..unread).rev() {
+                tile.visit(&returns[earlier], |user| next_return[user] = earlier as u16);
+            }
+            unread = day + first;
+            let has_returned =
+                |&&user: &&u32| usize::from(next_return[user as usize]) <= day + last;
+            let [size, retained] = &mut counts[cohort * brackets.len() + bracket];
+            *size += joined.len() as u64;
+            *retained += joined.iter().filter(has_returned).count() as u64;
         }
     }
 }

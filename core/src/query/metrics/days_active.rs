@@ -1,13 +1,17 @@
 //! On how many days users were active.
 
 use crate::Date;
+use crate::activity::Day;
 use crate::date::Span;
 use crate::error::{Result, ensure};
 use crate::ids::Users;
+use crate::query::cost::Cost;
 use crate::query::groups::{PerGroup, only};
 use crate::query::table::{Question, counting_table};
-use crate::query::tile::as_slices;
+use crate::query::tile::{Tile, as_slices};
 use crate::query::{Grouped, GroupedQuery, Query, Table};
+
+const TALLY: Cost = Cost::new(0.15, 1.5);
 
 counting_table! {
     kind: "days_active",
@@ -48,12 +52,12 @@ impl Query<'_, '_> {
     fn days_active_tables(&self, start: Date, end: Date) -> Result<PerGroup<Table<DaysActive>>> {
         let span = Span::new(start, end)?;
         let days = self.activity.days_of(span)?;
-        let counts = self.scan(days.len()).sum(days.len() + 1, &|tile, rows, counts| {
-            tile.gather(rows, days);
-            let mut tallies = vec![0; tile.len * 8];
-            tile.kernel.tally(&as_slices(rows), &mut tallies);
-            tallies.into_iter().for_each(|days| counts[usize::from(days)] += 1);
-        })?;
+        let counts = self.scan(days.len()).or_listed(&[days], TALLY).sum(
+            days.len() + 1,
+            &|tile, rows, counts| {
+                add_to_histogram(counts, &tally(tile, rows, days));
+            },
+        )?;
         let table = |counts: Vec<u64>| {
             let rows = (0..).zip(counts).skip(1).map(|(days, users)| Cells { days, users });
             Table::new(Question::new(&SHAPE).with("range", span), rows)
@@ -80,10 +84,8 @@ impl Query<'_, '_> {
     pub fn users_at_least(&self, days: u32, start: Date, end: Date) -> Result<Users<'static>> {
         ensure!(days > 0, Range, "give 1 day or more: everyone has at least 0");
         let all = self.activity.days_of(Span::new(start, end)?)?;
-        let offsets = self.scan(all.len()).bitmap(&|tile, rows| {
-            tile.gather(rows, all);
-            let mut tallies = vec![0; tile.len * 8];
-            tile.kernel.tally(&as_slices(rows), &mut tallies);
+        let offsets = self.scan(all.len()).or_listed(&[all], TALLY).bitmap(&|tile, rows| {
+            let tallies = tally(tile, rows, all);
             for (byte, users) in rows[0].iter_mut().zip(tallies.as_chunks::<8>().0) {
                 *byte = users
                     .iter()
@@ -92,6 +94,25 @@ impl Query<'_, '_> {
         })?;
         Ok(self.activity.identify(offsets))
     }
+}
+
+/// On how many of the days each user of a tile came.
+fn tally(tile: Tile, rows: &mut [&mut [u8]], days: &[Day]) -> Vec<u16> {
+    let mut tallies = tile.for_each_user(0);
+    if tile.is_listed {
+        tile.visit_all(days, |user| tallies[user] += 1);
+    } else {
+        tile.gather(rows, days);
+        tile.kernel.tally(&as_slices(rows), &mut tallies);
+    }
+    tallies
+}
+
+/// Counts each value. Zeros may be left out, as no table has a row for them.
+pub(super) fn add_to_histogram(counts: &mut [u64], values: &[u16]) {
+    let groups =
+        values.chunks(32).filter(|group| group.iter().fold(0, |any, value| any | value) != 0);
+    groups.flatten().for_each(|&value| counts[usize::from(value)] += 1);
 }
 
 impl GroupedQuery<'_, '_> {

@@ -154,7 +154,7 @@ impl Query<'_, '_> {
         let runs = self.run_days(today, self.terms.grace)?;
         let ranking = Ranking { by, top, space: &self.activity.space };
         let new_shortlist = || Ok(Shortlist { ranking, candidates: Vec::new(), bar: 1 });
-        let scan = self.scan(runs.scratch_rows());
+        let scan = runs.choose(self.scan(runs.scratch_rows()));
         let shortlists =
             scan.run(std::iter::repeat(()), &new_shortlist, &|tile, rows, (), list| {
                 list.consider(tile.start * 8, &TileStreaks::new(tile, rows, &runs))

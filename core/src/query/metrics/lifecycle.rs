@@ -1,15 +1,23 @@
 //! Where each period's users came from, and who left.
 
 use crate::Date;
-use crate::activity::Period;
+use crate::activity::{Day, Period};
 use crate::date::Span;
 use crate::error::{Result, error};
 use crate::ids::Users;
 use crate::kernel::{And, AndNot, Or};
+use crate::query::cost::Cost;
+use crate::query::counter::Counter;
 use crate::query::groups::{PerGroup, only};
 use crate::query::table::{Question, counting_table};
+use crate::query::tile::Tile;
 use crate::query::{Grouped, GroupedQuery, Query, Table};
 use crate::words::word_enum;
+
+const LIFECYCLE: Cost = Cost::new(0.12, 2.0);
+/// A user's last period, if they have none, and if it was before all of those that are counted.
+const NEVER: u32 = 0;
+const LONG_AGO: u32 = 1;
 
 counting_table! {
     kind: "lifecycle",
@@ -84,13 +92,24 @@ impl Query<'_, '_> {
     fn lifecycle_tables(&self, options: &LifecycleOptions) -> Result<PerGroup<Table<Lifecycle>>> {
         let period = options.period;
         let periods = self.periods(period);
+        let asked = self.asked_among(&periods);
+        // A row compares its period with the one before.
+        let periods = &periods[asked.start.saturating_sub(1)..asked.end];
         self.check_counts(periods.len() * 3)?;
         let known_before = self.known_offsets(options.known_before)?;
-        let history = self.activity.days_before(&periods);
-        let days_of_periods = self.activity.days_of_each(&periods)?;
+        let history = self.activity.days_before(periods);
+        let days_of_periods = self.activity.days_of_each(periods)?;
 
         // Three counts for each period are enough: the columns are their differences.
-        let counts = self.scan(3).count(periods.len() * 3, &|tile, rows, counter| {
+        let cells = periods.len() * 3;
+        let scan = self.scan(3).or_listed(&[&self.activity.days], LIFECYCLE);
+        let count_listed = |tile: Tile, _: &mut [&mut [u8]], counts: &mut [u64]| {
+            let mut last_period = tile.for_each_user(NEVER);
+            tile.visit(&known_before, |user| last_period[user] = LONG_AGO);
+            tile.visit_all(history, |user| last_period[user] = LONG_AGO);
+            count_listed(tile, last_period, &days_of_periods, counts.as_chunks_mut().0);
+        };
+        let count_rows = |tile: Tile, rows: &mut [&mut [u8]], counter: &mut Counter| {
             let [seen, before, now] = rows else { return };
             seen.copy_from_slice(&tile.read(&known_before));
             tile.fold(Or, seen, history);
@@ -103,11 +122,15 @@ impl Query<'_, '_> {
                     counter.add(cell, row);
                 }
             }
-        })?;
+        };
+        let counts = match scan.is_listed {
+            true => scan.sum(cells, &count_listed)?,
+            false => scan.count(cells, &count_rows)?,
+        };
 
         counts
             .iter()
-            .map(|counts| self.lifecycle_table(period, &periods, counts.as_chunks().0))
+            .map(|counts| self.lifecycle_table(period, periods, counts.as_chunks().0))
             .collect()
     }
 
@@ -185,6 +208,26 @@ impl Query<'_, '_> {
             }
         })?;
         Ok(self.activity.identify(offsets))
+    }
+}
+
+/// For each period: its users, all who have been seen by its end, and those of the one before too.
+fn count_listed(
+    tile: Tile,
+    mut last_period: Vec<u32>,
+    periods: &[&[Day]],
+    counts: &mut [[u64; 3]],
+) {
+    let mut seen = 0;
+    for (period, (days, counts)) in (LONG_AGO + 2..).zip(periods.iter().zip(counts)) {
+        let (mut active, mut returning) = (0, 0);
+        tile.visit_all(days, |user| {
+            let last = std::mem::replace(&mut last_period[user], period);
+            active += u64::from(last != period);
+            seen += u64::from(last == NEVER);
+            returning += u64::from(last == period - 1);
+        });
+        counts.iter_mut().zip([active, seen, returning]).for_each(|(count, more)| *count += more);
     }
 }
 

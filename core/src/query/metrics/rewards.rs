@@ -86,6 +86,27 @@ impl RewardOptions {
     }
 }
 
+impl RewardOptions {
+    /// How many rewards a run's first day earns, and their points; then its second, and so on.
+    /// Each target comes with whether its multiples count too.
+    fn paid_at_each_length(&self, targets: &[(Target, bool)], days: usize) -> Vec<[u64; 2]> {
+        let rules =
+            Rules { points: self.points.clone(), points_end: self.points_end, ..Rules::default() };
+        let paid_at = |length: u32| {
+            let is_reached = |&&(target, repeats): &&(Target, bool)| {
+                length == target.days || repeats && length.is_multiple_of(target.days)
+            };
+            let daily = rules.points_of_run(length) - rules.points_of_run(length - 1);
+            let reached =
+                targets.iter().filter(is_reached).map(|(target, _)| u64::from(target.points));
+            reached.fold([u64::from(daily > 0), daily], |[count, sum], points| {
+                [count + 1, sum + points]
+            })
+        };
+        (1..=days as u32).map(paid_at).collect()
+    }
+}
+
 impl Query<'_, '_> {
     /// How many rewards daily check-ins would have earned on each date. Runs
     /// are counted from the range's first day.
@@ -136,8 +157,19 @@ impl Query<'_, '_> {
         let targets = every.into_iter().chain(milestones);
         let targets = Vec::from_iter(targets.filter(|(target, _)| target.days as usize <= days));
 
-        self.scan(runs.scratch_rows()).sum(2 * days, &|tile, rows, totals| {
+        let scan = runs.choose(self.scan(runs.scratch_rows()));
+        let by_length =
+            if scan.is_listed { options.paid_at_each_length(&targets, days) } else { Vec::new() };
+        scan.sum(2 * days, &|tile, rows, totals| {
             let (rewards, points) = totals.split_at_mut(days);
+            if tile.is_listed {
+                runs.walk(tile, |day, _, length| {
+                    let [count, amount] = by_length[usize::from(length) - 1];
+                    rewards[day] += count;
+                    points[day] += amount;
+                });
+                return;
+            }
             runs.read(tile, rows, |active, keeps| {
                 for &(target, repeats) in &targets {
                     let mut reaching = vec![0; days];

@@ -61,14 +61,21 @@ impl Query<'_, '_> {
             Question::new(&SHAPE).with("window", window).with("range", self.activity.span);
         let table = |(daily, counts): (Vec<WindowCount>, Vec<WindowCount>)| {
             let rows = counts.iter().map(|&WindowCount { days, date, users, .. }| {
-                let first = days.first.days_since(self.activity.span.first) as usize;
+                let first = days.first.days_since(daily[0].date) as usize;
                 let dau_sum = daily[first..][..days.len()].iter().map(|day| day.users).sum();
                 Cells { date, days: days.len() as u32, dau_sum, users }
             });
             let complete = counts.iter().map(|count| count.is_complete);
             Table::new(question.clone(), rows)?.with_warning(warning).scoped(self, complete)
         };
-        let daily = self.count_windows(Window::Rolling(1))?;
+        // The last row's period can go on past the dates that are asked for.
+        let mut to_periods_end = self.clone();
+        if let (Some(dates), Window::Calendar(period)) =
+            (&mut to_periods_end.terms.scope.dates, window)
+        {
+            dates.last = period.around(dates.last).last.min(self.activity.end());
+        }
+        let daily = to_periods_end.count_windows(Window::Rolling(1))?;
         daily.into_iter().zip(self.count_windows(window)?).map(table).collect()
     }
 }

@@ -3,9 +3,10 @@
 //! With no day excused, no streak is worked out. ANDing the days from today backwards leaves, after n days,
 //! those whose streak is at least n long; the difference of two such counts is one length.
 
+use super::days_active::add_to_histogram;
 use super::streaks::TileStreaks;
 use crate::Date;
-use crate::bitmap::SharedBitmap;
+use crate::activity::Day;
 use crate::error::Result;
 use crate::query::excuses::RunDays;
 use crate::query::groups::{PerGroup, only};
@@ -75,19 +76,16 @@ impl Query<'_, '_> {
 
     /// How many users have each length from 1, by working out each one's.
     fn count_streaks(&self, runs: &RunDays) -> Result<PerGroup<Vec<u64>>> {
-        let counts =
-            self.scan(runs.scratch_rows()).sum(runs.days.len() + 1, &|tile, rows, counts| {
-                let lengths = TileStreaks::new(tile, rows, runs).current;
-                lengths.into_iter().for_each(|length| counts[usize::from(length)] += 1);
-            })?;
+        let counts = runs.choose(self.scan(runs.scratch_rows())).sum(
+            runs.days.len() + 1,
+            &|tile, rows, counts| {
+                add_to_histogram(counts, &TileStreaks::new(tile, rows, runs).current);
+            },
+        )?;
         Ok(counts.into_iter().map(|mut counts| counts.split_off(1)).collect())
     }
 
-    fn count_strict_streaks(
-        &self,
-        days: &[SharedBitmap],
-        grace: bool,
-    ) -> Result<PerGroup<Vec<u64>>> {
+    fn count_strict_streaks(&self, days: &[Day], grace: bool) -> Result<PerGroup<Vec<u64>>> {
         let mut latest_first = days.to_vec();
         latest_first.reverse();
         let days = latest_first.len();
@@ -127,9 +125,12 @@ fn users_of_each_length(counts: &[u64], days: usize, grace: bool) -> Vec<u64> {
 }
 
 /// Counts the users who are active on the first day, on the first two, and so on.
-fn count_chain(tile: Tile, alive: &mut [u8], days: &[SharedBitmap], counts: &mut [u64]) {
+fn count_chain(tile: Tile, alive: &mut [u8], days: &[Day], counts: &mut [u64]) {
     alive.fill(u8::MAX);
-    tile.read_groups(days, STREAMS, |at, group| {
-        tile.kernel.count_chain(alive, group, &mut counts[at..]);
-    });
+    for (days, counts) in days.chunks(STREAMS).zip(counts.chunks_mut(STREAMS)) {
+        tile.read_groups(days, STREAMS, |_, group| tile.kernel.count_chain(alive, group, counts));
+        if tile.kernel.skip(alive, 0).is_none() {
+            break;
+        }
+    }
 }

@@ -182,10 +182,30 @@ impl TileStreaks {
     pub fn new(tile: Tile, rows: &mut [&mut [u8]], runs: &RunDays) -> Self {
         let mut current = vec![0; tile.len * 8];
         let mut longest = vec![0; tile.len * 8];
-        runs.read(tile, rows, |active, keeps| {
-            tile.kernel.runs(active, keeps, &mut current, &mut longest)
-        });
+        Self::fill(tile, rows, runs, &mut current, &mut longest);
         Self { current, longest }
+    }
+
+    /// For as many users as the buffers have room for.
+    fn fill(
+        tile: Tile,
+        rows: &mut [&mut [u8]],
+        runs: &RunDays,
+        current: &mut [u16],
+        longest: &mut [u16],
+    ) {
+        if !tile.is_listed {
+            return runs.read(tile, rows, |active, keeps| {
+                tile.kernel.runs(active, keeps, current, longest)
+            });
+        }
+        longest.fill(0);
+        let last_runs =
+            runs.walk(tile, |_, user, length| longest[user] = longest[user].max(length));
+        current
+            .iter_mut()
+            .zip(last_runs)
+            .for_each(|(length, run)| *length = runs.current_length(run));
     }
 }
 
@@ -250,7 +270,7 @@ impl<'a> Streaks<'a> {
         let query = self.query();
         let runs = query.run_days(self.activity.end(), self.terms.grace)?;
         let among = self.terms.among.as_ref();
-        let scan = query.scan_of(self.size(), runs.scratch_rows());
+        let scan = runs.choose(query.scan_of(self.size(), runs.scratch_rows()));
 
         let parts = scan.ranges().map(|bytes| {
             let rows = match among {
@@ -261,9 +281,7 @@ impl<'a> Streaks<'a> {
         });
         scan.write(parts, &|tile, rows, [current, longest]| {
             match among {
-                None => runs.read(tile, rows, |active, keeps| {
-                    tile.kernel.runs(active, keeps, current, longest)
-                }),
+                None => TileStreaks::fill(tile, rows, &runs, current, longest),
                 Some(_) if current.is_empty() => (),
                 Some(among) => {
                     let everyone = TileStreaks::new(tile, rows, &runs);
@@ -293,9 +311,15 @@ impl<'a> Streaks<'a> {
     pub fn truncated(&self) -> Result<Vec<bool>> {
         let query = self.query();
         let runs = query.run_days(self.activity.end(), self.terms.grace)?;
-        let scan = query.scan_of(self.size(), 1 + runs.scratch_rows());
+        let scan = runs.choose(query.scan_of(self.size(), 1 + runs.scratch_rows()));
         let reaching = scan.bitmap(&|tile, rows| {
             let [unbroken, rows @ ..] = rows else { return };
+            if tile.is_listed {
+                let add = |bits: u8, &run| bits << 1 | u8::from(runs.is_unbroken(run));
+                let last_runs = runs.walk(tile, |_, _, _| ());
+                let bytes = last_runs.chunks(8).map(|users| users.iter().fold(0, add));
+                return unbroken.iter_mut().zip(bytes).for_each(|(byte, bits)| *byte = bits);
+            }
             unbroken.fill(u8::MAX);
             runs.read(tile, rows, |_, keeps| tile.kernel.fold(And, unbroken, keeps));
         })?;

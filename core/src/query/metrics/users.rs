@@ -129,14 +129,17 @@ impl Query<'_, '_> {
         let offsets = everyone.offsets()?;
         let mut cells: Vec<Cells> = memory::zeroed(offsets.len())?;
 
-        let scan = self.scan(runs.scratch_rows());
+        let scan = runs.choose(self.scan(runs.scratch_rows()));
         let mut unwritten = (&offsets[..], &mut cells[..]);
         let parts = scan.ranges().filter_map(|bytes| {
             let users = unwritten.0.partition_point(|&offset| offset as usize / 8 < bytes.end);
             unwritten.0.split_off(..users).zip(unwritten.1.split_off_mut(..users))
         });
         scan.write(parts, &|tile, rows, (offsets, cells)| {
-            describe(tile, rows, &runs, self.activity.start(), offsets, cells);
+            match tile.is_listed {
+                true => describe_listed(tile, &runs, self.activity.start(), offsets, cells),
+                false => describe(tile, rows, &runs, self.activity.start(), offsets, cells),
+            }
             Ok(())
         })?;
         let table = Table::of_cells(self.streak_question(&SHAPE, today), cells.into_flattened());
@@ -174,5 +177,21 @@ fn describe(
         let first_seen = Date(start.0 + rows.len() as u32 - u32::from(from_first[at]));
         let last_seen = Date(start.0 + u32::from(until_last[at]) - 1);
         *cells = User::cells(first_seen, last_seen, [days[at], current[at], longest[at]]);
+    }
+}
+
+fn describe_listed(tile: Tile, runs: &RunDays, start: Date, offsets: &[u32], cells: &mut [Cells]) {
+    let mut totals = tile.for_each_user([0_u16; 3]);
+    let last_runs = runs.walk(tile, |today, user, length| {
+        let [first, days, longest] = totals[user];
+        let first = if days == 0 { today as u16 } else { first };
+        totals[user] = [first, days + 1, longest.max(length)];
+    });
+    for (cells, &offset) in cells.iter_mut().zip(offsets) {
+        let user = offset as usize - tile.start * 8;
+        let ([first, days, longest], run) = (totals[user], last_runs[user]);
+        let [first_seen, last_seen] =
+            [first, run.last - 1].map(|day| Date(start.0 + u32::from(day)));
+        *cells = User::cells(first_seen, last_seen, [days, runs.current_length(run), longest]);
     }
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::Result;
-use crate::activity::Activity;
-use crate::bitmap::Bitmap;
+use crate::activity::{Activity, Day};
 
 /// Lower ids cost a day less than 2 MiB, and do no harm.
 const HARMLESS_BYTES: usize = 1 << 21;
@@ -20,18 +19,14 @@ pub(in crate::activity::load) fn stray_ids(activity: &Activity) -> Result<Option
     let high = activity.size / FACTOR;
     let mut strays = BTreeSet::new();
     for day in activity.days.iter() {
-        let mut page = [0; MOST_STRAYS + 1];
-        let found = day.fill_offsets(high as u32 * 8, &mut page);
-        strays.extend(&page[..found]);
+        let later = |&found: &u64| day.first_set_from(found + 1);
+        let found = std::iter::successors(day.first_set_from(high as u64 * 8), later);
+        strays.extend(found.take(MOST_STRAYS + 1).filter_map(|offset| u32::try_from(offset).ok()));
         if strays.len() > MOST_STRAYS {
             return Ok(None);
         }
     }
-    let mut others = None;
-    for day in activity.days.iter() {
-        let low = Bitmap::new(&day.as_bytes()[..day.strlen().min(high)]);
-        others = others.max(low.highest_offsets(1)?.pop());
-    }
+    let others = Day::union(&activity.days, high)?.highest_offsets(1)?.pop();
     let uid = |offset: &u32| activity.space.uid(*offset).to_string();
     Ok(others.filter(|_| !strays.is_empty()).map(|others| {
         format!(

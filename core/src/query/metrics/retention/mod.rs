@@ -4,6 +4,7 @@
 //! returns. So for each tile, every cohort and every return becomes one row, and a kernel counts
 //! the overlap of each pair of rows. The modes differ only in what a return's row holds.
 
+mod listed;
 mod options;
 mod plan;
 
@@ -79,11 +80,17 @@ impl Query<'_, '_> {
         let plan = Plan::new(self, &sides, options)?;
         let cohorts = plan.cohorts.len();
 
-        let scan = sides.members.scan(plan.scratch_rows());
-        let counts = scan.for_triangle().sum(cohorts + cells, &|tile, rows, counts| {
-            let (sizes, retained) = counts.split_at_mut(cohorts);
-            plan.count(tile, rows, sizes, retained);
-        })?;
+        let scan = sides.members.scan(plan.scratch_rows()).for_triangle();
+        let counts = scan.or_listed(&plan.sources(), plan.cost()).sum(
+            cohorts + cells,
+            &|tile, rows, counts| {
+                let (sizes, retained) = counts.split_at_mut(cohorts);
+                match tile.is_listed {
+                    true => plan.count_listed(tile, sizes, retained),
+                    false => plan.count(tile, rows, sizes, retained),
+                }
+            },
+        )?;
 
         counts.iter().map(|counts| self.retention_table(options, &plan, counts)).collect()
     }
@@ -113,19 +120,19 @@ impl Query<'_, '_> {
 
     pub(super) fn count_cohorts(&self, options: &RetentionOptions) -> Result<usize> {
         let members = options.cohort.members_or(self.activity).span;
-        Ok(count_cohorts(&periods_from_first_cohort(self, members, options.period)?, members))
+        Ok(count_cohorts(self, &periods_from_first_cohort(self, members, options.period)?, members))
     }
 
     /// Refuses a table that is past the limit.
     fn count_retention_cells(&self, options: &RetentionOptions) -> Result<usize> {
         let members = options.cohort.members_or(self.activity).span;
         let periods = periods_from_first_cohort(self, members, options.period)?;
-        let cohorts = count_cohorts(&periods, members);
+        let cohorts = count_cohorts(self, &periods, members);
         let cells: usize = (0..cohorts).map(|cohort| periods.len() - cohort).sum();
         ensure!(
             cells <= MAX_CELLS,
             Limit,
-            "this table would have {cells} cells, past the limit of {MAX_CELLS}: use a longer period"
+            "this table would have {cells} cells, past the limit of {MAX_CELLS}: use a longer period, or give start and end for fewer cohorts"
         );
         self.check_counts(cohorts + cells)?;
         Ok(cells)
@@ -153,8 +160,10 @@ impl Query<'_, '_> {
         age: u32,
         options: &RetentionOptions,
     ) -> Result<Users<'static>> {
-        let sides = Sides::align(self, options)?;
-        let plan = Plan::new(self, &sides, options)?;
+        let mut of_every_row = self.clone();
+        of_every_row.terms.scope.dates = None;
+        let sides = Sides::align(&of_every_row, options)?;
+        let plan = Plan::new(&of_every_row, &sides, options)?;
         let has_cell = |&index: &usize| {
             options.period.around(plan.periods[index].first).first == start
                 && (age as usize) < plan.ages(index)

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use super::{Cohort, RetentionMode, RetentionOptions};
-use crate::activity::{Activity, Period};
-use crate::bitmap::SharedBitmap;
+use crate::activity::{Activity, Day, Period};
 use crate::date::Span;
 use crate::error::{Result, ensure};
 use crate::kernel::{And, AndNot, Or};
 use crate::query::Query;
+use crate::query::cost::Cost;
 use crate::query::tile::{Tile, as_slices};
 
 /// The activities of one question. Only a cohort's users count, so all take the cohort's offsets.
@@ -16,7 +16,7 @@ pub(in crate::query::metrics) struct Sides<'s> {
     /// The question, put to the activity that the cohorts come from.
     pub members: Query<'s, 's>,
     pub returns: Activity<'s>,
-    known_before: SharedBitmap<'s>,
+    known_before: Day<'s>,
 }
 
 impl<'s> Sides<'s> {
@@ -36,26 +36,26 @@ impl<'s> Sides<'s> {
     }
 }
 
-type Days<'p> = &'p [SharedBitmap<'p>];
+type Days<'p> = &'p [Day<'p>];
 
 /// The days behind each cohort and each return.
 pub(in crate::query::metrics) struct Plan<'p> {
     /// From the first cohort's on.
     pub periods: Vec<Span>,
     pub cohorts: Vec<Days<'p>>,
-    returns: Vec<Days<'p>>,
-    mode: RetentionMode,
+    pub(super) returns: Vec<Days<'p>>,
+    pub(super) mode: RetentionMode,
     /// Only for first-seen cohorts.
-    history: Option<History<'p>>,
+    pub(super) history: Option<History<'p>>,
     /// Each cohort's row is its own period's return, so those rows serve as both.
     pub is_symmetric: bool,
 }
 
 /// Who was seen before the first cohort.
 #[derive(Clone, Copy)]
-struct History<'p> {
-    known_before: &'p [u8],
-    days: Days<'p>,
+pub(super) struct History<'p> {
+    pub known_before: &'p Day<'p>,
+    pub days: Days<'p>,
 }
 
 impl<'p> Plan<'p> {
@@ -63,9 +63,9 @@ impl<'p> Plan<'p> {
         let is_first_seen = matches!(options.cohort, Cohort::FirstSeen);
         let (members, returns) = (sides.members.activity, &sides.returns);
         let periods = periods_from_first_cohort(asked, members.span, options.period)?;
-        let cohorts = count_cohorts(&periods, members.span);
+        let cohorts = count_cohorts(asked, &periods, members.span);
         let history = History {
-            known_before: sides.known_before.as_bytes(),
+            known_before: &sides.known_before,
             days: asked.activity.days_before(&periods),
         };
         Ok(Self {
@@ -86,6 +86,27 @@ impl<'p> Plan<'p> {
     }
 
     /// A spare one, one for each return, and one for each cohort that needs its own.
+    /// Every day that it reads.
+    pub fn sources(&self) -> Vec<Days<'p>> {
+        let cohorts = self.cohorts.iter().filter(|_| !self.is_symmetric);
+        cohorts
+            .chain(&self.returns)
+            .copied()
+            .chain(self.history.map(|history| history.days))
+            .collect()
+    }
+
+    /// As bits, each cell costs a pass over a row. As lists, each return meets each of its user's cohorts.
+    pub fn cost(&self) -> Cost {
+        let cells = (0..self.cohorts.len()).map(|cohort| self.ages(cohort)).sum::<usize>() as f64;
+        let days = self.sources().iter().map(|days| days.len()).sum::<usize>().max(1) as f64;
+        let has_many_cohorts = self.mode == RetentionMode::On && !self.is_first_seen();
+        // A user's events of one period make one return, and few cohorts make few pairs.
+        let pairs_that_count = (2.0 * cells / (days * days)).sqrt().min(1.0);
+        let pair = if has_many_cohorts { 2.0 * pairs_that_count } else { 0.0 };
+        Cost { byte: 0.05 + 0.01 * cells / days, event: 4.0, pair }
+    }
+
     pub fn scratch_rows(&self) -> usize {
         1 + self.returns.len() + if self.is_symmetric { 0 } else { self.cohorts.len() }
     }
@@ -103,7 +124,7 @@ impl<'p> Plan<'p> {
         let returns = self.read_returns(tile, return_rows);
         let returns = as_slices(&returns);
         if self.is_symmetric {
-            return tile.kernel.count_triangle(&returns, &returns, cells);
+            return tile.kernel.count_triangle(&returns[..self.cohorts.len()], &returns, cells);
         }
 
         self.gather_cohorts(tile, cohorts, spare);
@@ -188,8 +209,10 @@ impl<'p> Plan<'p> {
 }
 
 /// How many of these periods `members` has a cohort for.
-pub(super) fn count_cohorts(periods: &[Span], members: Span) -> usize {
-    periods.partition_point(|period| period.last <= members.last)
+pub(super) fn count_cohorts(asked: &Query, periods: &[Span], members: Span) -> usize {
+    periods
+        .partition_point(|period| period.last <= members.last)
+        .min(asked.asked_among(periods).end)
 }
 
 /// The periods that get rows, from the first that `members` has a cohort for.
@@ -213,5 +236,6 @@ pub(super) fn periods_from_first_cohort(
         );
     }
     periods.retain(|period| period.first >= members.first);
+    periods.drain(..asked.asked_among(&periods).start);
     Ok(periods)
 }

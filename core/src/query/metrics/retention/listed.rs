@@ -1,0 +1,149 @@
+//! The triangle from lists of users, in time that follows the events.
+
+use super::{Plan, RetentionMode};
+use crate::activity::Day;
+use crate::query::tile::Tile;
+
+/// Periods count from 1 in a user's state, so that this can stand for none.
+const NEVER: u32 = 0;
+
+/// Each cohort's cells, by age.
+type Rows<'r> = [&'r mut [u64]];
+
+impl Plan<'_> {
+    /// Adds a tile's users to the sizes, and to the cells of each cohort in turn.
+    pub fn count_listed(&self, tile: Tile, sizes: &mut [u64], mut cells: &mut [u64]) {
+        let members = self.list_members(tile);
+        for (size, users) in sizes.iter_mut().zip(&members) {
+            *size += users.len() as u64;
+        }
+        let row = |cohort| cells.split_off_mut(..self.ages(cohort)).unwrap_or_default();
+        let rows = &mut Vec::from_iter((0..members.len()).map(row));
+        match self.mode {
+            RetentionMode::On => self.count_returns(tile, &members, rows),
+            RetentionMode::OnOrAfter => self.count_until_last_return(tile, &members, rows),
+            RetentionMode::Every => self.count_unbroken_returns(tile, &members, rows),
+        }
+    }
+
+    /// Each cohort's users, once each.
+    fn list_members(&self, tile: Tile) -> Vec<Vec<u32>> {
+        let mut joining = self.start_joining(tile);
+        let members = self.cohorts.iter().map(|days| {
+            let mut users = Vec::new();
+            joining.next_cohort();
+            days.iter().for_each(|day| joining.add(tile, day, &mut users));
+            users
+        });
+        members.collect()
+    }
+
+    /// Each return counts in every cohort that its user has joined so far.
+    fn count_returns(&self, tile: Tile, members: &[Vec<u32>], rows: &mut Rows) {
+        // A user's memberships make a chain, from the latest back to the place 0.
+        let mut memberships = vec![(0, 0); 1];
+        memberships.reserve(members.iter().map(Vec::len).sum());
+        let mut users = tile.for_each_user((0, NEVER));
+        for (period, days) in self.returns.iter().enumerate() {
+            for &user in members.get(period).into_iter().flatten() {
+                let (latest, _) = &mut users[user as usize];
+                memberships.push((period as u32, *latest));
+                *latest = memberships.len() as u32 - 1;
+            }
+            let stamp = period as u32 + 1;
+            tile.visit_all(days, |user| {
+                let (latest, last_return) = &mut users[user];
+                let mut place = if *last_return == stamp { 0 } else { *latest };
+                *last_return = stamp;
+                while place != 0 {
+                    let (cohort, earlier) = memberships[place as usize];
+                    rows[cohort as usize][period - cohort as usize] += 1;
+                    place = earlier;
+                }
+            });
+        }
+    }
+
+    fn count_until_last_return(&self, tile: Tile, members: &[Vec<u32>], rows: &mut Rows) {
+        let mut last_return = tile.for_each_user(NEVER);
+        for (stamp, days) in (1..).zip(&self.returns) {
+            tile.visit_all(days, |user| last_return[user] = stamp);
+        }
+        for (cohort, (users, row)) in (0..).zip(members.iter().zip(rows)) {
+            let ages = users.iter().map(|&user| last_return[user as usize].saturating_sub(cohort));
+            add_survivors(row, ages);
+        }
+    }
+
+    /// Going backwards, a user's state is the run of periods that starts at the present one.
+    fn count_unbroken_returns(&self, tile: Tile, members: &[Vec<u32>], rows: &mut Rows) {
+        let mut runs = tile.for_each_user((NEVER, 0));
+        for (period, days) in self.returns.iter().enumerate().rev() {
+            let stamp = period as u32 + 1;
+            tile.visit_all(days, |user| {
+                let (first, length) = runs[user];
+                if first != stamp {
+                    runs[user] = (stamp, if first == stamp + 1 { length + 1 } else { 1 });
+                }
+            });
+            if let Some(users) = members.get(period) {
+                let runs = users.iter().map(|&user| runs[user as usize]);
+                let ages = runs.map(|(first, length)| if first == stamp { length } else { 0 });
+                add_survivors(rows[period], ages);
+            }
+        }
+    }
+}
+
+/// Each user counts at so many ages, from 0 on.
+fn add_survivors(row: &mut [u64], ages: impl Iterator<Item = u32>) {
+    let mut ending: Vec<u64> = Vec::new();
+    for ages in ages.map(|ages| row.len().min(ages as usize)) {
+        if ages >= ending.len() {
+            ending.resize(ages + 1, 0);
+        }
+        ending[ages] += 1;
+    }
+    let mut survivors = 0;
+    for (age, users) in ending.into_iter().skip(1).enumerate().rev() {
+        survivors += users;
+        row[age] += survivors;
+    }
+}
+
+/// Tells who joins a cohort on each of its days.
+pub(in crate::query::metrics) struct Joining {
+    /// The stamp of the last cohort that each user joined.
+    joined: Vec<u32>,
+    stamp: u32,
+    is_first_seen: bool,
+}
+
+impl Plan<'_> {
+    pub fn start_joining(&self, tile: Tile) -> Joining {
+        // Those who were first seen all have one stamp, and so never join again.
+        let stamp = NEVER + 1;
+        let mut joined = tile.for_each_user(NEVER);
+        if let Some(history) = self.history {
+            tile.visit(history.known_before, |user| joined[user] = stamp);
+            tile.visit_all(history.days, |user| joined[user] = stamp);
+        }
+        Joining { joined, stamp, is_first_seen: self.is_first_seen() }
+    }
+}
+
+impl Joining {
+    pub fn next_cohort(&mut self) {
+        self.stamp += u32::from(!self.is_first_seen);
+    }
+
+    /// Appends those of a day's users who are not in the cohort yet.
+    pub fn add(&mut self, tile: Tile, day: &Day, users: &mut Vec<u32>) {
+        tile.visit(day, |user| {
+            // No processor could predict a branch here.
+            users.push(user as u32);
+            users.truncate(users.len() - usize::from(self.joined[user] == self.stamp));
+            self.joined[user] = self.stamp;
+        });
+    }
+}
