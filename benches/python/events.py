@@ -1,9 +1,8 @@
 """Whole jobs from a frame of events: 16 million, shuffled, of a million users over 60 days."""
 
+import functools
 import os
-import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 os.environ["POLARS_MAX_THREADS"] = "1"
@@ -13,7 +12,7 @@ import duckdb
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from harness import compare
+from harness import compare, peak_megabytes
 from redis import Redis
 
 EVENTS, USERS, DAYS = 16_000_000, 1_000_000, 60
@@ -83,25 +82,13 @@ def to_dau_in_arrow(title: str, table: pa.Table) -> None:
     compare(f"  {title}", lambda: load(table).active()["users"], {"pyarrow": pyarrow})
 
 
-def peak_megabytes(frame: pl.DataFrame) -> float:
-    """What loading takes at its height, the days and the id map included. Only Linux tells."""
-
-    def memory(name: str) -> int:
-        return int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
-
-    Path("/proc/self/clear_refs").write_text("5")
-    before = memory("VmRSS")
-    load(frame)
-    return (memory("VmHWM") - before) / 1000
-
-
 def run(client: Redis) -> None:
     db.set_threads(1)
     events = make_events(EVENTS)
     for name, title in [("int", "Integer ids"), ("text", "32-character ids")]:
         frame = events.select(uid=name, date="date")
-        if Path("/proc/self/clear_refs").exists():
-            print(f"{title}, peak beyond the frame: {peak_megabytes(frame):.0f} MB")
+        megabytes = peak_megabytes(functools.partial(load, frame))
+        print(f"{title}, peak beyond the frame: {megabytes:.0f} MB")
         to_retention(f"{title}, to first-seen retention", frame)
 
     print("Load and DAU at 4 million events:")

@@ -2,9 +2,11 @@
 
 import datetime as dt
 import functools
+import re
 import statistics
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 import daybits as db
 import numpy as np
@@ -91,3 +93,17 @@ def plain_read(values: list[bytes]) -> Work:
     """Touches every byte once. numpy's maximum is vectorised, so memory sets its pace."""
     arrays = [words(value) for value in values]
     return lambda: [np.maximum.reduce(array) for array in arrays]
+
+
+def peak_megabytes(work: Work) -> float:
+    """What the work takes at its height, its result included. Only Linux tells."""
+
+    def memory(name: str) -> int:
+        return int(re.findall(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+    if not Path("/proc/self/clear_refs").exists():
+        return float("nan")
+    Path("/proc/self/clear_refs").write_text("5")
+    before = memory("VmRSS")
+    work()
+    return (memory("VmHWM") - before) / 1000

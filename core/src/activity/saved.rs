@@ -1,5 +1,8 @@
 //! An activity as bytes: its first day, its shift or map, its warnings and its days; and then its
-//! period, if that is longer than a day. Version 1 has every day as plain bits.
+//! period, if that is longer than a day.
+//!
+//! Version 1 has every day as plain bits, and is still written while no day is sparse, so that
+//! earlier releases can read it.
 
 use super::{Activity, Day};
 use crate::activity::{LoadOptions, Period};
@@ -16,7 +19,8 @@ impl Activity<'_> {
     /// # Errors
     /// `Limit` if memory runs out.
     pub fn save(&self) -> Result<Vec<u8>> {
-        let mut out = FORMAT.writer();
+        let version = if self.days.iter().any(Day::is_saved_as_gaps) { 2 } else { 1 };
+        let mut out = Format { newest: version, ..FORMAT }.writer();
         out.sized(self.start().to_string().as_bytes())?;
         out.bytes(&self.shift().to_le_bytes())?;
         out.sized(&self.ids().map_or(Ok(Vec::new()), IdMap::save)?)?;
@@ -24,7 +28,7 @@ impl Activity<'_> {
         out.number(self.warnings.len() as u64)?;
         self.warnings.iter().try_for_each(|warning| out.sized(warning.as_bytes()))?;
         out.number(self.days.len() as u64)?;
-        self.days.iter().try_for_each(|day| day.write(&mut out))?;
+        self.days.iter().try_for_each(|day| day.write(&mut out, version))?;
         if self.grain != Period::Day {
             out.sized(self.grain.to_string().as_bytes())?;
         }

@@ -1,4 +1,10 @@
-//! How far users get along some steps, from any entry day.
+//! How far users get along some steps, from any entry day, in time that the window does not change.
+//!
+//! The days are cut into blocks as long as a window, so each window is the tail of one block and
+//! the head of the next. Each tail and each head is worked out once, from its neighbour.
+
+// Steps index several arrays at once, and these loops must unroll.
+#![allow(clippy::needless_range_loop)]
 
 use fearless_simd::{dispatch, prelude::*};
 
@@ -24,7 +30,52 @@ impl Kernel {
     }
 }
 
-/// Steps past the last are empty.
+/// What some days in a row do: `[from][to]` has the users whom they take from one step to a later one.
+struct Progress<S: Simd, const N: usize> {
+    users: [[S::u8s; N]; N],
+    steps: usize,
+}
+
+impl<S: Simd, const N: usize> Progress<S, N> {
+    /// That of no days, which leave everyone where they are.
+    #[inline(always)]
+    fn none(simd: S, steps: usize) -> Self {
+        let mut users = [[S::u8s::splat(simd, 0); N]; N];
+        for (step, row) in users.iter_mut().enumerate() {
+            row[step] = S::u8s::splat(simd, u8::MAX);
+        }
+        Self { users, steps }
+    }
+
+    #[inline(always)]
+    fn append(&mut self, day: &[S::u8s; N]) {
+        for from in 0..self.steps {
+            for to in from + 1..self.steps {
+                self.users[from][to] |= self.users[from][to - 1] & day[to];
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn prepend(&mut self, day: &[S::u8s; N]) {
+        for from in (0..self.steps - 1).rev() {
+            for to in from + 1..self.steps {
+                self.users[from][to] |= day[from + 1] & self.users[from + 1][to];
+            }
+        }
+    }
+
+    /// Adds to `furthest` how far these days take the users who have `reached` each step.
+    #[inline(always)]
+    fn carry(&self, reached: &[S::u8s; N], furthest: &mut [S::u8s; N]) {
+        for from in 0..self.steps {
+            for to in from..self.steps {
+                furthest[to] |= reached[from] & self.users[from][to];
+            }
+        }
+    }
+}
+
 #[inline(always)]
 fn funnel<S: Simd, const N: usize>(
     simd: S,
@@ -33,8 +84,11 @@ fn funnel<S: Simd, const N: usize>(
     within: usize,
     out: &mut [&mut [u8]],
 ) {
+    let steps = if N <= 4 { N } else { out.len().min(N) };
     let nobody = [S::u8s::splat(simd, 0); N];
-    let mut days = vec![nobody; rows.len() / out.len()];
+    let mut days = vec![nobody; rows.len() / steps];
+    let width = within.min(days.len() - 1) + 1;
+    let mut at_blocks_end = vec![nobody; width];
     for at in 0..rows[0].len() / S::u8s::LEN {
         for (step, rows) in rows.chunks(days.len()).enumerate().take(N) {
             for (day, row) in days.iter_mut().zip(rows) {
@@ -42,16 +96,22 @@ fn funnel<S: Simd, const N: usize>(
             }
         }
         let mut furthest = nobody;
-        for entry in 0..entries {
-            let mut reached = nobody;
-            reached[0] = days[entry][0];
-            for day in days[entry..].iter().take(within.saturating_add(1)) {
-                for step in 1..N {
-                    reached[step] |= reached[step - 1] & day[step];
+        for start in (0..entries).step_by(width) {
+            let (block, later) = days[start..].split_at(width.min(days.len() - start));
+            let mut tail = Progress::<S, N>::none(simd, steps);
+            for (day, reached) in block.iter().zip(&mut at_blocks_end).rev() {
+                tail.prepend(day);
+                for step in 0..steps {
+                    reached[step] = day[0] & tail.users[0][step];
                 }
             }
-            for step in 0..N {
-                furthest[step] |= reached[step];
+            // The first window is the block itself. Each later one takes one more day.
+            let mut head = Progress::<S, N>::none(simd, steps);
+            for (index, reached) in at_blocks_end.iter().take(entries - start).enumerate() {
+                head.carry(reached, &mut furthest);
+                if let Some(day) = later.get(index) {
+                    head.append(day);
+                }
             }
         }
         for (row, users) in out.iter_mut().zip(furthest) {

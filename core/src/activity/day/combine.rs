@@ -53,11 +53,6 @@ impl<'a> Day<'a> {
     pub fn moved(&self, new_offset: impl Fn(u32) -> Option<u32>) -> Result<Self> {
         let mut users = memory::with_capacity(self.bitcount() as usize)?;
         self.pages().for_each(|page| users.extend(page.iter().copied().filter_map(&new_offset)));
-        let highest = users.iter().max().map_or(0, |&highest| highest as usize);
-        // Setting bits sorts many users faster than comparing them does.
-        match highest / 64 < users.len() {
-            true => Self::from_bytes(Bitmap::from_offsets(&users)?.into_bytes()),
-            false => Self::from_offsets(users),
-        }
+        Self::from_offsets(users)
     }
 }

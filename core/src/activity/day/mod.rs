@@ -18,6 +18,9 @@ use crate::bitmap::{Bitmap, MAX_BYTES, SharedBitmap, share};
 use crate::kernel::{Gate, Kernel, Or};
 use crate::{Result, memory};
 
+/// Fewer bytes than this take less room than any list.
+const SHORT_DAY: usize = 64;
+
 #[derive(Clone, Default)]
 pub(crate) enum Day<'a> {
     #[default]
@@ -36,6 +39,11 @@ impl<'a> From<SharedBitmap<'a>> for Day<'a> {
 impl<'a> Day<'a> {
     /// From offsets in any order, which may repeat.
     pub fn from_offsets(mut offsets: Vec<u32>) -> Result<Self> {
+        // Setting bits sorts many users faster than comparing them does.
+        let highest = offsets.iter().max().map_or(0, |&highest| highest as usize);
+        if highest / 512 < offsets.len() {
+            return Self::from_bytes(Bitmap::from_offsets(&offsets)?.into_bytes());
+        }
         offsets.sort_unstable();
         offsets.dedup();
         Self::from_sorted(&offsets)
@@ -50,7 +58,7 @@ impl<'a> Day<'a> {
 
     /// From plain bits, which are kept only if they are dense.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
-        if tiled::is_dense(&bytes) {
+        if (1..SHORT_DAY).contains(&bytes.len()) || tiled::is_dense(&bytes) {
             return Ok(Self::Bits(share(bytes)));
         }
         let mut builder = TiledBuilder::default();

@@ -1,6 +1,6 @@
 //! A day as bytes: its plain bits, or else how many users it has and the gap before each.
 
-use super::Day;
+use super::{Day, SHORT_DAY};
 use crate::bitmap::{MAX_BYTES, share};
 use crate::saved::{Reader, Writer};
 use crate::{Result, memory};
@@ -9,15 +9,22 @@ const BITS: u8 = 0;
 const GAPS: u8 = 1;
 
 impl Day<'_> {
-    pub(in crate::activity) fn write(&self, out: &mut Writer) -> Result<()> {
-        // A gap takes a byte or more. Gaps are also slower, and so have to save half.
-        let users = self.bitcount();
-        if 2 * users > self.strlen() as u64 || self.strlen() > MAX_BYTES {
+    /// A gap takes a byte or more. Gaps are also slower, and so have to save half.
+    pub(in crate::activity) fn is_saved_as_gaps(&self) -> bool {
+        (SHORT_DAY..=MAX_BYTES).contains(&self.strlen())
+            && 2 * self.bitcount() <= self.strlen() as u64
+    }
+
+    pub(in crate::activity) fn write(&self, out: &mut Writer, version: u8) -> Result<()> {
+        if version == 1 {
+            return out.sized(self.to_bits()?.as_bytes());
+        }
+        if !self.is_saved_as_gaps() {
             out.packed(BITS)?;
             return out.packed_bytes(self.to_bits()?.as_bytes());
         }
         out.packed(GAPS)?;
-        out.packed(users)?;
+        out.packed(self.bitcount())?;
         let mut next = 0;
         for page in self.pages() {
             for offset in page.iter().copied().map(u64::from) {

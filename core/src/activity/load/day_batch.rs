@@ -1,11 +1,15 @@
-//! Up to 32 days, collected as a word for each user and then turned into a bitmap for each day.
+//! Up to 32 days, collected as a word for each user and then turned into each day's users.
 
+use crate::activity::Day;
+use crate::activity::day::{TILE_BYTES, TiledBuilder};
 use crate::activity::transpose::{self, Block, USERS};
 use crate::date::Span;
 use crate::{Result, memory};
 
 /// Keys come in no order. Sorted this coarsely, their words are put in place within the cache.
-const BUCKET: usize = 1 << 16;
+const BUCKET: usize = 8 * TILE_BYTES;
+/// With fewer users in a bucket, picking out each day's is quicker than turning all its blocks.
+const FEW_USERS: usize = 512;
 /// It takes all higher offsets too, so that one stray id costs little before it is refused.
 const LAST_BUCKET: usize = 2047;
 
@@ -39,48 +43,50 @@ impl DayBatch {
         self.buckets.iter().map(|bucket| bucket.len() as u64).sum()
     }
 
-    /// What its days will take together.
-    pub fn bytes(&self) -> u64 {
-        (self.blocks() * (USERS / 8)) as u64 * self.days.len() as u64
+    pub fn highest(&self) -> u32 {
+        let offsets = self.buckets.last().into_iter().flatten().map(|&(offset, _)| offset);
+        offsets.max().unwrap_or(0)
     }
 
-    fn blocks(&self) -> usize {
-        let highest = self.buckets.last().and_then(|bucket| bucket.iter().map(|word| word.0).max());
-        highest.map_or(0, |highest| highest as usize / USERS + 1)
-    }
-
-    pub fn into_days(mut self) -> Result<Vec<Vec<u8>>> {
-        let total = self.blocks();
-        let empty = |_| Ok((memory::zeroed(total)?, 0));
-        let mut days: Vec<(Vec<[u8; USERS / 8]>, usize)> =
-            self.days.days().map(empty).collect::<Result<_>>()?;
-        let mut blocks: Vec<Block> = memory::zeroed(total.min(BUCKET / USERS))?;
+    pub fn into_days<'a>(mut self) -> Result<Vec<Day<'a>>> {
+        let mut days = Vec::from_iter(self.days.days().map(|_| TiledBuilder::default()));
         let mut highest = self.buckets.get_mut(LAST_BUCKET).map(std::mem::take).unwrap_or_default();
         highest.sort_unstable();
         let bucket_of = |entry: &(u32, u32)| entry.0 as usize / BUCKET;
         let lower = self.buckets.iter().map(Vec::as_slice).filter(|bucket| !bucket.is_empty());
         for bucket in lower.chain(highest.chunk_by(|a, b| bucket_of(a) == bucket_of(b))) {
-            for &(offset, word) in bucket {
-                let user = offset as usize % BUCKET;
-                *transpose::user_word(&mut blocks[user / USERS], user) |= word;
-            }
-            for (at, block) in (bucket_of(&bucket[0]) * (BUCKET / USERS)..).zip(&mut blocks) {
-                transpose::transpose(block);
-                // Pages that are never written take no memory.
-                for ((bytes, used), row) in days.iter_mut().zip(&*block) {
-                    if row.iter().fold(0, |any, word| any | word) != 0 {
-                        (bytes[at], *used) = (transpose::day_bytes(*row), at + 1);
-                    }
-                }
-                *block = Block::default();
+            match bucket.len() < FEW_USERS {
+                true => pick_out(bucket, &mut days)?,
+                false => turn(bucket, bucket_of(&bucket[0]) * TILE_BYTES, &mut days)?,
             }
         }
-        let trim = |(mut bytes, used): (Vec<_>, _)| {
-            bytes.truncate(used);
-            let mut bytes = bytes.into_flattened();
-            while bytes.pop_if(|byte| *byte == 0).is_some() {}
-            bytes
-        };
-        Ok(days.into_iter().map(trim).collect())
+        days.into_iter().map(TiledBuilder::finish).collect()
     }
+}
+
+fn pick_out(bucket: &[(u32, u32)], days: &mut [TiledBuilder]) -> Result<()> {
+    let mut users = bucket.to_vec();
+    users.sort_unstable();
+    for (day, builder) in days.iter_mut().enumerate() {
+        let active = users.iter().filter(|&&(_, word)| word << day >> 31 == 1);
+        let mut offsets = Vec::from_iter(active.map(|&(offset, _)| offset));
+        offsets.dedup();
+        builder.add_offsets(&offsets)?;
+    }
+    Ok(())
+}
+
+/// `start` is the bucket's first byte in a day.
+fn turn(bucket: &[(u32, u32)], start: usize, days: &mut [TiledBuilder]) -> Result<()> {
+    let mut blocks: Vec<Block> = memory::zeroed(BUCKET / USERS)?;
+    for &(offset, word) in bucket {
+        let user = offset as usize % BUCKET;
+        *transpose::user_word(&mut blocks[user / USERS], user) |= word;
+    }
+    blocks.iter_mut().for_each(transpose::transpose);
+    for (day, builder) in days.iter_mut().enumerate() {
+        let row = Vec::from_iter(blocks.iter().map(|block| transpose::day_bytes(block[day])));
+        builder.add_bytes(start, row.as_flattened())?;
+    }
+    Ok(())
 }

@@ -1,21 +1,20 @@
 //! An activity from columns of events, a batch at a time.
 //!
-//! Events go through in small chunks: first every id becomes an offset, and then every bit is set.
-//! Each step is a short loop whose cache misses overlap.
+//! Events go through in small chunks: first every id becomes an offset, and then every event is
+//! added to its day. Each step is a short loop whose cache misses overlap.
 //!
 //! Whether integer ids are too sparse to be offsets depends on how many events there are in all.
-//! So while they look too sparse, events wait in a list. They are set once enough have come, and
-//! otherwise the end decides between a map, a refusal and setting them anyway.
-
-use std::collections::BTreeMap;
+//! So while they look too sparse, events wait in a list. They are added once enough have come, and
+//! otherwise the end gives them a map.
 
 use super::assigner::Assigner;
-use super::growing_days::{GrowingDays, lengthen};
+use super::growing_days::{GrowingDays, Slot, lengthen};
+use super::kinds::Kinds;
 use super::{LoadOptions, Missing, check_density, doubts};
-use crate::activity::{Activity, Day};
-use crate::bitmap::{Bitmap, mask};
+use crate::activity::Activity;
+use crate::bitmap::mask;
 use crate::date::Span;
-use crate::error::{Quoted, Result, ensure};
+use crate::error::{Result, ensure};
 use crate::ids::{Id, IdMap, IdSpace};
 use crate::{Date, memory};
 
@@ -24,12 +23,11 @@ const CHUNK: usize = 1024;
 const SMALL_IDS: u64 = 1 << 24;
 /// Larger ids are offsets while there is an event for every so many of them.
 const IDS_PER_EVENT: u64 = 64;
-pub(super) const MOST_NAMES: usize = 1000;
 /// In a dictionary's offsets, a value that no event has used yet.
 const UNUSED: u32 = u32::MAX;
 
 /// Builds an [`Activity`] from events that come in batches, in any order and with repeats.
-/// It keeps no copy of them.
+/// Its memory follows the distinct users of each day.
 ///
 /// ```
 /// use daybits::Date;
@@ -47,22 +45,16 @@ pub struct EventLoader {
     options: LoadOptions,
     bounds: Span,
     assigner: Assigner,
-    /// One for each named event, or else one for all. Batches go to the current one.
-    lanes: Vec<Lane>,
-    names: BTreeMap<String, usize>,
-    current: usize,
+    days: GrowingDays,
+    waiting: Vec<(Slot, u32)>,
+    kinds: Kinds,
+    has_unnamed_events: bool,
     /// Rows in all, and those in the range.
     rows: u64,
     events: u64,
     highest: u32,
     /// Present while the ids are offsets, but could yet be given a map.
     arrivals: Option<Arrivals>,
-}
-
-#[derive(Default)]
-struct Lane {
-    days: GrowingDays,
-    waiting: Vec<(Date, u32)>,
 }
 
 /// The order in which ids first came, which is the order of a map's offsets.
@@ -73,7 +65,7 @@ struct Arrivals {
 }
 
 impl Arrivals {
-    fn note(&mut self, events: &[(Date, u32)], highest: u32) -> Result<()> {
+    fn note(&mut self, events: &[(Slot, u32)], highest: u32) -> Result<()> {
         if highest as usize / 8 >= self.seen.len() {
             lengthen(&mut self.seen, highest as usize / 8 + 1)?;
         }
@@ -98,9 +90,10 @@ impl EventLoader {
             options: options.clone(),
             bounds: options.bounds()?,
             assigner: Assigner::new(options.shift, options)?,
-            lanes: vec![Lane::default()],
-            names: BTreeMap::new(),
-            current: 0,
+            days: GrowingDays::default(),
+            waiting: Vec::new(),
+            kinds: Kinds::default(),
+            has_unnamed_events: false,
             rows: 0,
             events: 0,
             highest: 0,
@@ -126,25 +119,36 @@ impl EventLoader {
         uids: impl IntoIterator<Item: Into<Id<'i>>, IntoIter: ExactSizeIterator>,
         dates: impl IntoIterator<Item = Date, IntoIter: ExactSizeIterator>,
     ) -> Result<()> {
-        let mut events = self.in_range(uids.into_iter(), dates.into_iter())?;
+        let events_before = self.events;
+        let outcome = self.add_in_slots(uids.into_iter(), dates.into_iter().map(unnamed));
+        self.has_unnamed_events |= self.events > events_before;
+        outcome
+    }
+
+    fn add_in_slots<'i>(
+        &mut self,
+        uids: impl ExactSizeIterator<Item: Into<Id<'i>>>,
+        slots: impl ExactSizeIterator<Item = Slot>,
+    ) -> Result<()> {
+        let mut events = self.in_range(uids, slots)?;
         let mut chunk = Vec::with_capacity(CHUNK);
         let mut unmapped = Vec::new();
         loop {
             chunk.clear();
             if let IdSpace::Shift(shift) = self.assigner.space {
                 let is_open = self.arrivals.is_some();
-                for (uid, date) in events.by_ref().take(CHUNK) {
+                for (uid, slot) in events.by_ref().take(CHUNK) {
                     let uid: Id = uid.into();
                     let offset =
                         uid.checked_offset(shift).filter(|_| !is_open || matches!(uid, Id::Int(_)));
                     let Some(offset) = offset else {
-                        unmapped.push((uid, date));
+                        unmapped.push((uid, slot));
                         break;
                     };
-                    chunk.push((date, offset));
+                    chunk.push((slot, offset));
                 }
             } else {
-                unmapped.extend(events.by_ref().take(CHUNK).map(|(uid, date)| (uid.into(), date)));
+                unmapped.extend(events.by_ref().take(CHUNK).map(|(uid, slot)| (uid.into(), slot)));
             }
             if chunk.is_empty() && unmapped.is_empty() {
                 return Ok(());
@@ -170,7 +174,7 @@ impl EventLoader {
         dates: impl IntoIterator<Item = Date, IntoIter: ExactSizeIterator>,
         names: impl IntoIterator<Item: Into<Id<'n>>, IntoIter: ExactSizeIterator>,
     ) -> Result<()> {
-        let uids = uids.into_iter();
+        let mut uids = uids.into_iter();
         let dates = dates.into_iter();
         let names = names.into_iter();
         let lengths = [uids.len(), dates.len(), names.len()];
@@ -179,37 +183,15 @@ impl EventLoader {
             Mismatch,
             "the ids, dates and events have {lengths:?} rows"
         );
-        let mut rows = uids.zip(dates).zip(names).peekable();
-        let mut by_lane: Vec<Vec<(Id, Date)>> = Vec::new();
-        while rows.peek().is_some() {
-            for ((uid, date), name) in rows.by_ref().take(4 * CHUNK) {
-                let lane = self.lane_named(&name.into().as_text())?;
-                by_lane.resize_with(by_lane.len().max(lane + 1), Vec::new);
-                by_lane[lane].push((uid.into(), date));
+        let mut rows = dates.zip(names);
+        let mut slots = Vec::with_capacity(4 * CHUNK);
+        while rows.len() > 0 {
+            for (date, name) in rows.by_ref().take(4 * CHUNK) {
+                slots.push(Slot { date, kind: self.kinds.number_of(&name.into().as_text())? });
             }
-            for (lane, events) in by_lane.iter_mut().enumerate().filter(|lane| !lane.1.is_empty()) {
-                self.current = lane;
-                self.add(events.iter().map(|event| event.0), events.iter().map(|event| event.1))?;
-                events.clear();
-            }
+            self.add_in_slots(uids.by_ref().take(slots.len()), slots.drain(..))?;
         }
-        self.current = 0;
         Ok(())
-    }
-
-    fn lane_named(&mut self, name: &str) -> Result<usize> {
-        if let Some(&lane) = self.names.get(name) {
-            return Ok(lane);
-        }
-        ensure!(
-            self.names.len() < MOST_NAMES,
-            Limit,
-            "there are more than {MOST_NAMES} kinds of event, such as {}: is that the right column?",
-            Quoted(name)
-        );
-        self.names.insert(name.into(), self.lanes.len());
-        self.lanes.push(Lane::default());
-        Ok(self.lanes.len() - 1)
     }
 
     /// As [`add`](Self::add), for ids that are places in a dictionary. Each value is looked up
@@ -239,8 +221,8 @@ impl EventLoader {
         if offsets.is_empty() {
             *offsets = memory::collect(std::iter::repeat_n(UNUSED, dictionary.len()))?;
         }
-        let events = self.in_range(codes.iter().copied(), dates.iter().copied())?;
-        let mut events = memory::collect(events.map(|(code, date)| (date, code)))?;
+        let events = self.in_range(codes.iter().copied(), dates.iter().copied().map(unnamed))?;
+        let mut events = memory::collect(events.map(|(code, slot)| (slot, code)))?;
         let highest = events.iter().map(|event| event.1 as usize).max();
         ensure!(
             offsets.len() == dictionary.len() && highest.is_none_or(|code| code < dictionary.len()),
@@ -255,23 +237,24 @@ impl EventLoader {
             new.iter().zip(found).for_each(|(&code, offset)| offsets[code] = offset);
         }
         events.iter_mut().for_each(|(_, code)| *code = offsets[*code as usize]);
+        self.has_unnamed_events |= !events.is_empty();
         self.add_offsets(&events)
     }
 
     fn in_range<T, U, D>(
         &mut self,
         uids: U,
-        dates: D,
-    ) -> Result<impl Iterator<Item = (T, Date)> + use<T, U, D>>
+        slots: D,
+    ) -> Result<impl Iterator<Item = (T, Slot)> + use<T, U, D>>
     where
         U: ExactSizeIterator<Item = T>,
-        D: ExactSizeIterator<Item = Date>,
+        D: ExactSizeIterator<Item = Slot>,
     {
-        let (ids, days) = (uids.len(), dates.len());
+        let (ids, days) = (uids.len(), slots.len());
         ensure!(ids == days, Mismatch, "there are {ids} ids but {days} dates");
         self.rows += ids as u64;
         let bounds = self.bounds;
-        Ok(uids.zip(dates).filter(move |event| bounds.contains(event.1)))
+        Ok(uids.zip(slots).filter(move |event| bounds.contains(event.1.date)))
     }
 
     /// For ids that are no plain offsets: they take a map, or are refused.
@@ -283,32 +266,24 @@ impl EventLoader {
         self.assigner.offsets(uids)
     }
 
-    fn add_offsets(&mut self, events: &[(Date, u32)]) -> Result<()> {
-        let Some(&(date, _)) = events.first() else { return Ok(()) };
+    fn add_offsets(&mut self, events: &[(Slot, u32)]) -> Result<()> {
+        let Some(&(Slot { date, .. }, _)) = events.first() else { return Ok(()) };
         let mut span = Span::of(date, 1);
         let mut highest = self.highest;
-        for &(date, offset) in events {
+        for &(Slot { date, .. }, offset) in events {
             span = Span { first: span.first.min(date), last: span.last.max(date) };
             highest = highest.max(offset);
         }
         self.highest = highest;
         self.events += events.len() as u64;
-        self.lanes[self.current].days.cover(span)?;
+        self.days.cover(span)?;
 
-        let days: u64 = self
-            .lanes
-            .iter()
-            .filter_map(|lane| lane.days.span())
-            .map(|span| span.len() as u64)
-            .sum();
-        let is_dense = check_density(days * (u64::from(highest) / 8 + 1), self.events).is_ok();
-        if !is_dense || self.are_sparse() {
-            let waiting = &mut self.lanes[self.current].waiting;
-            memory::reserve(waiting, events.len())?;
-            waiting.extend_from_slice(events);
+        if self.are_sparse() {
+            memory::reserve(&mut self.waiting, events.len())?;
+            self.waiting.extend_from_slice(events);
             return Ok(());
         }
-        let waiting = std::mem::take(&mut self.lanes[self.current].waiting);
+        let waiting = std::mem::take(&mut self.waiting);
         self.set(&waiting)?;
         self.set(events)
     }
@@ -318,13 +293,13 @@ impl EventLoader {
             && u64::from(self.highest) >= SMALL_IDS.max(IDS_PER_EVENT * self.rows)
     }
 
-    fn set(&mut self, events: &[(Date, u32)]) -> Result<()> {
+    fn set(&mut self, events: &[(Slot, u32)]) -> Result<()> {
         if let Some(arrivals) = &mut self.arrivals {
             arrivals.note(events, self.highest)?;
         } else {
             self.assigner.check(self.highest)?;
         }
-        self.lanes[self.current].days.set(events)
+        self.days.add(events)
     }
 
     /// Moves the events so far from their own ids to a new map's offsets, if that is allowed.
@@ -340,12 +315,8 @@ impl EventLoader {
             })
         };
         map(&mut { order })?;
-        for day in self.lanes.iter_mut().flat_map(|lane| lane.days.iter_mut()) {
-            let mut users = Bitmap::new(&day).offsets()?;
-            map(&mut users)?;
-            *day = Bitmap::from_offsets(&users)?.into_bytes();
-        }
-        for events in self.lanes.iter_mut().flat_map(|lane| lane.waiting.chunks_mut(CHUNK)) {
+        self.days.renumber(&mut map)?;
+        for events in self.waiting.chunks_mut(CHUNK) {
             let mut users = Vec::from_iter(events.iter().map(|event| event.1));
             map(&mut users)?;
             events.iter_mut().zip(users).for_each(|(event, offset)| event.1 = offset);
@@ -359,7 +330,7 @@ impl EventLoader {
     /// # Errors
     /// `Missing` if no event is in the range, and `Limit` for ids too sparse to be offsets.
     pub fn finish<'a>(mut self) -> Result<Activity<'a>> {
-        ensure!(self.names.is_empty(), Invalid, "named events end with finish_by_event");
+        ensure!(self.kinds.is_empty(), Invalid, "named events end with finish_by_event");
         let span = self.settle()?;
         self.activity_of(0, span)
     }
@@ -369,10 +340,10 @@ impl EventLoader {
     /// # Errors
     /// As [`finish`](Self::finish).
     pub fn finish_by_event<'a>(mut self) -> Result<Vec<(String, Activity<'a>)>> {
-        ensure!(self.lanes[0].days.span().is_none(), Invalid, "some of these events have no name");
+        ensure!(!self.has_unnamed_events, Invalid, "some of these events have no name");
         let span = self.settle()?;
-        let names = std::mem::take(&mut self.names).into_iter();
-        names.map(|(name, lane)| Ok((name, self.activity_of(lane, span)?))).collect()
+        let names = std::mem::take(&mut self.kinds).in_order().into_iter();
+        names.map(|(name, kind)| Ok((name, self.activity_of(kind as usize, span)?))).collect()
     }
 
     /// Decides what the offsets are, and gives the range.
@@ -383,31 +354,27 @@ impl EventLoader {
             "none of these events is in the range {}",
             self.bounds
         );
-        if self.are_sparse() || self.check_density().is_err() {
+        if self.are_sparse() {
             self.start_map()?;
         }
-        self.check_density()?;
+        let found = self.days.span();
+        check_density(self.highest.into(), found.map_or(0, Span::len), self.events)?;
         self.assigner.check(self.highest)?;
-        let spans = self.lanes.iter().filter_map(|lane| lane.days.span());
-        self.options.range(spans.flat_map(|span| [span.first, span.last]))
+        self.days.add(&std::mem::take(&mut self.waiting))?;
+        let span =
+            self.options.range(found.into_iter().flat_map(|span| [span.first, span.last]))?;
+        self.days.cover(span).map(|()| span)
     }
 
-    fn check_density(&self) -> Result<()> {
-        check_density(
-            self.lanes.iter().map(|lane| lane.days.bytes_with(&lane.waiting)).sum(),
-            self.events,
-        )
-    }
-
-    fn activity_of<'a>(&mut self, lane: usize, span: Span) -> Result<Activity<'a>> {
-        let Lane { mut days, waiting } = std::mem::take(&mut self.lanes[lane]);
-        days.set(&waiting)?;
-        days.cover(span)?;
-        let days = days.into_days().map(Day::from_bytes).collect::<Result<_>>()?;
-        let activity = Activity::new(span, days, self.assigner.space.clone());
+    fn activity_of<'a>(&mut self, kind: usize, span: Span) -> Result<Activity<'a>> {
+        let activity = Activity::new(span, self.days.finish(kind)?, self.assigner.space.clone());
         let mut warnings = doubts::stray_dates(&activity, &self.options);
         warnings.extend(doubts::empty_days(&activity, &self.options));
         warnings.extend(doubts::padded_ids(&activity, &self.options));
         activity.with_doubts(warnings)
     }
+}
+
+fn unnamed(date: Date) -> Slot {
+    Slot { date, kind: 0 }
 }

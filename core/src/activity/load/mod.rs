@@ -7,6 +7,7 @@ mod doubts;
 mod events;
 mod gathered;
 mod growing_days;
+mod kinds;
 mod left_out;
 mod loader;
 mod per_day;
@@ -249,12 +250,15 @@ impl<'a> Activity<'a> {
     }
 }
 
-/// A few large ids must not cost gigabytes of zeros.
-fn check_density(bytes: u64, entries: u64) -> Result<()> {
+/// A day takes room by its users, but a set of users or a row for each takes it by the highest offset.
+/// So a few very large ids are refused, once their `days` as plain bits would pass a gibibyte.
+fn check_density(highest: u64, days: usize, entries: u64) -> Result<()> {
+    let is_sparse = highest >= (1 << 28).max(entries.saturating_mul(1024));
     ensure!(
-        bytes <= (1 << 30).max(entries.saturating_mul(1024)),
+        !is_sparse || highest / 8 * days as u64 <= 1 << 30,
         Limit,
-        "as offsets, these ids would take {bytes} bytes, nearly all zero: give ids an IdMap"
+        "as offsets, these ids would make each set of users take {} bytes, nearly all zero: give ids an IdMap",
+        highest / 8 + 1
     );
     Ok(())
 }

@@ -110,22 +110,21 @@ impl<'a> PerDay<'a> {
         own_id: impl Fn(u64, u32) -> Result<Id<'static>>,
         assigner: &mut Assigner,
     ) -> Result<Activity<'a>> {
-        let mut parts = Vec::new();
-        let mut sizes = vec![0; span.len()];
+        let mut parts = vec![Vec::new(); span.len()];
+        let (mut highest_of_all, mut given) = (0, 0);
         for (segment, date, value) in values(&self.segments) {
             let Some(&highest) = value.highest_offsets(1)?.first() else { continue };
             let last = assigner.offset(own_id(segment, highest)?)?;
-            let day = date.days_since(span.first) as usize;
-            sizes[day] = last as usize / 8 + 1;
-            parts.push((day, last - highest, &value.as_bytes()[..=highest as usize / 8]));
+            let bytes = &value.as_bytes()[..=highest as usize / 8];
+            (highest_of_all, given) = (last.max(highest_of_all), given + bytes.len() as u64);
+            memory::push(
+                &mut parts[date.days_since(span.first) as usize],
+                Part { first: last - highest, last, bytes },
+            )?;
         }
-        let given = parts.iter().map(|part| part.2.len() as u64).sum();
-        check_density(sizes.iter().map(|&size| size as u64).sum(), given)?;
-        let mut days = sizes.into_iter().map(memory::zeroed).collect::<Result<Vec<Vec<u8>>>>()?;
-        for (day, first_bit, bytes) in parts {
-            bit_range::paste(&mut days[day], first_bit.into(), bytes);
-        }
-        let days = days.into_iter().map(Day::from_bytes).collect::<Result<_>>()?;
+        let days_in_use = parts.iter().filter(|parts| !parts.is_empty()).count();
+        check_density(highest_of_all.into(), days_in_use, given)?;
+        let days = parts.iter().map(|parts| join_parts(parts)).collect::<Result<_>>()?;
         Ok(Activity::new(span, days, assigner.space.clone()))
     }
 }
@@ -136,4 +135,30 @@ fn values<V>(
     segments.iter().flat_map(|(&segment, days)| {
         days.iter().filter_map(move |(&date, value)| Some((segment, date, value.as_ref()?)))
     })
+}
+
+/// One segment of a day, with the offsets of its first bit and of its last user.
+#[derive(Clone)]
+struct Part<'p> {
+    first: u32,
+    last: u32,
+    bytes: &'p [u8],
+}
+
+/// The parts are in order.
+fn join_parts<'a>(parts: &[Part]) -> Result<Day<'a>> {
+    let size = parts.last().map_or(0, |part| part.last as usize / 8 + 1);
+    let are_far_apart = size / 8 > parts.iter().map(|part| part.bytes.len()).sum();
+    if are_far_apart {
+        let mut offsets = Vec::new();
+        for part in parts {
+            Bitmap::new(part.bytes)
+                .iter()
+                .try_for_each(|bit| memory::push(&mut offsets, part.first + bit))?;
+        }
+        return Day::from_sorted(&offsets);
+    }
+    let mut bytes = memory::zeroed(size)?;
+    parts.iter().for_each(|part| bit_range::paste(&mut bytes, part.first.into(), part.bytes));
+    Day::from_bytes(bytes)
 }

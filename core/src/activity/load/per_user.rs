@@ -135,17 +135,13 @@ impl PerUser {
         let batches: Vec<DayBatch> =
             self.periods.into_iter().flat_map(|period| period.batches).collect();
 
-        check_density(
-            batches.iter().map(DayBatch::bytes).sum(),
-            batches.iter().map(DayBatch::users).sum(),
-        )?;
+        let highest = batches.iter().map(DayBatch::highest).max().unwrap_or(0);
+        check_density(highest.into(), self.span.len(), batches.iter().map(DayBatch::users).sum())?;
         // Days before an epoch are in no key.
         let early = self.span.len() - batches.iter().map(|batch| batch.days.len()).sum::<usize>();
         let mut days = vec![Day::Empty; early];
         for batch in batches {
-            for bytes in batch.into_days()? {
-                days.push(Day::from_bytes(bytes)?);
-            }
+            days.extend(batch.into_days()?);
         }
         Ok(Activity::new(self.span, days, assigner.space.clone()))
     }

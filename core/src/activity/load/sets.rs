@@ -122,10 +122,7 @@ fn assign(users: &Users, days: usize, assigner: &mut Assigner) -> Result<()> {
         highest = highest.max(assigner.offset(uid)?);
     }
     match assigner.space {
-        IdSpace::Shift(_) => {
-            let days = days as u64;
-            check_density(days * (u64::from(highest) / 8 + 1), days * users.len())
-        }
+        IdSpace::Shift(_) => check_density(highest.into(), days, days as u64 * users.len()),
         IdSpace::Map(_) => Ok(()),
     }
 }

@@ -4,13 +4,14 @@
 //! steps as that day's events allow. A user counts at the furthest step of any entry day.
 
 use crate::Date;
-use crate::activity::Activity;
+use crate::activity::{Activity, Day};
 use crate::date::Span;
 use crate::error::{Result, ensure, error};
 use crate::kernel::MOST_STEPS;
+use crate::query::cost::Cost;
 use crate::query::groups::{PerGroup, only};
 use crate::query::table::{Question, counting_table, ratio};
-use crate::query::tile::as_slices;
+use crate::query::tile::{Tile, as_slices};
 use crate::query::{Grouped, GroupedQuery, Query, Table};
 
 counting_table! {
@@ -77,17 +78,25 @@ impl Query<'_, '_> {
         for step in &aligned {
             days.push(step.days_of(span)?);
         }
-        let scan = self.scan(days.len() * (1 + span.len()));
-        let counts = scan.count(days.len(), &|tile, rows, counter| {
-            let (reached, events) = rows.split_at_mut(days.len());
-            for (rows, days) in events.chunks_mut(span.len()).zip(&days) {
-                tile.gather(rows, days);
-            }
-            tile.kernel.funnel(&as_slices(events), entries.len(), within as usize, reached);
-            for (step, users) in reached.iter().enumerate() {
-                counter.add(step, users);
-            }
-        })?;
+        let (entry_days, window) = (entries.len(), within as usize);
+        let cost = Cost::new(0.06 + 0.02 * days.len() as f64, 2.5);
+        let scan = self.scan(days.len() * (1 + span.len())).or_listed(&days, cost);
+        let counts = if scan.is_listed {
+            scan.sum(days.len(), &|tile, _, counts| {
+                count_listed(tile, &days, entry_days, window, counts)
+            })?
+        } else {
+            scan.count(days.len(), &|tile, rows, counter| {
+                let (reached, events) = rows.split_at_mut(days.len());
+                for (rows, days) in events.chunks_mut(span.len()).zip(&days) {
+                    tile.gather(rows, days);
+                }
+                tile.kernel.funnel(&as_slices(events), entry_days, window, reached);
+                for (step, users) in reached.iter().enumerate() {
+                    counter.add(step, users);
+                }
+            })?
+        };
 
         let question = Question::new(&SHAPE)
             .with("steps", days.len())
@@ -113,6 +122,29 @@ impl Query<'_, '_> {
         last.and_then(|last| asked.overlap(Span { first: Date::MIN, last })).ok_or_else(|| {
             error!(Range, "no day of {asked} has {within} more after it in the range: shorten the window, or set partial")
         })
+    }
+}
+
+/// A user's state at each step is the latest entry day, counting from 1, from which they reach it.
+/// A later entry leaves more of its window, so no earlier one can get further.
+fn count_listed(tile: Tile, steps: &[&[Day]], entries: usize, within: usize, counts: &mut [u64]) {
+    let mut entered = vec![tile.for_each_user(0_u16); steps.len()];
+    for (day, stamp) in (0..steps[0].len()).zip(1..=u16::MAX) {
+        if day < entries {
+            tile.visit(&steps[0][day], |user| {
+                counts[0] += u64::from(std::mem::replace(&mut entered[0][user], stamp) == 0);
+            });
+        }
+        for step in 1..steps.len() {
+            let (earlier, later) = entered.split_at_mut(step);
+            let (before, reached) = (&earlier[step - 1], &mut later[0]);
+            tile.visit(&steps[step][day], |user| {
+                let is_in_time = usize::from(stamp - before[user]) <= within;
+                let entry = if is_in_time { before[user] } else { reached[user] };
+                counts[step] += u64::from(reached[user] == 0 && entry != 0);
+                reached[user] = entry;
+            });
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod groups;
 mod layouts;
 mod model;
 mod spaces;
+mod sparse;
 mod terms;
 mod threads;
 mod warnings;
@@ -229,7 +230,7 @@ fn counts_equal_bitop_on_a_real_redis() {
 #[test]
 fn an_interrupt_stops_every_thread() {
     let first = "2026-05-01".parse().unwrap();
-    let model = Model { first, days: vec![Users::from([8_000_000]); 10] };
+    let model = Model { first, days: vec![Users::from([8_000_000]); 10], forms: 0 };
     let whole = model.activity();
     for threads in [1, 2] {
         let all = Query::new(&whole).with_threads(threads).with_interrupt(|| true);
@@ -239,7 +240,8 @@ fn an_interrupt_stops_every_thread() {
 
 #[test]
 fn too_many_cells_are_refused() {
-    let model = Model { first: "2000-01-01".parse().unwrap(), days: vec![Users::new(); 5000] };
+    let model =
+        Model { first: "2000-01-01".parse().unwrap(), days: vec![Users::new(); 5000], forms: 0 };
     assert_eq!(
         Query::new(&model.activity()).retention(&Default::default()).unwrap_err().kind(),
         ErrorKind::Limit

@@ -41,6 +41,7 @@ pub struct Terms {
     pub excuses: Excuses,
     pub grace: bool,
     threads: usize,
+    as_lists: bool,
 }
 
 impl Terms {
@@ -67,6 +68,7 @@ impl Terms {
             excuses,
             grace: random.bool(),
             threads: random.usize(1..3),
+            as_lists: random.bool(),
         })
     }
 
@@ -82,7 +84,8 @@ impl Terms {
         let mut query = Query::new(&self.events[0].real)
             .with_rows(self.date(*self.rows.start()), self.date(*self.rows.end()))?
             .with_excuses(&self.excuses)?
-            .with_threads(self.threads);
+            .with_threads(self.threads)
+            .forcing_lists(self.as_lists);
         if let Some(among) = &self.among {
             query = query.among(&among.real)?;
         }
@@ -158,6 +161,9 @@ fn event(random: &mut Rng, first: Date, days: usize) -> Result<Event> {
     // Only short ranges have high ids, which keeps the tests quick.
     let low_ids = (days >= 12).then(|| Users::from_iter(0..1000));
     let naive = Model::seeded(first, days, random.u64(..)).among(low_ids.as_ref());
+    if random.usize(..3) == 0 {
+        return Ok(Both { real: naive.activity(), naive });
+    }
     let mut events = Vec::new();
     for (day, users) in naive.days.iter().enumerate() {
         events.extend(users.iter().map(|&user| (user, naive.date(day))));
