@@ -20,6 +20,7 @@ SUITES = [
     "many_keys",
     "check_ins",
     "stores",
+    "sparse",
 ]
 
 for suite in SUITES:
