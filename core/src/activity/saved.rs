@@ -1,7 +1,7 @@
 //! An activity as bytes: its first day, its shift or map, its warnings and its days; and then its
 //! period, if that is longer than a day.
 //!
-//! Version 1 has every day as plain bits, and is still written while no day is sparse, so that
+//! Version 1 has every day as plain bits, and is still written while that wastes little, so that
 //! earlier releases can read it.
 
 use super::{Activity, Day};
@@ -12,6 +12,7 @@ use crate::saved::Format;
 use crate::{Date, Result, Weekday};
 
 const FORMAT: Format = Format { name: "Activity", kind: b'A', newest: 2 };
+const WORTH_PACKING: u64 = 4096;
 
 impl Activity<'_> {
     /// The versioned, checksummed form that [`load`](Self::load) reads. It holds the id map.
@@ -19,7 +20,9 @@ impl Activity<'_> {
     /// # Errors
     /// `Limit` if memory runs out.
     pub fn save(&self) -> Result<Vec<u8>> {
-        let version = if self.days.iter().any(Day::is_saved_as_gaps) { 2 } else { 1 };
+        let sparse_days = self.days.iter().filter(|day| day.is_saved_as_gaps());
+        let sparse_bytes: u64 = sparse_days.map(|day| day.strlen() as u64).sum();
+        let version = if sparse_bytes > WORTH_PACKING { 2 } else { 1 };
         let mut out = Format { newest: version, ..FORMAT }.writer();
         out.sized(self.start().to_string().as_bytes())?;
         out.bytes(&self.shift().to_le_bytes())?;

@@ -43,11 +43,6 @@ impl DayBatch {
         self.buckets.iter().map(|bucket| bucket.len() as u64).sum()
     }
 
-    pub fn highest(&self) -> u32 {
-        let offsets = self.buckets.last().into_iter().flatten().map(|&(offset, _)| offset);
-        offsets.max().unwrap_or(0)
-    }
-
     pub fn into_days<'a>(mut self) -> Result<Vec<Day<'a>>> {
         let mut days = Vec::from_iter(self.days.days().map(|_| TiledBuilder::default()));
         let mut highest = self.buckets.get_mut(LAST_BUCKET).map(std::mem::take).unwrap_or_default();

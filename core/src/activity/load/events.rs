@@ -11,7 +11,7 @@ use super::assigner::Assigner;
 use super::growing_days::{GrowingDays, Slot, lengthen};
 use super::kinds::Kinds;
 use super::{LoadOptions, Missing, check_density, doubts};
-use crate::activity::Activity;
+use crate::activity::{Activity, Day};
 use crate::bitmap::mask;
 use crate::date::Span;
 use crate::error::{Result, ensure};
@@ -358,7 +358,6 @@ impl EventLoader {
             self.start_map()?;
         }
         let found = self.days.span();
-        check_density(self.highest.into(), found.map_or(0, Span::len), self.events)?;
         self.assigner.check(self.highest)?;
         self.days.add(&std::mem::take(&mut self.waiting))?;
         let span =
@@ -367,7 +366,9 @@ impl EventLoader {
     }
 
     fn activity_of<'a>(&mut self, kind: usize, span: Span) -> Result<Activity<'a>> {
-        let activity = Activity::new(span, self.days.finish(kind)?, self.assigner.space.clone());
+        let days = self.days.finish(kind)?;
+        check_density(days.iter().map(Day::strlen), self.events)?;
+        let activity = Activity::new(span, days, self.assigner.space.clone());
         let mut warnings = doubts::stray_dates(&activity, &self.options);
         warnings.extend(doubts::empty_days(&activity, &self.options));
         warnings.extend(doubts::padded_ids(&activity, &self.options));

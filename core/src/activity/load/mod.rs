@@ -197,7 +197,8 @@ impl<'a> Activity<'a> {
         for &(date, offset) in bits {
             memory::push(&mut days[(date.0 - span.first.0) as usize], offset)?;
         }
-        let days = days.into_iter().map(Day::from_offsets).collect::<Result<_>>()?;
+        let days = days.into_iter().map(Day::from_offsets).collect::<Result<Vec<_>>>()?;
+        check_density(days.iter().map(Day::strlen), bits.len() as u64)?;
         Ok(Self::new(span, days, space))
     }
 
@@ -250,15 +251,16 @@ impl<'a> Activity<'a> {
     }
 }
 
-/// A day takes room by its users, but a set of users or a row for each takes it by the highest offset.
-/// So a few very large ids are refused, once their `days` as plain bits would pass a gibibyte.
-fn check_density(highest: u64, days: usize, entries: u64) -> Result<()> {
-    let is_sparse = highest >= (1 << 28).max(entries.saturating_mul(1024));
+/// A day takes room by its users, but a set of users, or a row for each, takes it by the highest
+/// offset. So a few very large ids are refused. `sizes` are those of the days as plain bits.
+fn check_density(sizes: impl Iterator<Item = usize> + Clone, entries: u64) -> Result<()> {
+    let longest = sizes.clone().max().unwrap_or(0) as u64;
+    let is_sparse = longest >= (1 << 25).max(entries.saturating_mul(128));
+    let bytes: u64 = sizes.map(|size| size as u64).sum();
     ensure!(
-        !is_sparse || highest / 8 * days as u64 <= 1 << 30,
+        !is_sparse || bytes <= (1 << 30).max(entries.saturating_mul(1024)),
         Limit,
-        "as offsets, these ids would make each set of users take {} bytes, nearly all zero: give ids an IdMap",
-        highest / 8 + 1
+        "as offsets, these ids would make each set of users take {longest} bytes, nearly all zero: give ids an IdMap"
     );
     Ok(())
 }

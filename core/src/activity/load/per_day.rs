@@ -111,20 +111,19 @@ impl<'a> PerDay<'a> {
         assigner: &mut Assigner,
     ) -> Result<Activity<'a>> {
         let mut parts = vec![Vec::new(); span.len()];
-        let (mut highest_of_all, mut given) = (0, 0);
+        let mut given = 0;
         for (segment, date, value) in values(&self.segments) {
             let Some(&highest) = value.highest_offsets(1)?.first() else { continue };
             let last = assigner.offset(own_id(segment, highest)?)?;
             let bytes = &value.as_bytes()[..=highest as usize / 8];
-            (highest_of_all, given) = (last.max(highest_of_all), given + bytes.len() as u64);
+            given += bytes.len() as u64;
             memory::push(
                 &mut parts[date.days_since(span.first) as usize],
                 Part { first: last - highest, last, bytes },
             )?;
         }
-        let days_in_use = parts.iter().filter(|parts| !parts.is_empty()).count();
-        check_density(highest_of_all.into(), days_in_use, given)?;
-        let days = parts.iter().map(|parts| join_parts(parts)).collect::<Result<_>>()?;
+        let days = parts.iter().map(|parts| join_parts(parts)).collect::<Result<Vec<_>>>()?;
+        check_density(days.iter().map(Day::strlen), given)?;
         Ok(Activity::new(span, days, assigner.space.clone()))
     }
 }

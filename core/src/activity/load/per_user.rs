@@ -135,14 +135,14 @@ impl PerUser {
         let batches: Vec<DayBatch> =
             self.periods.into_iter().flat_map(|period| period.batches).collect();
 
-        let highest = batches.iter().map(DayBatch::highest).max().unwrap_or(0);
-        check_density(highest.into(), self.span.len(), batches.iter().map(DayBatch::users).sum())?;
+        let users = batches.iter().map(DayBatch::users).sum();
         // Days before an epoch are in no key.
         let early = self.span.len() - batches.iter().map(|batch| batch.days.len()).sum::<usize>();
         let mut days = vec![Day::Empty; early];
         for batch in batches {
             days.extend(batch.into_days()?);
         }
+        check_density(days.iter().map(Day::strlen), users)?;
         Ok(Activity::new(self.span, days, assigner.space.clone()))
     }
 }

@@ -122,7 +122,10 @@ fn assign(users: &Users, days: usize, assigner: &mut Assigner) -> Result<()> {
         highest = highest.max(assigner.offset(uid)?);
     }
     match assigner.space {
-        IdSpace::Shift(_) => check_density(highest.into(), days, days as u64 * users.len()),
+        IdSpace::Shift(_) => {
+            let sizes = std::iter::repeat_n(highest as usize / 8 + 1, days);
+            check_density(sizes, days as u64 * users.len())
+        }
         IdSpace::Map(_) => Ok(()),
     }
 }
