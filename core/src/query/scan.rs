@@ -4,7 +4,7 @@
 //! once, however often the query reads it. Tiles share no user. Threads can therefore take them
 //! from one queue in any order, each adding to totals of its own, and the totals add up at the end.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::cost::Cost;
@@ -28,8 +28,10 @@ const MOST_SCRATCH: usize = 32 << 20;
 const STREAMED_TILE: usize = 16 * 1024;
 /// Totals that outgrow the cache are too slow to visit for shorter tiles than this.
 const TRIANGLE_TILE: usize = 4096;
-/// A word for each of so many bytes' users fills the second-level cache.
-const LISTED_TILE: usize = 32 * 1024;
+/// A word for each user of the shortest listed tile fits the second-level cache.
+const LISTED_TILES: RangeInclusive<usize> = 16 * 1024..=256 * 1024;
+/// Finding a tile's part of a day takes as long as several events, so it should have more.
+const EVENTS_IN_A_PART: usize = 32;
 /// A listed tile has rows only for its results.
 const LISTED_ROWS: usize = 1;
 /// An event takes as long as so many bytes.
@@ -108,7 +110,7 @@ impl<'s> Scan<'s> {
     /// Passes over the tiles in which nobody is active on any of these days.
     pub fn within(mut self, days: &'s [Day]) -> Self {
         let mut occupants = Vec::from_iter(days);
-        occupants.sort_by_key(|day| std::cmp::Reverse(day.strlen()));
+        occupants.sort_by_cached_key(|day| std::cmp::Reverse(day.strlen()));
         self.occupants = Some(occupants);
         self
     }
@@ -130,11 +132,15 @@ impl<'s> Scan<'s> {
     /// Has the tiles read as lists, if for these days that is quicker. It comes last.
     pub fn or_listed(self, days: &[&[Day]], cost: Cost) -> Self {
         let Some(events) = self.query.events_to_list(days, cost) else { return self };
+        let parts = days.iter().map(|days| days.len()).sum::<usize>() * EVENTS_IN_A_PART;
+        let worthwhile = self.size / (events / parts.max(1)).max(1);
         let most_threads = events.saturating_mul(EVENT_WORK) / THREAD_WORK;
         Self {
             rows: LISTED_ROWS,
             first_len: 0,
-            tile_len: LISTED_TILE,
+            tile_len: worthwhile
+                .next_power_of_two()
+                .clamp(*LISTED_TILES.start(), *LISTED_TILES.end()),
             threads: self.query.terms.control.threads.min(most_threads).max(1),
             is_listed: true,
             ..self

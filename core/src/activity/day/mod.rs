@@ -41,10 +41,10 @@ impl<'a> Day<'a> {
     pub fn from_offsets(mut offsets: Vec<u32>) -> Result<Self> {
         // Setting bits sorts many users faster than comparing them does.
         let highest = offsets.iter().max().map_or(0, |&highest| highest as usize);
-        if highest / 512 < offsets.len() {
+        if highest / 128 < offsets.len() {
             return Self::from_bytes(Bitmap::from_offsets(&offsets)?.into_bytes());
         }
-        offsets.sort_unstable();
+        sort(&mut offsets)?;
         offsets.dedup();
         Self::from_sorted(&offsets)
     }
@@ -82,7 +82,7 @@ impl<'a> Day<'a> {
         match self {
             Self::Empty => 0,
             Self::Bits(bits) => bits.strlen(),
-            Self::Tiled(tiled) => tiled.strlen(),
+            Self::Tiled(tiled) => tiled.strlen,
         }
     }
 
@@ -157,7 +157,14 @@ impl<'a> Day<'a> {
     }
 
     /// Its offsets in these bytes, in order. The bytes are few enough to need no check of memory.
+    #[inline]
     pub fn offsets_in(&self, bytes: Range<usize>) -> Cow<'_, [u32]> {
+        let listed =
+            if let Self::Tiled(tiled) = self { tiled.only_listed_in(&bytes) } else { None };
+        listed.map_or_else(|| self.list_bits_in(bytes), Cow::from)
+    }
+
+    fn list_bits_in(&self, bytes: Range<usize>) -> Cow<'_, [u32]> {
         let kernel = Kernel::best();
         let (runs, mut listed) = self.parts(bytes.start..bytes.end.min(MAX_BYTES));
         let mut offsets = Vec::new();
@@ -221,4 +228,16 @@ impl<'a> Day<'a> {
         days.iter().for_each(|day| day.fold_into(Or, 0, &mut bytes));
         Ok(Bitmap::new(bytes))
     }
+}
+
+fn sort(offsets: &mut [u32]) -> Result<()> {
+    const FEW: usize = 48;
+    if offsets.len() <= FEW {
+        offsets.sort_unstable();
+    } else {
+        // It takes a copy of them.
+        memory::check_room(size_of_val(offsets))?;
+        radsort::sort(offsets);
+    }
+    Ok(())
 }

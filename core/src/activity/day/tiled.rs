@@ -16,8 +16,12 @@ const BYTES_FOR_EACH_USER: usize = 8;
 pub(crate) struct Tiled {
     /// The users of all the tiles that are lists, in order.
     listed: Vec<u32>,
+    /// How many of those come before each tile. It is left out if it would outgrow them.
+    directory: Vec<u32>,
     stretches: Vec<Stretch>,
     pub count: u64,
+    /// How many bytes it would take as plain bits.
+    pub strlen: usize,
 }
 
 /// Neighbouring tiles of plain bits.
@@ -43,11 +47,6 @@ pub(super) fn suit_bits(users: u64, bytes: usize) -> bool {
 }
 
 impl Tiled {
-    pub fn strlen(&self) -> usize {
-        let listed = self.listed.last().map_or(0, |&last| last as usize / 8 + 1);
-        listed.max(self.stretches.last().map_or(0, Stretch::end))
-    }
-
     pub fn contains(&self, offset: u32) -> bool {
         let byte = offset as usize / 8;
         match self.stretches_in(&(byte..byte + 1)) {
@@ -69,9 +68,41 @@ impl Tiled {
 
     #[inline]
     pub(super) fn listed_in(&self, bytes: &Range<usize>) -> &[u32] {
-        let is_before = |end: usize| move |&offset: &u32| (offset as usize / 8) < end;
-        let later = &self.listed[self.listed.partition_point(is_before(bytes.start))..];
-        &later[..later.partition_point(is_before(bytes.end))]
+        &self.listed[self.listed_before(bytes.start)..self.listed_before(bytes.end)]
+    }
+
+    #[inline]
+    fn listed_before(&self, byte: usize) -> usize {
+        let within = match self.directory.get(byte / TILE_BYTES..) {
+            _ if byte >= self.strlen => return self.listed.len(),
+            Some(&[first, ..]) if byte.is_multiple_of(TILE_BYTES) => return first as usize,
+            Some(&[first, end, ..]) => first as usize..end as usize,
+            _ if byte == 0 => return 0,
+            _ => 0..self.listed.len(),
+        };
+        within.start + self.listed[within].partition_point(|&offset| (offset as usize / 8) < byte)
+    }
+
+    /// Its users in these bytes, if it has no plain bits anywhere.
+    #[inline]
+    pub(super) fn only_listed_in(&self, bytes: &Range<usize>) -> Option<&[u32]> {
+        self.stretches.is_empty().then(|| self.listed_in(bytes))
+    }
+
+    fn index(&mut self) -> Result<()> {
+        let listed_len = self.listed.last().map_or(0, |&last| last as usize / 8 + 1);
+        self.strlen = listed_len.max(self.stretches.last().map_or(0, Stretch::end));
+        let tiles = self.strlen.div_ceil(TILE_BYTES);
+        if 4 * tiles <= self.listed.len() {
+            self.directory = memory::zeroed(tiles + 1)?;
+            for (place, &offset) in (1..).zip(&self.listed) {
+                self.directory[offset as usize / 8 / TILE_BYTES + 1] = place;
+            }
+            for tile in 0..tiles {
+                self.directory[tile + 1] = self.directory[tile + 1].max(self.directory[tile]);
+            }
+        }
+        Ok(())
     }
 
     #[inline]
@@ -89,6 +120,13 @@ pub(crate) struct TiledBuilder(Tiled);
 
 impl TiledBuilder {
     pub fn add_offsets(&mut self, offsets: &[u32]) -> Result<()> {
+        // So few users fill no tile, unless it is a short one.
+        let is_short = offsets.last().is_some_and(|&last| (last as usize / 8) < TILE_BYTES);
+        if !is_short && self.0.stretches.is_empty() && !suit_bits(offsets.len() as u64, TILE_BYTES)
+        {
+            self.0.count += offsets.len() as u64;
+            return self.new_list(offsets.len()).map(|list| list.copy_from_slice(offsets));
+        }
         let mut rest = offsets;
         while let Some(&first) = rest.first() {
             let start = first as usize / 8 / TILE_BYTES * TILE_BYTES;
@@ -162,6 +200,7 @@ impl TiledBuilder {
         if let Some(only) = tiled.stretches.pop_if(|only| is_all_bits && only.start == 0) {
             return Ok(Day::Bits(share(only.bytes)));
         }
+        tiled.index()?;
         Ok(if tiled.count == 0 { Day::Empty } else { Day::Tiled(Arc::new(tiled)) })
     }
 }

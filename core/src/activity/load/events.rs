@@ -69,13 +69,17 @@ impl Arrivals {
         if highest as usize / 8 >= self.seen.len() {
             lengthen(&mut self.seen, highest as usize / 8 + 1)?;
         }
+        let mut known = self.order.len();
+        memory::reserve(&mut self.order, events.len())?;
+        self.order.resize(known + events.len(), 0);
         for &(_, id) in events {
+            // No processor could predict a branch here, so a known id is written and overwritten.
             let byte = &mut self.seen[id as usize / 8];
-            if *byte & mask(id) == 0 {
-                *byte |= mask(id);
-                memory::push(&mut self.order, id)?;
-            }
+            self.order[known] = id;
+            known += usize::from(*byte & mask(id) == 0);
+            *byte |= mask(id);
         }
+        self.order.truncate(known);
         Ok(())
     }
 }
@@ -332,7 +336,8 @@ impl EventLoader {
     pub fn finish<'a>(mut self) -> Result<Activity<'a>> {
         ensure!(self.kinds.is_empty(), Invalid, "named events end with finish_by_event");
         let span = self.settle()?;
-        self.activity_of(0, span)
+        let days = self.days.finish(1)?.swap_remove(0);
+        self.activity_of(days, span)
     }
 
     /// An activity for each name, sorted by name. All have one range and the same offsets.
@@ -342,8 +347,12 @@ impl EventLoader {
     pub fn finish_by_event<'a>(mut self) -> Result<Vec<(String, Activity<'a>)>> {
         ensure!(!self.has_unnamed_events, Invalid, "some of these events have no name");
         let span = self.settle()?;
-        let names = std::mem::take(&mut self.kinds).in_order().into_iter();
-        names.map(|(name, kind)| Ok((name, self.activity_of(kind as usize, span)?))).collect()
+        let names = std::mem::take(&mut self.kinds).in_order();
+        let mut days = self.days.finish(names.len())?;
+        let activity = |(name, kind): (String, u32)| {
+            Ok((name, self.activity_of(std::mem::take(&mut days[kind as usize]), span)?))
+        };
+        names.into_iter().map(activity).collect()
     }
 
     /// Decides what the offsets are, and gives the range.
@@ -365,8 +374,7 @@ impl EventLoader {
         self.days.cover(span).map(|()| span)
     }
 
-    fn activity_of<'a>(&mut self, kind: usize, span: Span) -> Result<Activity<'a>> {
-        let days = self.days.finish(kind)?;
+    fn activity_of<'a>(&self, days: Vec<Day<'a>>, span: Span) -> Result<Activity<'a>> {
         check_density(days.iter().map(Day::strlen), self.events)?;
         let activity = Activity::new(span, days, self.assigner.space.clone());
         let mut warnings = doubts::stray_dates(&activity, &self.options);

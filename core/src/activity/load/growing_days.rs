@@ -1,7 +1,8 @@
 //! Days whose range, size and form are not known until the last event has come.
 //!
-//! An event is first appended to its day's list. Once a list is long, and its users are dense, it
-//! is emptied into the day's bits, which then stay in the cache for all of it.
+//! An event is first appended to its date's list, since few places to write are quick places. Once
+//! that list is long, it is shared out among the kinds of event. A kind whose users are dense then
+//! has them set as bits, which stay in the cache for all of them.
 
 use std::collections::VecDeque;
 
@@ -28,8 +29,7 @@ pub(super) struct Slot {
 #[derive(Default)]
 pub(super) struct GrowingDays {
     first: u32,
-    /// For each date, a day of each kind, up to the last that has an event.
-    dates: VecDeque<Vec<GrowingDay>>,
+    dates: VecDeque<GrowingDate>,
     headroom: memory::Headroom,
 }
 
@@ -47,8 +47,8 @@ impl GrowingDays {
             Limit,
             "{new} is more than the {MAX_DAYS} days that an activity holds"
         );
-        (new.first.0..old.first.0).for_each(|_| self.dates.push_front(Vec::new()));
-        self.dates.resize_with(new.len(), Vec::new);
+        (new.first.0..old.first.0).for_each(|_| self.dates.push_front(GrowingDate::default()));
+        self.dates.resize_with(new.len(), GrowingDate::default);
         self.first = new.first.0;
         Ok(())
     }
@@ -57,39 +57,89 @@ impl GrowingDays {
     pub fn add(&mut self, events: &[(Slot, u32)]) -> Result<()> {
         let dates = self.dates.make_contiguous();
         for &(Slot { date, kind }, offset) in events {
-            let (kinds, kind) = (&mut dates[(date.0 - self.first) as usize], kind as usize);
-            if kind >= kinds.len() {
-                self.headroom.take((kind + 1) * size_of::<GrowingDay>())?;
-                kinds.resize_with(kind + 1, GrowingDay::default);
+            let date = &mut dates[(date.0 - self.first) as usize];
+            if date.fresh.len() == date.fresh.capacity() {
+                date.make_room(&mut self.headroom)?;
             }
-            let day = &mut kinds[kind];
-            if day.listed.len() == day.listed.capacity() {
-                day.make_room(&mut self.headroom)?;
-            }
-            day.listed.push(offset);
+            date.fresh.push(Fresh { offset, kind: kind as u16 });
         }
         Ok(())
     }
 
     /// Gives every user a new offset.
     pub fn renumber(&mut self, mut renumber: impl FnMut(&mut [u32]) -> Result<()>) -> Result<()> {
-        for day in self.dates.iter_mut().flatten() {
-            let users = std::mem::take(day).finish()?;
-            day.listed = memory::collect(users.pages().flat_map(|page| page.into_owned()))?;
-            renumber(&mut day.listed)?;
+        for date in &mut self.dates {
+            date.share_out(&mut self.headroom)?;
+            for day in &mut date.kinds {
+                let users = std::mem::take(day).finish()?;
+                day.listed = memory::collect(users.pages().flat_map(|page| page.into_owned()))?;
+                renumber(&mut day.listed)?;
+            }
         }
         Ok(())
     }
 
-    /// Takes out the days of one kind.
-    pub fn finish<'a>(&mut self, kind: usize) -> Result<Vec<Day<'a>>> {
-        let mut days = memory::with_capacity(self.dates.len())?;
-        for kinds in &mut self.dates {
-            let day = kinds.get_mut(kind).map(std::mem::take).unwrap_or_default();
-            self.headroom.take(size_of_val(&day.listed[..]))?;
-            days.push(day.finish()?);
+    /// Takes out the days of each of so many kinds.
+    pub fn finish<'a>(&mut self, kinds: usize) -> Result<Vec<Vec<Day<'a>>>> {
+        let no_days = |_| memory::with_capacity(self.dates.len());
+        let mut all = (0..kinds).map(no_days).collect::<Result<Vec<Vec<Day>>>>()?;
+        for mut date in self.dates.drain(..) {
+            date.share_out(&mut self.headroom)?;
+            date.kinds.resize_with(kinds, GrowingDay::default);
+            for (days, day) in all.iter_mut().zip(date.kinds) {
+                self.headroom.take(size_of_val(&day.listed[..]))?;
+                days.push(day.finish()?);
+            }
         }
-        Ok(days)
+        Ok(all)
+    }
+}
+
+#[derive(Default)]
+struct GrowingDate {
+    fresh: Vec<Fresh>,
+    /// Up to the last kind that has been given an event.
+    kinds: Vec<GrowingDay>,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, packed(2))]
+struct Fresh {
+    offset: u32,
+    kind: u16,
+}
+
+impl GrowingDate {
+    #[cold]
+    fn make_room(&mut self, headroom: &mut memory::Headroom) -> Result<()> {
+        if self.fresh.len() >= LONG_LIST {
+            self.share_out(headroom)?;
+            return self.kinds.iter_mut().try_for_each(GrowingDay::compact);
+        }
+        let more = self.fresh.len().max(8);
+        headroom.take(more * size_of::<Fresh>())?;
+        memory::reserve(&mut self.fresh, more)
+    }
+
+    fn share_out(&mut self, headroom: &mut memory::Headroom) -> Result<()> {
+        let kinds = self.fresh.iter().map(|event| usize::from(event.kind) + 1).max().unwrap_or(0);
+        headroom.take(kinds * size_of::<GrowingDay>() + size_of_val(&self.fresh[..]))?;
+        self.kinds.resize_with(kinds.max(self.kinds.len()), GrowingDay::default);
+        if kinds == 1 {
+            let listed = &mut self.kinds[0].listed;
+            memory::reserve(listed, self.fresh.len())?;
+            listed.extend(self.fresh.drain(..).map(|event| event.offset));
+            return Ok(());
+        }
+        let mut counts = vec![0; kinds];
+        self.fresh.iter().for_each(|event| counts[usize::from(event.kind)] += 1);
+        for (day, count) in self.kinds.iter_mut().zip(counts) {
+            memory::reserve(&mut day.listed, count)?;
+        }
+        for Fresh { offset, kind } in self.fresh.drain(..) {
+            self.kinds[usize::from(kind)].listed.push(offset);
+        }
+        Ok(())
     }
 }
 
@@ -99,21 +149,22 @@ struct GrowingDay {
     listed: Vec<u32>,
     /// They end with the byte of their highest offset, as SETBIT would leave them.
     bits: Vec<u8>,
+    /// The length of the list at which to try again to shorten it.
+    next_compaction: usize,
 }
 
 impl GrowingDay {
-    #[cold]
-    fn make_room(&mut self, headroom: &mut memory::Headroom) -> Result<()> {
-        if self.listed.len() >= LONG_LIST {
-            self.set_bits()?;
+    fn compact(&mut self) -> Result<()> {
+        if self.listed.len() < self.next_compaction.max(LONG_LIST / 2) {
+            return Ok(());
         }
+        self.set_bits()?;
         if self.listed.len() >= VERY_LONG_LIST {
             self.listed.sort_unstable();
             self.listed.dedup();
         }
-        let more = self.listed.len().max(8);
-        headroom.take(more * size_of::<u32>())?;
-        memory::reserve(&mut self.listed, more)
+        self.next_compaction = 2 * self.listed.len();
+        Ok(())
     }
 
     /// Moves the listed users to the bits, but for any who are too far beyond them.

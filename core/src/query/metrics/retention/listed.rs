@@ -13,6 +13,11 @@ type Rows<'r> = [&'r mut [u64]];
 impl Plan<'_> {
     /// Adds a tile's users to the sizes, and to the cells of each cohort in turn.
     pub fn count_listed(&self, tile: Tile, sizes: &mut [u64], mut cells: &mut [u64]) {
+        if self.cohorts.is_empty() {
+            return;
+        } else if self.is_first_seen() && self.mode == RetentionMode::On {
+            return self.count_first_seen(tile, sizes, cells);
+        }
         let members = self.list_members(tile);
         for (size, users) in sizes.iter_mut().zip(&members) {
             *size += users.len() as u64;
@@ -23,6 +28,43 @@ impl Plan<'_> {
             RetentionMode::On => self.count_returns(tile, &members, rows),
             RetentionMode::OnOrAfter => self.count_until_last_return(tile, &members, rows),
             RetentionMode::Every => self.count_unbroken_returns(tile, &members, rows),
+        }
+    }
+
+    /// Each user has one cohort at most, so their state is that and their last return.
+    fn count_first_seen(&self, tile: Tile, sizes: &mut [u64], cells: &mut [u64]) {
+        // The limit on cells keeps the cohorts far fewer than a stamp's values.
+        let too_early = self.cohorts.len() as u16 + 1;
+        let mut users = tile.for_each_user([0_u16; 2]);
+        if let Some(history) = self.history {
+            tile.visit(history.known_before, |user| users[user][0] = too_early);
+            tile.visit_all(history.days, |user| users[user][0] = too_early);
+        }
+        // A cohort's cell for a period is so far after that period's number. Others add 0 to any.
+        let mut first_cells = vec![0];
+        let mut row = 0;
+        for cohort in 0..self.cohorts.len() {
+            first_cells.push(row - cohort);
+            row += self.ages(cohort);
+        }
+        first_cells.push(0);
+
+        for (period, stamp) in (0..self.returns.len()).zip(1..=u16::MAX) {
+            if let Some((days, size)) = self.cohorts.get(period).zip(sizes.get_mut(period)) {
+                let mut joiners = 0;
+                tile.visit_all(days, |user| {
+                    let is_new = users[user][0] == 0;
+                    joiners += u64::from(is_new);
+                    users[user][0] += stamp * u16::from(is_new);
+                });
+                *size += joiners;
+            }
+            tile.visit_all(self.returns[period], |user| {
+                let [cohort, last_return] = users[user];
+                let counts = (cohort != 0) & (cohort != too_early) & (last_return != stamp);
+                cells[first_cells[usize::from(cohort)] + period] += u64::from(counts);
+                users[user][1] = stamp;
+            });
         }
     }
 
