@@ -35,8 +35,13 @@ saved_ids, saved_table = ids.save(), streaks.save()
 hex_text, base64, cli = large.to_hex(), large.to_base64(), large.to_cli()
 dump, roaring = large.to_dump(), db.Bitmap(bytes(large)[:10_000_000]).to_roaring()
 segments = db.KeyPattern("d:{yyyyMMdd}:{segment}", segment_size=4)
+scattered = (numbers[:USERS] * 10, dates + numbers[:USERS] % 300)
+sparse = db.Activity.from_events(*scattered)
 
 CALLS = {
+    "from_events, sparse": lambda: db.Activity.from_events(*scattered),
+    "retention, sparse": sparse.retention,
+    "users, sparse": lambda: sparse.users(sparse.end),
     "from_events": lambda: db.Activity.from_events(texts, dates, ids=db.IdMap()),
     "from_frame": lambda: db.Activity.from_frame(frame, progress=False),
     "save": named.save,

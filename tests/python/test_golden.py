@@ -113,6 +113,13 @@ def test_an_activity_of_weeks(path):
     assert (weeks.period, weeks.count_any("2026-05-11", "2026-05-24")) == ("week", 3)
 
 
+@opens("activity-sparse.v2.bin")
+def test_a_sparse_activity(path):
+    events = reopened(db.Activity, path).to_events()
+    assert events["uid"].tolist() == [7, 70_000, 9_000_000, *range(8)]
+    assert events["date"].astype(str).tolist() == ["2026-05-01"] * 3 + ["2026-05-03"] * 8
+
+
 @opens(*ACTIVITIES)
 def test_every_kind_of_activity(path):
     entry, activity = ACTIVITIES[name_of(path)], reopened(db.Activity, path)

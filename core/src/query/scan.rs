@@ -32,6 +32,8 @@ const TRIANGLE_TILE: usize = 4096;
 const LISTED_TILES: RangeInclusive<usize> = 16 * 1024..=256 * 1024;
 /// Finding a tile's part of a day takes as long as several events, so it should have more.
 const EVENTS_IN_A_PART: usize = 32;
+/// The most bytes that a query keeps for one user, or for one event, of a listed tile.
+const LISTED_STATE: usize = 16;
 /// A listed tile has rows only for its results.
 const LISTED_ROWS: usize = 1;
 /// An event takes as long as so many bytes.
@@ -70,6 +72,8 @@ pub(super) struct Scan<'s> {
     /// If given, a tile in which none of these has a bit is passed over. The longest comes first.
     occupants: Option<Vec<&'s Day<'s>>>,
     pub is_listed: bool,
+    /// About the most that a listed tile allocates as it goes.
+    listed_room: usize,
 }
 
 impl Query<'_, '_> {
@@ -97,6 +101,7 @@ impl Query<'_, '_> {
             threads: self.terms.control.threads.min(work / THREAD_WORK).max(1),
             occupants: None,
             is_listed: false,
+            listed_room: 0,
         }
     }
 }
@@ -134,13 +139,16 @@ impl<'s> Scan<'s> {
         let Some(events) = self.query.events_to_list(days, cost) else { return self };
         let parts = days.iter().map(|days| days.len()).sum::<usize>() * EVENTS_IN_A_PART;
         let worthwhile = self.size / (events / parts.max(1)).max(1);
+        let tile_len =
+            worthwhile.next_power_of_two().clamp(*LISTED_TILES.start(), *LISTED_TILES.end());
         let most_threads = events.saturating_mul(EVENT_WORK) / THREAD_WORK;
         Self {
             rows: LISTED_ROWS,
             first_len: 0,
-            tile_len: worthwhile
-                .next_power_of_two()
-                .clamp(*LISTED_TILES.start(), *LISTED_TILES.end()),
+            tile_len,
+            listed_room: (8 * tile_len.min(self.size))
+                .saturating_add(events)
+                .saturating_mul(LISTED_STATE),
             threads: self.query.terms.control.threads.min(most_threads).max(1),
             is_listed: true,
             ..self
@@ -242,6 +250,7 @@ impl<'s> Scan<'s> {
         let queue = Queue::new(self.ranges().zip(parts));
         let work_through_queue = |should_stop: Option<&ShouldStop>| {
             let mut state = new_state()?;
+            memory::check_room(self.listed_room)?;
             let mut scratch = Scratch::new(self.rows, self.tile_len.min(self.size))?;
             loop {
                 let is_stopped = should_stop.is_some_and(|should_stop| should_stop());

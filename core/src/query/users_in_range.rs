@@ -2,11 +2,11 @@
 
 use crate::Date;
 use crate::activity::Day;
-use crate::bitmap::Bitmap;
+use crate::bitmap::{Bitmap, mask};
 use crate::date::Span;
 use crate::error::Result;
 use crate::ids::Users;
-use crate::kernel::{And, Gate, Or};
+use crate::kernel::{And, Gate, Or, WIDEST};
 use crate::query::Query;
 use crate::query::cost::Cost;
 use crate::query::groups::{PerGroup, only};
@@ -99,7 +99,7 @@ impl Query<'_, '_> {
             if G::IGNORES_ZEROS { self.scan(1).or_listed(periods, UNION) } else { self.scan(1) };
         scan.sum(periods.len(), &|tile, rows, counts| {
             if tile.is_listed {
-                return count_listed_unions(tile, periods, counts);
+                return count_listed_unions(tile, rows[0], periods, counts);
             }
             for (count, days) in counts.iter_mut().zip(periods) {
                 *count += match days {
@@ -122,14 +122,21 @@ impl Query<'_, '_> {
     }
 }
 
-fn count_listed_unions(tile: Tile, periods: &[&[Day]], counts: &mut [u64]) {
-    // There are fewer periods than a stamp has values.
-    let mut last_period = tile.for_each_user(0_u16);
-    for (stamp, (count, days)) in (1..=u16::MAX).zip(counts.iter_mut().zip(periods)) {
+/// A bit for each user stays in the cache, however long the tile.
+fn count_listed_unions(tile: Tile, seen: &mut [u8], periods: &[&[Day]], counts: &mut [u64]) {
+    seen.fill(0);
+    for (count, days) in counts.iter_mut().zip(periods) {
         let mut users = 0;
         tile.visit_all(days, |user| {
-            users += u64::from(std::mem::replace(&mut last_period[user], stamp) != stamp);
+            let (byte, bit) = (&mut seen[user / 8], mask(user as u32));
+            users += u64::from(*byte & bit == 0);
+            *byte |= bit;
         });
         *count += users;
+        // Clearing a line of the cache takes as long as visiting a user again.
+        match users as usize * WIDEST < seen.len() {
+            true => tile.visit_all(days, |user| seen[user / 8] = 0),
+            false => seen.fill(0),
+        }
     }
 }

@@ -10,7 +10,7 @@ use super::MAX_DAYS;
 use crate::activity::Day;
 use crate::bitmap::{BitOp, mask};
 use crate::date::Span;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure, error};
 use crate::{Date, memory};
 
 const LONG_LIST: usize = 1 << 14;
@@ -59,7 +59,7 @@ impl GrowingDays {
         for &(Slot { date, kind }, offset) in events {
             let date = &mut dates[(date.0 - self.first) as usize];
             if date.fresh.len() == date.fresh.capacity() {
-                date.make_room(&mut self.headroom)?;
+                date.make_room(&mut self.headroom).map_err(with_advice)?;
             }
             date.fresh.push(Fresh { offset, kind: kind as u16 });
         }
@@ -81,6 +81,10 @@ impl GrowingDays {
 
     /// Takes out the days of each of so many kinds.
     pub fn finish<'a>(&mut self, kinds: usize) -> Result<Vec<Vec<Day<'a>>>> {
+        self.take_days(kinds).map_err(with_advice)
+    }
+
+    fn take_days<'a>(&mut self, kinds: usize) -> Result<Vec<Vec<Day<'a>>>> {
         let no_days = |_| memory::with_capacity(self.dates.len());
         let mut all = (0..kinds).map(no_days).collect::<Result<Vec<Vec<Day>>>>()?;
         for mut date in self.dates.drain(..) {
@@ -93,6 +97,12 @@ impl GrowingDays {
         }
         Ok(all)
     }
+}
+
+/// Only memory can fail here.
+#[cold]
+fn with_advice(why: Error) -> Error {
+    error!(Limit, "{why}: load fewer days, with start and end, or a part of the users at a time")
 }
 
 #[derive(Default)]
