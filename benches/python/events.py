@@ -12,7 +12,7 @@ import duckdb
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from harness import compare, peak_megabytes
+from harness import Work, compare, peak_megabytes, relate
 from redis import Redis
 
 EVENTS, USERS, DAYS = 16_000_000, 1_000_000, 60
@@ -48,6 +48,14 @@ def to_retention(title: str, frame: pl.DataFrame) -> None:
         return retained[retained > 0]
 
     compare(title, ours, {"DuckDB": lambda: engine.sql(TRIANGLE).fetchnumpy()["retained"]})
+
+
+def retention_on(threads: int, frame: pl.DataFrame) -> Work:
+    def work() -> object:
+        db.set_threads(threads)
+        return load(frame).retention(cohort="first_seen")
+
+    return work
 
 
 def column_types() -> Iterator[tuple[str, pl.Expr, pl.Expr, pl.Expr]]:
@@ -90,6 +98,8 @@ def run(client: Redis) -> None:
         megabytes = peak_megabytes(functools.partial(load, frame))
         print(f"{title}, peak beyond the frame: {megabytes:.0f} MB")
         to_retention(f"{title}, to first-seen retention", frame)
+    relate("  one thread over two", retention_on(1, frame), retention_on(2, frame))
+    db.set_threads(1)
 
     print("Load and DAU at 4 million events:")
     events = events.head(EVENTS // 4)

@@ -91,6 +91,9 @@ impl DateParser {
         if text.is_empty() {
             return Ok(None);
         }
+        if let Some(written) = self.usual_time(text) {
+            return Ok(Some(written));
+        }
         match short_key(text).and_then(|key| self.short.get(&key)) {
             Some(&date) => Ok(Some(WrittenDate::new(date, None, None))),
             None => self.date_or_time(text).map(Some),
@@ -111,6 +114,31 @@ impl DateParser {
         let date = number.to_string().parse()?;
         self.numbers.insert(number as u32, date);
         Ok(date)
+    }
+
+    /// The commonest spelling, `2026-05-13 08:30:00`, with any `T`, fraction or `Z`.
+    #[inline(always)]
+    fn usual_time(&mut self, text: &str) -> Option<WrittenDate> {
+        let (start, rest) = text.as_bytes().split_first_chunk::<19>()?;
+        let [_, _, _, _, b'-', _, _, b'-', _, _, b' ' | b'T', h0, h1, b':', m0, m1, b':', s0, s1] =
+            *start
+        else {
+            return None;
+        };
+        let second =
+            two_digits(h0, h1, 24)? * 3600 + two_digits(m0, m1, 60)? * 60 + two_digits(s0, s1, 60)?;
+        let (fraction, utc_offset) =
+            rest.strip_suffix(b"Z").map_or((rest, None), |rest| (rest, Some(0)));
+        match fraction {
+            [] => {}
+            [b'.', digits @ ..]
+                if (1..=9).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit) => {}
+            _ => return None,
+        }
+        let day = &text[..10];
+        let known = self.short.get(&short_key(day)?).copied();
+        let date = known.or_else(|| self.date(day).ok())?;
+        Some(WrittenDate { date, second_of_day: Some(second), utc_offset })
     }
 
     #[inline]
@@ -167,6 +195,12 @@ impl DateParser {
             error!(Invalid, "{} has no time that can be read: {fix}", Quoted(text))
         })
     }
+}
+
+#[inline(always)]
+fn two_digits(tens: u8, ones: u8, limit: u32) -> Option<u32> {
+    let [tens, ones] = [tens, ones].map(|digit| u32::from(digit.wrapping_sub(b'0')));
+    Some(tens * 10 + ones).filter(|&number| ones < 10 && number < limit)
 }
 
 fn numeric_offset(zone: &str) -> Option<Offset> {

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from . import _pandas
+from . import _pandas, _polars
 from ._error import Error
 from ._extras import require
 from ._native import Activity, FrameLoader, IdMap, date_at_hour
@@ -36,7 +36,7 @@ def load_frame(
     if library:
         places = [place_of(name, list(frame.columns)) for name in names]
         if library == "polars":
-            frame = frame[:, sorted(set(places))]
+            series = [frame.to_series(place) for place in places]
         else:
             frame = (
                 frame.iloc[:, places].set_axis(ROLES[: len(names)], axis=1).reset_index(drop=True)
@@ -54,6 +54,9 @@ def load_frame(
             with _pandas.naming_bad_text(frame, names):
                 for columns in _pandas.slices(frame):
                     loader.add_columns(columns)
+        elif library == "polars":
+            bare = _polars.with_bare_codes(loader, series)
+            add_stream(loader, bare, lambda found: list(range(len(found))))
         else:
             wanted = frame.columns if library == "pandas" else names
             add_stream(loader, frame, lambda found: [place_of(name, found) for name in wanted])

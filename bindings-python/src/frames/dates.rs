@@ -89,7 +89,7 @@ impl DateReader {
             Some((_, known)) => known,
             None => collect(std::iter::repeat_n(None, values.len()))?,
         };
-        let (codes, nulls) = codes_of(column, |_| false);
+        let (codes, nulls) = codes_of(column, &[]);
         let mut codes = codes.into_iter();
         let mut nulls = nulls.into_iter().peekable();
         let cells = (0..column.len())

@@ -43,7 +43,7 @@ pub fn as_text_if_uuids(column: &ArrayRef) -> Result<ArrayRef> {
 /// The id that each code stands for.
 pub struct Dictionary<'a> {
     pub ids: Vec<Id<'a>>,
-    gaps: Vec<usize>,
+    pub gaps: Vec<usize>,
 }
 
 impl<'a> Dictionary<'a> {
@@ -54,17 +54,13 @@ impl<'a> Dictionary<'a> {
         let ids = collect((0..values.len()).map(id_of).map(|id| id.unwrap_or(Id::Text(""))))?;
         Ok(Self { ids, gaps })
     }
-
-    pub fn is_gap(&self, code: usize) -> bool {
-        self.gaps.binary_search(&code).is_ok()
-    }
 }
 
 /// The ids of the rows that have one. The others are added to `gaps`.
 pub fn read<'a>(column: &'a ArrayRef, gaps: &mut Vec<usize>) -> Result<Vec<Id<'a>>> {
     if let Some(coded) = column.as_any_dictionary_opt() {
         let dictionary = Dictionary::read(coded.values())?;
-        let (codes, empty_rows) = codes_of(column, |code| dictionary.is_gap(code));
+        let (codes, empty_rows) = codes_of(column, &dictionary.gaps);
         gaps.extend(empty_rows);
         return Ok(codes.into_iter().map(|code| dictionary.ids[code as usize]).collect());
     }

@@ -17,15 +17,20 @@ use super::dates::DateReader;
 use super::foreign::Column;
 use super::from_numpy::NumpyColumn;
 use super::ids::{self, Dictionary};
+use super::kinds::KindReader;
 use super::stream::ArrowStream;
+use super::texts::TextColumn;
 use crate::classes::Activity;
 use crate::convert::Keywords;
 use crate::error::{Failure, Result};
 use crate::exceptions::Pace;
+use crate::threads::threads;
 use crate::value::read_options;
 
 /// A slice's ids and dates stay in the cache between their steps.
 const SLICE_ROWS: usize = 4096;
+/// A slice of text ids is this long where threads are to share it.
+const SHARED_ROWS: usize = 1 << 16;
 /// The columns, in the order that they are given. Only `by_event` has the last.
 const UID: usize = 0;
 const DATE: usize = 1;
@@ -37,10 +42,34 @@ pub struct FrameLoader {
     events: Option<EventLoader>,
     names: Vec<String>,
     dates: DateReader,
-    /// The latest dictionary of ids, and the offset of each of its values that has been used.
-    dictionary: Option<(ArrayRef, Vec<u32>)>,
+    kinds: KindReader,
+    dictionary: Option<TextIds>,
+    /// For each column that comes as bare codes, their values.
+    categories: [Option<ArrayRef>; 3],
+    threads: usize,
     rows: usize,
     pace: Pace,
+}
+
+/// The latest dictionary of text ids.
+struct TextIds {
+    source: ArrayRef,
+    texts: TextColumn,
+    gaps: Vec<usize>,
+    /// The offset of each value that has been used.
+    offsets: Vec<u32>,
+}
+
+impl TextIds {
+    fn of(source: &ArrayRef) -> Result<Option<Self>> {
+        let Some(texts) = TextColumn::of(&ids::as_text_if_uuids(source)?) else { return Ok(None) };
+        Ok(Some(Self {
+            source: Arc::clone(source),
+            gaps: texts.gaps()?,
+            texts,
+            offsets: Vec::new(),
+        }))
+    }
 }
 
 #[pymethods]
@@ -55,14 +84,32 @@ impl FrameLoader {
         options: Option<&Keywords>,
     ) -> Result<Self> {
         let load = read_options(options, Load::read)?;
+        let threads = threads();
         Ok(Self {
-            events: Some(EventLoader::new(&load.options)?.mapping_if_needed()),
+            events: Some(
+                EventLoader::new(&load.options)?.mapping_if_needed().with_threads(threads),
+            ),
             load,
             names,
             dates: DateReader::new(Clock::new(time_zone, day_starts_at)),
+            kinds: KindReader::default(),
             dictionary: None,
+            categories: Default::default(),
+            threads,
             rows: 0,
             pace: Pace::new(step),
+        })
+    }
+
+    /// Has a column of later streams read as codes, whose values are this stream's only batch.
+    fn set_categories(&mut self, column: usize, stream: &mut ArrowStream) -> Result<()> {
+        let categories =
+            self.categories.get_mut(column).ok_or_else(|| invalid("no such column"))?;
+        stream.read(&[0], &self.names[column..], |values| {
+            match categories.replace(values[0].slice(0, values[0].len())?) {
+                Some(_) => Err(invalid("the categories must come in one batch")),
+                None => Ok(()),
+            }
         })
     }
 
@@ -74,7 +121,15 @@ impl FrameLoader {
         places: Vec<usize>,
     ) -> Result<()> {
         let names = self.names.clone();
-        py.detach(|| stream.read(&places, &names, |columns| self.add(columns)))
+        let add = |mut columns: Vec<Column>| {
+            for (column, categories) in columns.iter_mut().zip(&self.categories) {
+                if let Some(values) = categories {
+                    *column = column.coded(values)?;
+                }
+            }
+            self.add(&columns)
+        };
+        py.detach(|| stream.read(&places, &names, add))
     }
 
     fn add_columns(&mut self, py: Python, columns: Vec<NumpyColumn>) -> Result<()> {
@@ -102,29 +157,46 @@ fn finished() -> Failure {
     invalid("this loader has finished")
 }
 
+/// Checks two slices of text at once. One with a flaw is left to be taken again, and blamed.
+fn two_slices(column: &Column, start: usize, len: usize) -> [Option<ArrayRef>; 2] {
+    std::thread::scope(|scope| {
+        let second = || column.slice(start + len, len).ok();
+        let helper = std::thread::Builder::new().spawn_scoped(scope, second);
+        let first = column.slice(start, len).ok();
+        [first, helper.ok().and_then(|helper| helper.join().ok()?)]
+    })
+}
+
 impl FrameLoader {
     fn add(&mut self, columns: &[Column]) -> Result<()> {
         let Some(coded) = columns[UID].dictionary() else {
             return self.in_slices(columns, Self::add_plain);
         };
-        let values = ids::as_text_if_uuids(coded)?;
-        let dictionary =
-            Dictionary::read(&values).map_err(|why| in_column(&self.names[UID], why))?;
-        let is_same = |(old, _): &(ArrayRef, _)| old.to_data().ptr_eq(&coded.to_data());
-        let mut offsets =
-            self.dictionary.take().filter(is_same).map_or(Vec::new(), |known| known.1);
+        let is_same = |old: &TextIds| old.source.to_data().ptr_eq(&coded.to_data());
+        let known = self.dictionary.take().filter(is_same);
+        let known = known.map_or_else(|| TextIds::of(coded), |known| Ok(Some(known)))?;
+        let Some(mut dictionary) = known else { return self.add_coded_numbers(columns, coded) };
+        let TextIds { texts, gaps, offsets, .. } = &mut dictionary;
         self.in_slices(columns, |loader, columns| {
-            let (codes, empty_rows) = codes_of(&columns[UID], |code| dictionary.is_gap(code));
-            // Integers need no lookup, and may serve as offsets.
-            if columns.len() > EVENT || values.data_type().is_numeric() {
-                let uids = codes.iter().map(|&code| dictionary.ids[code as usize]);
-                return loader.add_ids(uids, &empty_rows, columns);
-            }
+            let (codes, empty_rows) = codes_of(&columns[UID], gaps);
             let dates = loader.dates_beside(columns, &empty_rows)?;
-            Ok(loader.open()?.add_coded(&dictionary.ids, &mut offsets, &codes, &dates)?)
+            let kinds = loader.kinds_beside(columns, &empty_rows)?;
+            let values = (texts.len(), |code| Id::Text(texts.text(code)));
+            Ok(loader.open()?.add_coded_with(values, offsets, &codes, &dates, kinds.as_deref())?)
         })?;
-        self.dictionary = Some((Arc::clone(coded), offsets));
+        self.dictionary = Some(dictionary);
         Ok(())
+    }
+
+    /// Integers need no lookup, and may serve as offsets.
+    fn add_coded_numbers(&mut self, columns: &[Column], values: &ArrayRef) -> Result<()> {
+        let dictionary =
+            Dictionary::read(values).map_err(|why| in_column(&self.names[UID], why))?;
+        self.in_slices(columns, |loader, columns| {
+            let (codes, empty_rows) = codes_of(&columns[UID], &dictionary.gaps);
+            let uids = codes.iter().map(|&code| dictionary.ids[code as usize]);
+            loader.add_ids(uids, &empty_rows, columns)
+        })
     }
 
     fn in_slices(
@@ -133,11 +205,19 @@ impl FrameLoader {
         mut add: impl FnMut(&mut Self, &[ArrayRef]) -> Result<()>,
     ) -> Result<()> {
         let rows = columns[UID].len();
-        for start in (0..rows).step_by(SLICE_ROWS) {
-            let len = SLICE_ROWS.min(rows - start);
+        let is_shared = self.threads > 1 && columns[UID].is_text();
+        let slice_rows = if is_shared { SHARED_ROWS } else { SLICE_ROWS };
+        let mut next_uids = None;
+        for start in (0..rows).step_by(slice_rows) {
+            let len = slice_rows.min(rows - start);
+            let mut uids = next_uids.take();
+            if is_shared && uids.is_none() && start + 2 * len <= rows {
+                [uids, next_uids] = two_slices(&columns[UID], start, len);
+            }
             let slices = columns.iter().enumerate().map(|(place, column)| {
                 let slice = |rows: Range<usize>| column.slice(start + rows.start, rows.len());
-                slice(0..len).map_err(|why| self.rows_of(place, len).blame(why, slice))
+                let checked = uids.take_if(|_| place == UID).map_or_else(|| slice(0..len), Ok);
+                checked.map_err(|why| self.rows_of(place, len).blame(why, slice))
             });
             let slices = slices.collect::<Result<Vec<_>>>()?;
             add(self, &slices)?;
@@ -153,6 +233,11 @@ impl FrameLoader {
             return self.add_ids(numbers.iter(), &[], columns);
         }
         let uids = ids::as_text_if_uuids(&columns[UID])?;
+        if let Some(texts) = TextColumn::of(&uids)
+            && texts.gaps()?.is_empty()
+        {
+            return self.add_ids((0..texts.len()).map(|row| texts.text(row)), &[], columns);
+        }
         let mut empty_rows = Vec::new();
         let uids = self.read_ids(UID, &uids, &mut empty_rows)?;
         self.add_ids(uids.into_iter(), &empty_rows, columns)
@@ -165,11 +250,32 @@ impl FrameLoader {
         columns: &[ArrayRef],
     ) -> Result<()> {
         let dates = self.dates_beside(columns, empty_rows)?;
-        let Some(names) = columns.get(EVENT) else { return Ok(self.open()?.add(uids, dates)?) };
+        match self.kinds_beside(columns, empty_rows)? {
+            Some(kinds) => Ok(self.open()?.add_kinds(uids, &dates, &kinds)?),
+            None => Ok(self.open()?.add(uids, dates)?),
+        }
+    }
+
+    /// `None` if the events have no names.
+    fn kinds_beside(
+        &mut self,
+        columns: &[ArrayRef],
+        without_id: &[usize],
+    ) -> Result<Option<Vec<u32>>> {
+        let Some(names) = columns.get(EVENT) else { return Ok(None) };
+        let events = self.events.as_mut().ok_or_else(finished)?;
+        if without_id.is_empty()
+            && let Some(kinds) = self.kinds.read(names, events)?
+        {
+            return Ok(Some(kinds));
+        }
         let mut without_name = Vec::new();
         let names = self.read_ids(EVENT, names, &mut without_name)?;
-        self.check_gaps(empty_rows, EVENT, &without_name)?;
-        Ok(self.open()?.add_named(uids, dates, names)?)
+        self.check_gaps(without_id, EVENT, &without_name)?;
+        let events = self.open()?;
+        let kinds: daybits::Result<_> =
+            names.into_iter().map(|name| events.kind_of(name)).collect();
+        Ok(Some(kinds?))
     }
 
     fn read_ids<'a>(

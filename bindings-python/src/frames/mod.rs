@@ -8,9 +8,11 @@ mod export;
 mod foreign;
 mod from_numpy;
 mod ids;
+mod kinds;
 mod loader;
 mod stream;
 mod text_dates;
+mod texts;
 
 pub use export::{event_stream, table_stream};
 pub use loader::FrameLoader;

@@ -38,7 +38,7 @@ impl ArrowStream {
         &mut self,
         places: &[usize],
         names: &[String],
-        mut add: impl FnMut(&[Column]) -> Result<()>,
+        mut add: impl FnMut(Vec<Column>) -> Result<()>,
     ) -> Result<()> {
         let mut stream = self.0.lock();
         let mut wanted = Vec::new();
@@ -55,7 +55,7 @@ impl ArrowStream {
                     field.and_then(|field| Column::import(&field, kind, null_rows.as_ref()));
                 column.map_err(|why| in_column(name, why))
             });
-            add(&columns.collect::<Result<Vec<_>>>()?)?;
+            add(columns.collect::<Result<Vec<_>>>()?)?;
         }
         Ok(())
     }

@@ -1,30 +1,20 @@
 //! From ids to their places in a list. The table stores only places, so each id is stored once.
 
-use std::hash::BuildHasher;
-
-use hashbrown::HashTable;
+use std::hash::{BuildHasher, Hasher};
 
 use super::Id;
 use super::list::{Key, Kind, List};
+use super::table::Table;
 use crate::error::Result;
-use crate::memory;
 
 /// How many lookups are in flight together, so that their cache misses overlap.
-const BATCH: usize = 256;
+const BATCH: usize = 128;
 
 #[derive(Default)]
 pub(super) struct Index {
     pub list: List,
-    table: HashTable<u32>,
+    table: Table,
     hasher: foldhash::fast::RandomState,
-}
-
-#[inline]
-fn hash(hasher: &impl BuildHasher, key: Key) -> u64 {
-    match key {
-        Key::Word(word) => hasher.hash_one(word),
-        Key::Text(text) => hasher.hash_one(text),
-    }
 }
 
 /// Brings both ends of each text into the cache.
@@ -39,6 +29,16 @@ impl Index {
         self.table.len()
     }
 
+    #[inline(always)]
+    fn hash(&self, key: Key) -> u64 {
+        let mut hasher = self.hasher.build_hasher();
+        match key {
+            Key::Word(word) => hasher.write_u64(word),
+            Key::Text(text) => hasher.write(text.as_bytes()),
+        }
+        hasher.finish()
+    }
+
     #[inline]
     pub fn find(&self, id: Id) -> Option<u32> {
         match self.list.kind {
@@ -49,116 +49,166 @@ impl Index {
 
     #[inline]
     fn find_key(&self, key: Key) -> Option<u32> {
-        self.table.find(hash(&self.hasher, key), |&at| self.list.key(at) == key).copied()
+        self.table.find(self.hash(key), |at| self.list.key(at) == key)
+    }
+
+    fn has_gaps(&self) -> bool {
+        self.len() < self.list.words.len()
     }
 
     /// Whether place `at` holds an id. An adopted mapping may leave gaps.
     #[inline]
     pub fn holds(&self, at: u32) -> bool {
-        let places = self.list.words.len();
-        (at as usize) < places
-            && (self.len() == places || self.find_key(self.list.key(at)) == Some(at))
+        (at as usize) < self.list.words.len()
+            && (!self.has_gaps() || self.find_key(self.list.key(at)) == Some(at))
     }
 
     /// Writes each id's place, or -1.
-    pub fn find_each<'a>(&self, mut ids: impl Iterator<Item = Id<'a>>, out: &mut [i64]) {
-        let found = |at: Option<u32>| at.map_or(-1, i64::from);
-        if self.list.kind == Kind::Text {
-            return self.find_texts(ids, out);
+    ///
+    /// A lookup's reads each wait for the last: the table, and then the id that it points to. So
+    /// each is done for a whole batch, in a loop with nothing else to wait for.
+    pub fn find_each<'a>(&self, ids: impl Iterator<Item = Id<'a>>, out: &mut [i64]) {
+        // A guess may point to a gap, which holds no id, whatever it looks like.
+        if self.has_gaps() {
+            return self.find_each_among_gaps(ids, out);
         }
-        let mut words = [None; BATCH];
-        for batch in out.chunks_mut(BATCH) {
-            words.iter_mut().zip(&mut ids).for_each(|(word, id)| *word = self.list.word_of(id));
-            // The first entry with the right tag is nearly always the id, and is checked afterwards.
-            let guess =
-                |word| self.table.find(hash(&self.hasher, Key::Word(word)), |_| true).copied();
-            batch
-                .iter_mut()
-                .zip(&words)
-                .for_each(|(slot, word)| *slot = found(word.and_then(guess)));
-            for (slot, word) in batch.iter_mut().zip(&words) {
-                if self
-                    .list
-                    .words
-                    .get(*slot as usize)
-                    .is_some_and(|guessed| Some(*guessed) != *word)
-                {
-                    *slot = found(word.and_then(|word| self.find_key(Key::Word(word))));
-                }
+        match self.list.kind {
+            Kind::Text => self.find_texts(ids, out),
+            _ => self.find_words(ids, out),
+        }
+    }
+
+    fn find_each_among_gaps<'a>(&self, mut ids: impl Iterator<Item = Id<'a>>, out: &mut [i64]) {
+        let mut batch = Vec::with_capacity(BATCH);
+        let mut hashes = Vec::with_capacity(BATCH);
+        let hash = |&id: &Id| match self.list.kind {
+            Kind::Text => Some(self.hash(Key::Text(&id.as_text()))),
+            _ => Some(self.hash(Key::Word(self.list.word_of(id)?))),
+        };
+        for out in out.chunks_mut(BATCH) {
+            batch.extend(ids.by_ref().take(out.len()));
+            hashes.clear();
+            hashes.extend(batch.iter().filter_map(hash));
+            self.table.touch(&hashes);
+            for (slot, id) in out.iter_mut().zip(batch.drain(..)) {
+                *slot = self.find(id).map_or(-1, i64::from);
             }
         }
     }
 
-    /// A text takes three reads that each wait for the last: the table, its ends and its letters.
-    /// So each is done for a whole batch, in a loop with nothing else to wait for.
+    fn find_words<'a>(&self, mut ids: impl Iterator<Item = Id<'a>>, out: &mut [i64]) {
+        let mut words = [None; BATCH];
+        let mut hashes = [0; BATCH];
+        let mut guessed = [0; BATCH];
+        let held = &self.list.words[..];
+        for out in out.chunks_mut(BATCH) {
+            let hashes = &mut hashes[..out.len()];
+            for ((hash, word), id) in hashes.iter_mut().zip(&mut words).zip(&mut ids) {
+                *word = self.list.word_of(id);
+                *hash = self.hash(Key::Word(word.unwrap_or(0)));
+            }
+            let guesses = self.guesses(hashes);
+            for (word, &at) in guessed.iter_mut().zip(&guesses[..out.len()]) {
+                *word = held.get(at as usize).copied().unwrap_or(0);
+            }
+            for (row, slot) in out.iter_mut().enumerate() {
+                let found = words[row].and_then(|word| {
+                    if guessed[row] == word && !held.is_empty() {
+                        return Some(guesses[row]);
+                    }
+                    self.table.find(hashes[row], |at| held[at as usize] == word)
+                });
+                *slot = found.map_or(-1, i64::from);
+            }
+        }
+    }
+
     fn find_texts<'a>(&self, mut ids: impl Iterator<Item = Id<'a>>, out: &mut [i64]) {
         let mut batch = Vec::with_capacity(BATCH);
         let mut hashes = [0; BATCH];
-        let mut guesses = [&b""[..]; BATCH];
+        let mut guessed = [&b""[..]; BATCH];
+        if self.len() == 0 {
+            return out.iter_mut().zip(ids).for_each(|(slot, _)| *slot = -1);
+        }
         for out in out.chunks_mut(BATCH) {
             batch.clear();
             batch.extend(ids.by_ref().take(out.len()).map(Id::as_text));
             touch(batch.iter().map(|text| text.as_bytes()));
-            for (text, slot) in batch.iter().zip(&mut hashes) {
-                *slot = hash(&self.hasher, Key::Text(text));
+            for (text, hash) in batch.iter().zip(&mut hashes) {
+                *hash = self.hash(Key::Text(text));
             }
-            for (slot, &hash) in out.iter_mut().zip(&hashes) {
-                *slot = self.table.find(hash, |_| true).map_or(-1, |&at| at.into());
+            let guesses = self.guesses(&hashes[..batch.len()]);
+            let guessed = &mut guessed[..batch.len()];
+            for (letters, &at) in guessed.iter_mut().zip(&guesses) {
+                *letters = self.list.letters(at);
             }
-            for (guess, &at) in guesses.iter_mut().zip(&*out) {
-                *guess = if at < 0 { b"" } else { self.list.letters(at as u32) };
-            }
-            touch(guesses.iter().copied());
-            for ((slot, text), guess) in out.iter_mut().zip(&batch).zip(guesses) {
-                if *slot >= 0 && text.as_bytes() != guess {
-                    *slot = self.find_key(Key::Text(text)).map_or(-1, i64::from);
-                }
+            touch(guessed.iter().copied());
+            for (row, (slot, text)) in out.iter_mut().zip(&batch).enumerate() {
+                let text = text.as_bytes();
+                let found = match guessed[row] == text {
+                    true => Some(guesses[row]),
+                    false => self.table.find(hashes[row], |at| self.list.letters(at) == text),
+                };
+                *slot = found.map_or(-1, i64::from);
             }
         }
     }
 
+    /// For each hash, the likeliest place. Where none is likely, that is the last.
+    fn guesses(&self, hashes: &[u64]) -> [u32; BATCH] {
+        self.table.touch(hashes);
+        let last = self.list.words.len().saturating_sub(1) as u32;
+        let mut guesses = [0; BATCH];
+        for (guess, &hash) in guesses.iter_mut().zip(hashes) {
+            *guess = self.table.guess(hash).min(last);
+        }
+        guesses
+    }
+
+    #[inline]
     pub fn reserve(&mut self, more: usize) -> Result<()> {
-        let Self { list, table, hasher } = self;
-        let rehash = |&at: &u32| hash(hasher, list.key(at));
-        let len = table.len();
-        let exhausted = |_| memory::exhausted::<u64>(len + more);
-        let has_gaps = len < list.words.len();
-        if has_gaps || table.capacity() - len >= more {
-            return table.try_reserve(more, rehash).map_err(exhausted);
+        let entries = self.len().saturating_add(more);
+        let places = self.list.words.len().saturating_add(more);
+        if self.table.has_room_for(entries, places) { Ok(()) } else { self.grow(entries, places) }
+    }
+
+    #[cold]
+    fn grow(&mut self, entries: usize, places: usize) -> Result<()> {
+        let mut larger = Table::new(entries.max(self.table.capacity()), places)?;
+        let held = self.has_gaps().then(|| self.table.places()).transpose()?;
+        let place = |entry: usize| held.as_ref().map_or(entry as u32, |held| held[entry]);
+        let mut hashes = Vec::with_capacity(BATCH);
+        for first in (0..self.len()).step_by(BATCH) {
+            let batch = (first..self.len().min(first + BATCH)).map(place);
+            hashes.extend(batch.clone().map(|at| self.hash(self.list.key(at))));
+            larger.touch(&hashes);
+            hashes.drain(..).zip(batch).for_each(|(hash, at)| larger.push(hash, at));
         }
-        // The table would rehash in its own order, and so read the ids at random.
-        let mut larger = HashTable::new();
-        larger.try_reserve(len + more.max(len), rehash).map_err(exhausted)?;
-        for at in 0..len as u32 {
-            larger.insert_unique(rehash(&at), at, rehash);
-        }
-        *table = larger;
+        self.table = larger;
         Ok(())
     }
 
     /// Gives the next place to an id that has none.
     pub fn push(&mut self, id: Id) -> Result<u32> {
-        let at = self.list.words.len();
+        let at = self.list.words.len() as u32;
         self.reserve(1)?;
         self.list.push(id)?;
-        let Self { list, table, hasher } = self;
-        let rehash = |&at: &u32| hash(hasher, list.key(at));
-        table.insert_unique(rehash(&(at as u32)), at as u32, rehash);
-        Ok(at as u32)
+        // Text is hashed where it came from, as reading it back would wait for the write.
+        let key = match (self.list.kind, id) {
+            (Kind::Text, Id::Text(text)) => Key::Text(text),
+            _ => self.list.key(at),
+        };
+        self.table.push(self.hash(key), at);
+        Ok(at)
     }
 
     pub fn truncate(&mut self, places: usize, kind: Kind) {
-        self.table.retain(|at| (*at as usize) < places);
+        self.table.truncate(places);
         self.list.truncate(places, kind);
     }
 
     pub fn try_clone(&self) -> Result<Self> {
-        let mut copy = Self { list: self.list.try_clone()?, ..Self::default() };
-        copy.reserve(self.len())?;
-        let rehash = |&at: &u32| hash(&copy.hasher, copy.list.key(at));
-        for at in &self.table {
-            copy.table.insert_unique(rehash(at), *at, rehash);
-        }
-        Ok(copy)
+        let hasher = self.hasher.clone();
+        Ok(Self { list: self.list.try_clone()?, table: self.table.try_clone()?, hasher })
     }
 }

@@ -18,12 +18,14 @@ pub(super) enum Kind {
     Text,
 }
 
-#[derive(Default, PartialEq, Eq)]
+#[derive(Default)]
 pub(super) struct List {
     pub kind: Kind,
     /// An integer's bits, or where a text ends.
     pub words: Vec<u64>,
     pub text: String,
+    /// The length of every text, while all have the same. Finding one then needs no word.
+    width: Option<usize>,
 }
 
 /// An id as its list stores it.
@@ -47,6 +49,9 @@ impl List {
     /// A text's bytes. Unlike slicing a `str`, this reads none of them.
     #[inline]
     pub fn letters(&self, at: u32) -> &[u8] {
+        if let Some(width) = self.width {
+            return &self.text.as_bytes()[at as usize * width..][..width];
+        }
         let start = at.checked_sub(1).map_or(0, |before| self.words[before as usize]);
         &self.text.as_bytes()[start as usize..self.words[at as usize] as usize]
     }
@@ -78,6 +83,8 @@ impl List {
             self.text
                 .try_reserve(text.len())
                 .map_err(|_| memory::exhausted::<u8>(self.text.len()))?;
+            self.width =
+                Some(text.len()).filter(|&len| self.words.is_empty() || self.width == Some(len));
             self.text.push_str(&text);
             self.words.push(self.text.len() as u64);
             self.kind = Kind::Text;
@@ -106,6 +113,7 @@ impl List {
     /// Holds a place for no id.
     pub fn skip(&mut self) -> Result<()> {
         memory::reserve(&mut self.words, 1)?;
+        self.width = None;
         self.words.push(self.text.len() as u64);
         Ok(())
     }
@@ -120,7 +128,7 @@ impl List {
 
     pub fn try_clone(&self) -> Result<Self> {
         let text = String::from_utf8(memory::copied(self.text.as_bytes())?).unwrap_or_default();
-        Ok(Self { kind: self.kind, words: memory::copied(&self.words)?, text })
+        Ok(Self { words: memory::copied(&self.words)?, text, ..*self })
     }
 }
 

@@ -9,6 +9,7 @@ mod map;
 mod saved;
 mod segment;
 mod space;
+mod table;
 mod uids;
 mod users;
 

@@ -90,6 +90,19 @@ impl Column {
         Ok(Self { len: array.len, nulls, layout })
     }
 
+    /// Integers as the codes of these values, which are sound.
+    pub fn coded(&self, values: &ArrayRef) -> Result<Self> {
+        let Layout::Sound(codes) = &self.layout else { return Err(stray_code()) };
+        let (codes, dictionary) = (Arc::clone(codes), Some(Arc::clone(values)));
+        let values = Box::new(Arc::clone(values).into());
+        let layout = Layout::Coded { codes, values, dictionary };
+        Ok(Self { len: self.len, nulls: self.nulls.clone(), layout })
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self.layout, Layout::Text(_))
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }

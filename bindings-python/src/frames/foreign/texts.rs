@@ -21,7 +21,7 @@ const HIGH_BITS: u128 = 0x8080_8080_8080_8080_8080_8080 << 32;
 /// A message shows no more of a cell than this.
 const SHOWN_BYTES: usize = 60;
 
-pub trait Texts: Send {
+pub trait Texts: Send + Sync {
     /// A cell's bytes, unless they lie outside their buffer.
     fn bytes(&self, row: usize) -> Option<&[u8]>;
 
@@ -89,7 +89,7 @@ impl Texts for Views {
     fn borrow(&self, start: usize, len: usize, nulls: Option<NullBuffer>) -> Option<ArrayRef> {
         let (views, buffers) = &self.0;
         let views = views.slice(start, len);
-        if !are_short_ascii(&views) {
+        if !are_short_ascii(&views) && !are_short_utf8(&views) {
             check_views(&views, buffers)?;
         }
         // SAFETY: each view's bytes are within its buffer, and are UTF-8.
@@ -108,6 +108,18 @@ fn are_short_ascii(views: &[u128]) -> bool {
         signs |= i64::from(MAX_INLINE_VIEW_LEN) - i64::from(view as u32);
     }
     bits & HIGH_BITS == 0 && signs >= 0
+}
+
+/// Short cells are checked where they lie. Their lengths are ASCII, and so part them, unless what
+/// pads a cell goes on with its last letter.
+fn are_short_utf8(views: &[u128]) -> bool {
+    let bytes = views.to_byte_slice();
+    let ends_cleanly = |view: &[u8; 16]| {
+        let len = u32::from_le_bytes([view[0], view[1], view[2], view[3]]);
+        let next = || view[(LENGTH_BYTES + len as usize) % view.len()];
+        len <= MAX_INLINE_VIEW_LEN && !matches!(next(), 0x80..0xc0)
+    };
+    bytes.as_chunks().0.iter().all(ends_cleanly) && from_utf8(bytes).is_ok()
 }
 
 /// UTF-8 is checked far faster in long stretches than cell by cell. So short cells are copied end

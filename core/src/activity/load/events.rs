@@ -10,6 +10,7 @@
 use super::assigner::Assigner;
 use super::growing_days::{GrowingDays, Slot, lengthen};
 use super::kinds::Kinds;
+use super::known_ids::add_known;
 use super::{LoadOptions, Missing, check_density, doubts};
 use crate::activity::{Activity, Day};
 use crate::bitmap::mask;
@@ -19,6 +20,10 @@ use crate::ids::{Id, IdMap, IdSpace};
 use crate::{Date, memory};
 
 const CHUNK: usize = 1024;
+/// A thread pays for its start only on about so many ids.
+const THREAD_ROWS: usize = 1 << 13;
+/// Threads share so many rows at a time.
+const SHARED_ROWS: usize = 1 << 16;
 /// Ids below this are offsets however few they are: a day of them takes 2 MiB.
 const SMALL_IDS: u64 = 1 << 24;
 /// Larger ids are offsets while there is an event for every so many of them.
@@ -53,6 +58,7 @@ pub struct EventLoader {
     rows: u64,
     events: u64,
     highest: u32,
+    threads: usize,
     /// Present while the ids are offsets, but could yet be given a map.
     arrivals: Option<Arrivals>,
 }
@@ -101,6 +107,7 @@ impl EventLoader {
             rows: 0,
             events: 0,
             highest: 0,
+            threads: 1,
             arrivals: None,
         })
     }
@@ -110,6 +117,13 @@ impl EventLoader {
     pub fn mapping_if_needed(mut self) -> Self {
         let is_open = self.options.ids.is_none() && self.options.shift == 0 && self.rows == 0;
         self.arrivals = is_open.then(Arrivals::default);
+        self
+    }
+
+    /// Lets large batches look their ids up in the map on up to this many threads, which end with
+    /// each call. The default is one. The offsets are the same for any number.
+    pub fn with_threads(mut self, threads: usize) -> Self {
+        self.threads = threads;
         self
     }
 
@@ -134,11 +148,15 @@ impl EventLoader {
         uids: impl ExactSizeIterator<Item: Into<Id<'i>>>,
         slots: impl ExactSizeIterator<Item = Slot>,
     ) -> Result<()> {
+        let is_shared = self.threads > 1 && uids.len() >= 2 * THREAD_ROWS;
+        let mapped_rows = uids.len().min(if is_shared { SHARED_ROWS } else { CHUNK });
         let mut events = self.in_range(uids, slots)?;
         let mut chunk = Vec::with_capacity(CHUNK);
-        let mut unmapped = Vec::new();
+        let (mut uids, mut slots) = (Vec::new(), Vec::new());
         loop {
             chunk.clear();
+            uids.clear();
+            slots.clear();
             if let IdSpace::Shift(shift) = self.assigner.space {
                 let is_open = self.arrivals.is_some();
                 for (uid, slot) in events.by_ref().take(CHUNK) {
@@ -146,25 +164,49 @@ impl EventLoader {
                     let offset =
                         uid.checked_offset(shift).filter(|_| !is_open || matches!(uid, Id::Int(_)));
                     let Some(offset) = offset else {
-                        unmapped.push((uid, slot));
+                        uids.push(uid);
+                        slots.push(slot);
                         break;
                     };
                     chunk.push((slot, offset));
                 }
             } else {
-                unmapped.extend(events.by_ref().take(CHUNK).map(|(uid, slot)| (uid.into(), slot)));
+                memory::reserve(&mut uids, mapped_rows)?;
+                memory::reserve(&mut slots, mapped_rows)?;
+                for (uid, slot) in events.by_ref().take(mapped_rows) {
+                    uids.push(uid.into());
+                    slots.push(slot);
+                }
             }
-            if chunk.is_empty() && unmapped.is_empty() {
+            if chunk.is_empty() && uids.is_empty() {
                 return Ok(());
             }
             self.add_offsets(&chunk)?;
-            if !unmapped.is_empty() {
-                let offsets = self.offsets_of(unmapped.iter().map(|event| event.0))?;
-                chunk.clear();
-                chunk.extend(unmapped.drain(..).map(|event| event.1).zip(offsets));
-                self.add_offsets(&chunk)?;
-            }
+            self.add_mapped(&uids, &slots)?;
         }
+    }
+
+    /// Adds events whose ids are no plain offsets.
+    fn add_mapped(&mut self, uids: &[Id], slots: &[Slot]) -> Result<()> {
+        let threads = self.threads.min(uids.len() / THREAD_ROWS);
+        let Some(ids) = self.assigner.space.map().filter(|_| threads > 1).cloned() else {
+            let mut chunks = uids.chunks(CHUNK).zip(slots.chunks(CHUNK));
+            return chunks.try_for_each(|(uids, slots)| self.add_in_order(uids, slots));
+        };
+        let unknown =
+            add_known(&ids, (uids, slots), threads, &mut |known| self.add_offsets(known))?;
+        // A map grows in place only while it has no clone.
+        drop(ids);
+        unknown.chunks(CHUNK).try_for_each(|rows| {
+            let (uids, slots): (Vec<_>, Vec<_>) =
+                rows.iter().map(|&row| (uids[row], slots[row])).unzip();
+            self.add_in_order(&uids, &slots)
+        })
+    }
+
+    fn add_in_order(&mut self, uids: &[Id], slots: &[Slot]) -> Result<()> {
+        let offsets = self.offsets_of(uids.iter().copied())?;
+        self.add_offsets(&Vec::from_iter(slots.iter().copied().zip(offsets)))
     }
 
     /// As [`add`](Self::add), with a third column that names each event. End with
@@ -188,14 +230,56 @@ impl EventLoader {
             "the ids, dates and events have {lengths:?} rows"
         );
         let mut rows = dates.zip(names);
-        let mut slots = Vec::with_capacity(4 * CHUNK);
+        let batch = if self.threads > 1 { SHARED_ROWS } else { 4 * CHUNK };
+        let mut slots = memory::with_capacity(batch.min(rows.len()))?;
         while rows.len() > 0 {
-            for (date, name) in rows.by_ref().take(4 * CHUNK) {
-                slots.push(Slot { date, kind: self.kinds.number_of(&name.into().as_text())? });
+            for (date, name) in rows.by_ref().take(batch) {
+                slots.push(Slot { date, kind: self.kind_of(name)? });
             }
             self.add_in_slots(uids.by_ref().take(slots.len()), slots.drain(..))?;
         }
         Ok(())
+    }
+
+    /// The number that stands for an event's name in [`add_kinds`](Self::add_kinds). From now on
+    /// the name has an activity, even if it gets no event.
+    ///
+    /// # Errors
+    /// `Limit` past 1,000 names.
+    #[inline]
+    pub fn kind_of<'n>(&mut self, name: impl Into<Id<'n>>) -> Result<u32> {
+        self.kinds.number_of(&name.into().as_text())
+    }
+
+    /// As [`add_named`](Self::add_named), for a caller who can look each name up just once.
+    ///
+    /// ```
+    /// let mut loader = daybits::activity::EventLoader::new(&Default::default())?.with_threads(2);
+    /// let (visit, buy) = (loader.kind_of("visit")?, loader.kind_of("buy")?);
+    /// loader.add_kinds([7, 8, 7], &["2026-05-01".parse()?; 3], &[visit, visit, buy])?;
+    /// assert_eq!(loader.finish_by_event()?[0].0, "buy");
+    /// # Ok::<(), daybits::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`add`](Self::add), and `Mismatch` for a number that is not from [`kind_of`](Self::kind_of).
+    pub fn add_kinds<'i>(
+        &mut self,
+        uids: impl IntoIterator<Item: Into<Id<'i>>, IntoIter: ExactSizeIterator>,
+        dates: &[Date],
+        kinds: &[u32],
+    ) -> Result<()> {
+        let slots = self.slots_of(dates, Some(kinds))?;
+        self.add_in_slots(uids.into_iter(), slots.into_iter())
+    }
+
+    fn slots_of(&self, dates: &[Date], kinds: Option<&[u32]>) -> Result<Vec<Slot>> {
+        let Some(kinds) = kinds else { return memory::collect(dates.iter().copied().map(unnamed)) };
+        let (days, events) = (dates.len(), kinds.len());
+        ensure!(days == events, Mismatch, "there are {days} dates but {events} kinds");
+        let stray = kinds.iter().copied().max().filter(|&kind| kind as usize >= self.kinds.len());
+        ensure!(stray.is_none(), Mismatch, "these kinds are not all from this loader's kind_of");
+        memory::collect(dates.iter().zip(kinds).map(|(&date, &kind)| Slot { date, kind }))
     }
 
     /// As [`add`](Self::add), for ids that are places in a dictionary. Each value is looked up
@@ -222,27 +306,48 @@ impl EventLoader {
         codes: &[u32],
         dates: &[Date],
     ) -> Result<()> {
+        let id_of = |code: usize| dictionary[code];
+        self.add_coded_with((dictionary.len(), id_of), offsets, codes, dates, None)
+    }
+
+    /// As [`add_coded`](Self::add_coded), for a dictionary that is given as its length and a
+    /// function from a code to its id. Any `kinds` are as in [`add_kinds`](Self::add_kinds).
+    ///
+    /// # Errors
+    /// As those.
+    pub fn add_coded_with<'i>(
+        &mut self,
+        (len, id_of): (usize, impl Fn(usize) -> Id<'i>),
+        offsets: &mut Vec<u32>,
+        codes: &[u32],
+        dates: &[Date],
+        kinds: Option<&[u32]>,
+    ) -> Result<()> {
         if offsets.is_empty() {
-            *offsets = memory::collect(std::iter::repeat_n(UNUSED, dictionary.len()))?;
+            *offsets = memory::collect(std::iter::repeat_n(UNUSED, len))?;
         }
-        let events = self.in_range(codes.iter().copied(), dates.iter().copied().map(unnamed))?;
-        let mut events = memory::collect(events.map(|(code, slot)| (slot, code)))?;
-        let highest = events.iter().map(|event| event.1 as usize).max();
+        let slots = self.slots_of(dates, kinds)?;
+        let mut events = memory::with_capacity(slots.len())?;
+        let in_range = self.in_range(codes.iter().copied(), slots.into_iter())?;
+        events.extend(in_range.map(|(code, slot)| (slot, code)));
+        let highest = events.iter().map(|event| event.1).max();
         ensure!(
-            offsets.len() == dictionary.len() && highest.is_none_or(|code| code < dictionary.len()),
+            offsets.len() == len && highest.is_none_or(|code| (code as usize) < len),
             Mismatch,
-            "these codes or offsets are not those of a dictionary of {} ids",
-            dictionary.len()
+            "these codes or offsets are not those of a dictionary of {len} ids"
         );
-        let codes = events.iter().map(|event| event.1 as usize);
-        let new = memory::collect(codes.filter(|&code| offsets[code] == UNUSED))?;
-        for new in new.chunks(CHUNK) {
-            let found = self.offsets_of(new.iter().map(|&code| dictionary[code]))?;
-            new.iter().zip(found).for_each(|(&code, offset)| offsets[code] = offset);
+        self.has_unnamed_events |= kinds.is_none() && !events.is_empty();
+        for events in events.chunks_mut(CHUNK) {
+            let new = unused_codes(events, offsets);
+            if !new.is_empty() {
+                let uids = Vec::from_iter(new.iter().map(|&code| id_of(code)));
+                let found = self.offsets_of(uids.iter().copied())?;
+                new.iter().zip(found).for_each(|(&code, offset)| offsets[code] = offset);
+            }
+            events.iter_mut().for_each(|(_, code)| *code = offsets[*code as usize]);
+            self.add_offsets(events)?;
         }
-        events.iter_mut().for_each(|(_, code)| *code = offsets[*code as usize]);
-        self.has_unnamed_events |= !events.is_empty();
-        self.add_offsets(&events)
+        Ok(())
     }
 
     fn in_range<T, U, D>(
@@ -382,6 +487,19 @@ impl EventLoader {
         warnings.extend(doubts::padded_ids(&activity, &self.options));
         activity.with_doubts(warnings)
     }
+}
+
+/// The events' codes that have no offset yet. No branch depends on one, so their misses overlap.
+fn unused_codes(events: &[(Slot, u32)], offsets: &[u32]) -> Vec<usize> {
+    let known = Vec::from_iter(events.iter().map(|event| offsets[event.1 as usize]));
+    let mut codes = vec![0; events.len()];
+    let mut len = 0;
+    for (&(_, code), offset) in events.iter().zip(known) {
+        codes[len] = code as usize;
+        len += usize::from(offset == UNUSED);
+    }
+    codes.truncate(len);
+    codes
 }
 
 fn unnamed(date: Date) -> Slot {

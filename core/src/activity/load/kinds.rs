@@ -29,6 +29,10 @@ impl Kinds {
         Ok(number)
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

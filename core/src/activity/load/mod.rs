@@ -8,6 +8,7 @@ mod events;
 mod gathered;
 mod growing_days;
 mod kinds;
+mod known_ids;
 mod left_out;
 mod loader;
 mod per_day;

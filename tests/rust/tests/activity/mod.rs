@@ -2,6 +2,7 @@
 
 mod groups;
 mod layouts;
+mod mapped;
 mod model;
 mod spaces;
 mod sparse;
