@@ -295,7 +295,7 @@ def hash_collisions(users: int) -> float:
     """How many of `users` are expected to share another's `hash_offset`."""
 
 def set_threads(threads: int | None) -> None:
-    """How many threads a long query may use. None, the default, is one for each core."""
+    """How many threads a long query or load may use. None, the default, is one for each core."""
 
 @final
 class MemoryStore:

@@ -7,7 +7,7 @@ from ._native import ArrowStream, FrameLoader
 
 
 def with_bare_codes(loader: FrameLoader, columns: list[Any]) -> Any:
-    """A frame of these columns, in order. The loader is given the values of any that become codes."""
+    """A frame of these columns. The loader is given the values of any that become codes."""
     polars = require("polars", "polars")
     bare = {}
     for place, column in enumerate(columns):
