@@ -26,6 +26,8 @@ const THREAD_ROWS: usize = 1 << 13;
 const SHARED_ROWS: usize = 1 << 16;
 /// Ids below this are offsets however few they are: a day of them takes 2 MiB.
 const SMALL_IDS: u64 = 1 << 24;
+/// The same for the ids of all days together: as Redis values, these would take 1 GiB.
+const SMALL_RANGE: u64 = 1 << 33;
 /// Larger ids are offsets while there is an event for every so many of them.
 const IDS_PER_EVENT: u64 = 64;
 /// In a dictionary's offsets, a value that no event has used yet.
@@ -398,8 +400,10 @@ impl EventLoader {
     }
 
     fn are_sparse(&self) -> bool {
-        self.arrivals.is_some()
-            && u64::from(self.highest) >= SMALL_IDS.max(IDS_PER_EVENT * self.rows)
+        let highest = u64::from(self.highest);
+        let days = self.days.span().map_or(0, Span::len) as u64;
+        let is_large = highest >= SMALL_IDS || highest * days >= SMALL_RANGE;
+        self.arrivals.is_some() && is_large && highest >= IDS_PER_EVENT * self.rows
     }
 
     fn set(&mut self, events: &[(Slot, u32)]) -> Result<()> {
