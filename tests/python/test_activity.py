@@ -69,6 +69,14 @@ def test_a_load_adds_to_the_map_only_if_it_succeeds():
     assert visits.retention(cohort=sign_ups)["retained"].tolist() == [0, 1]
 
 
+def test_a_sparse_activity_pickles_small():
+    dates = np.datetime64("2026-01-01") + np.arange(300)
+    sparse = db.Activity.from_events(np.arange(300) * 50_000, dates)
+    pickled = pickle.dumps(sparse)
+    assert len(pickled) < 10_000
+    assert events_of(pickle.loads(pickled)) == events_of(sparse)
+
+
 def test_pickles(activity):
     mapped = db.Activity.from_events(["a", "b"], DATES[:2], ids=db.IdMap())
     for original in (activity, mapped, db.Activity.from_days({START: b"\x80"}, shift=-1)):

@@ -346,9 +346,11 @@ class Activity(ActivityData):
         return table_of(self._inner.rewards(**options), options)
 
     def __reduce__(self) -> Reduced:
-        if self.period != "day":
-            return reduce("Activity.load", self.save())
-        count = (self.end - self.start).days + 1
+        count, saved = (self.end - self.start).days + 1, self.save()
+        # Plain days let several activities in one pickle share their map, but sparse ones are vast.
+        if self.period != "day" or count * self._inner.size > 2 * len(saved) + 2**20:
+            return reduce("Activity.load", saved)
+        del saved
         dates = [self.start + dt.timedelta(number) for number in range(count)]
         days = {date: bytes(self.users_any(date, date)) for date in dates}
         # `streaks` has a row for each offset that was loaded, whatever days are left.
