@@ -1,6 +1,7 @@
 //! What `daybits.Activity` calls.
 
 use daybits::bitmap::BitOp;
+use daybits::ids::Labels;
 use daybits::query::Query;
 use daybits_shared::questions::{self, Scope};
 use daybits_shared::{Data, SharedIds, Value, counted};
@@ -14,7 +15,7 @@ use crate::convert::{Day, Keywords, Object, read_uid};
 use crate::data::to_object;
 use crate::error::{Result, warn};
 use crate::exceptions::PendingException;
-use crate::frames::event_stream;
+use crate::frames::{add_labels, event_stream};
 use crate::table::Rows;
 use crate::threads::threads;
 use crate::value::{Argument, read_options};
@@ -72,8 +73,41 @@ impl Activity {
         Ok(Self(self.0.between(start.0, end.0)?))
     }
 
-    fn extend(&self, py: Python, other: &Self) -> Result<Self> {
-        Ok(Self(py.detach(|| self.0.extend(&other.0))?))
+    #[pyo3(signature = (other, /, **options))]
+    fn extend(&self, py: Python, other: &Self, options: Option<&Keywords>) -> Result<Self> {
+        let overlap = read_options(options, questions::extend)?;
+        Ok(Self(py.detach(|| self.0.extend(&other.0, overlap))?))
+    }
+
+    #[pyo3(signature = (signups, /, **options))]
+    fn after(&self, py: Python, signups: &Self, options: Option<&Keywords>) -> Result<Self> {
+        let (days, scope) = read_options(options, |options| questions::after(&self.0, options))?;
+        let kept = self.run(py, &scope, |query| query.after(&signups.0.activity, days))?;
+        Ok(Self(self.0.derived(kept)))
+    }
+
+    #[pyo3(signature = (length, /, **options))]
+    fn reached(&self, py: Python, length: Argument, options: Option<&Keywords>) -> Result<Self> {
+        let length = length.read("length")?;
+        let scope = read_options(options, |options| questions::reached(&self.0, options))?;
+        Ok(Self(self.0.derived(self.run(py, &scope, |query| query.reached(length))?)))
+    }
+
+    #[pyo3(signature = (slices, /, **options))]
+    fn groups(
+        &self,
+        py: Python,
+        slices: &Object,
+        options: Option<&Keywords>,
+    ) -> Result<Vec<(String, Bitmap)>> {
+        let (top, scope) = read_options(options, |options| questions::groups(&self.0, options))?;
+        let mut labels = Labels::new(self.0.activity.space());
+        for slice in slices.try_iter()? {
+            add_labels(&mut labels, &slice?)?;
+        }
+        let found = self.run(py, &scope, |query| query.groups(&labels, top))?;
+        warn(py, found.warning, 2)?;
+        Ok(found.groups.into_iter().map(|(name, users)| (name, users.into())).collect())
     }
 
     fn intersection(&self, py: Python, other: &Self) -> Result<Self> {
@@ -292,13 +326,58 @@ impl Activity {
         steps: Argument,
         within: Argument,
         options: Option<&Keywords>,
-    ) -> Result<Rows> {
+    ) -> Result<(Rows, Vec<String>)> {
         let steps = questions::steps(&steps)?;
         let steps = Vec::from_iter(&steps);
         let within = within.read("within")?;
-        let scope = read_options(options, |options| questions::funnel(&self.0, options))?;
-        self.run(py, &scope, |query| Ok(counted!(scope, query.funnel(&steps, within))))
-            .map(Rows::from)
+        let (funnel, scope) = read_options(options, |options| questions::funnel(&self.0, options))?;
+        let table = self.run(py, &scope, |query| {
+            Ok(match funnel.period {
+                Some(_) => counted!(scope, query.funnel_periods(&steps, within, &funnel)),
+                None => counted!(scope, query.funnel(&steps, within, &funnel)),
+            })
+        })?;
+        let warnings = table.warnings().to_vec();
+        Ok((table.into(), warnings))
+    }
+
+    #[pyo3(signature = (steps, within, /, **options))]
+    fn funnel_days(
+        &self,
+        py: Python,
+        steps: Argument,
+        within: Argument,
+        options: Option<&Keywords>,
+    ) -> Result<(Rows, Vec<String>)> {
+        let steps = questions::steps(&steps)?;
+        let steps = Vec::from_iter(&steps);
+        let within = within.read("within")?;
+        let (funnel, scope) = read_options(options, |options| questions::funnel(&self.0, options))?;
+        let table = self.run(py, &scope, |query| {
+            Ok(counted!(scope, query.funnel_days(&steps, within, &funnel)))
+        })?;
+        let warnings = table.warnings().to_vec();
+        Ok((table.into(), warnings))
+    }
+
+    #[pyo3(signature = (steps, within, /, **options))]
+    fn funnel_users(
+        &self,
+        py: Python,
+        steps: Argument,
+        within: Argument,
+        options: Option<&Keywords>,
+    ) -> Result<(Bitmap, Vec<String>)> {
+        let steps = questions::steps(&steps)?;
+        let steps = Vec::from_iter(&steps);
+        let within = within.read("within")?;
+        let (reached, funnel, scope) =
+            read_options(options, |options| questions::funnel_users(&self.0, options))?;
+        let (users, warning) = self.run(py, &scope, |query| {
+            let users = query.funnel_users(&steps, within, reached, &funnel)?;
+            Ok((users, query.funnel_warning(&steps, &funnel)))
+        })?;
+        Ok((users.into(), Vec::from_iter(warning)))
     }
 
     #[pyo3(signature = (today, /, **options))]

@@ -10,9 +10,11 @@ import { core } from "./core.ts";
 import { Handle, pointer, useAndFree, wrap } from "./handle.ts";
 import { IdMap } from "./ids.ts";
 import type { KeyPattern, Keys, KeyValues, Serializer } from "./keys.ts";
+import { codedLabels, type Label } from "./labels.ts";
 import * as loader from "./loader.ts";
 import type {
   Dated,
+  Excuses,
   Grouped,
   LeaderboardOptions,
   LifecycleOptions,
@@ -37,9 +39,38 @@ export interface RetentionOptions extends LifecycleOptions {
   then?: Activity | null;
 }
 
+export interface AgeOptions extends RetentionOptions, Dated {
+  /** The oldest age to get a cell, in periods. */
+  maxAge?: number | null;
+}
+
 export interface BracketOptions extends RetentionOptions, Dated {
   /** Ages in days from each user's own first day, such as `[1, 7, [8, 30]]`. */
   brackets: Iterable<number | readonly [number, number]>;
+}
+
+export interface FunnelOptions {
+  /** The most days from the first step to the last. */
+  within: number;
+  /** With `false`, each step is on a later day than the one before it. */
+  sameDay?: boolean;
+  /** A name for each step, the first one too. */
+  names?: Iterable<string>;
+  /** Periods and windows that are not wholly in range count too. */
+  partial?: boolean;
+}
+
+/** With a `period`, a user counts in each one in which they entered the funnel. */
+type Entries = Pick<LifecycleOptions, "period" | "weekStart">;
+
+function withinAndRest(options: FunnelOptions): [unknown, object] {
+  const { within, ...rest } = Object.fromEntries(check.optionPairs(options));
+  return [within, rest];
+}
+
+function warned<T>([answer, warnings]: [T, string[]]): T {
+  for (const warning of warnings) warn(warning);
+  return answer;
 }
 
 const inner = (activity: Activity) => pointer(activity, core().Activity);
@@ -116,9 +147,52 @@ export class Activity extends Handle {
     return output(inner(this).save());
   }
 
-  /** Both ranges, which must touch or overlap. Where they overlap, the later one's days win. */
-  extend(later: Activity): Activity {
-    return own(inner(this).extend(inner(later)));
+  /**
+   * Both ranges, which must touch or overlap. On a day that both have, `later` wins, and the
+   * result's `warnings` say if that dropped users. With `overlap: "merge"` the day has the users of
+   * either; `"replace"` lets `later` win in silence.
+   */
+  extend(later: Activity, options?: { overlap?: "merge" | "replace" }): Activity {
+    return own(inner(this).extend(inner(later), options));
+  }
+
+  /**
+   * Only these `days` of each user, such as `[0, 6]`, where 0 is their first day in `signups`.
+   * That may have another range and other ids, and a user whom it lacks has no days. Users whose
+   * window is not wholly in range keep the days that are, and the result's `warnings` count them.
+   */
+  after(
+    signups: Activity,
+    options: Where & { days: number | readonly [number, number] },
+  ): Activity {
+    return own(inner(this).after(inner(signups), options));
+  }
+
+  /**
+   * The days on which each user's streak became this long: one for each run that did. Runs are
+   * counted from the first day, so one that began before the range gets there late.
+   */
+  reached(length: number, options?: Where & Excuses): Activity {
+    return own(inner(this).reached(length, options));
+  }
+
+  /**
+   * Groups for `by`, from two columns: users, and a label for each, which becomes text.
+   *
+   * The `top` labels with the most active users come first, 8 unless told, and ties go by their
+   * text. Then "other" has the other labels' users, and "unknown" the active users with no label.
+   * A group of nobody is left out. A real label "other" or "unknown" is named "other (label)" or
+   * "unknown (label)". A user with two labels is refused. If it knows none of the users, it warns
+   * on the console.
+   */
+  groups(
+    uids: Iterable<Uid>,
+    labels: Iterable<Label>,
+    options?: Where & { top?: number },
+  ): Map<string, Bitmap> {
+    const [groups, warning] = inner(this).groups(uidColumn(uids), ...codedLabels(labels), options);
+    warn(warning);
+    return new Map(groups.map(([name, users]) => [name, adoptUsers(users)]));
   }
 
   /** Day by day, the users of both. They need one range. */
@@ -222,7 +296,7 @@ export class Activity extends Handle {
 
   /** For each cohort and age, how many users came back. A cell in the future has no row. */
   retention(options: BracketOptions): Table<rows.BracketRow>;
-  retention(options?: RetentionOptions & Dated): Table<rows.RetentionRow>;
+  retention(options?: AgeOptions): Table<rows.RetentionRow>;
   retention(options?: object): Table<rows.BracketRow> | Table<rows.RetentionRow> {
     return savedTable<rows.RetentionRow>(inner(this).retention(options));
   }
@@ -270,10 +344,22 @@ export class Activity extends Handle {
   /** Who did this and then each of `steps`, all `within` so many days. */
   funnel(
     steps: Iterable<Activity>,
-    options: Dated & { within: number; partial?: boolean },
+    options: FunnelOptions & Entries & Dated,
   ): Table<rows.FunnelRow> {
-    const { within, ...rest } = Object.fromEntries(check.optionPairs(options));
-    return savedTable(inner(this).funnel(steps, within, rest));
+    return savedTable(warned(inner(this).funnel(steps, ...withinAndRest(options))));
+  }
+
+  /** Those who finish a `funnel`, by their shortest time from its first step to its last. */
+  funnelDays(steps: Iterable<Activity>, options: FunnelOptions & Dated): Table<rows.FunnelDaysRow> {
+    return savedTable(warned(inner(this).funnel_days(steps, ...withinAndRest(options))));
+  }
+
+  /** The users who `reached` a step of a `funnel`, counted from 1; the last unless told. */
+  funnelUsers(
+    steps: Iterable<Activity>,
+    options: FunnelOptions & Entries & Omit<Dated, "by"> & { reached?: number },
+  ): Bitmap {
+    return adoptUsers(warned(inner(this).funnel_users(steps, ...withinAndRest(options))));
   }
 
   /** A row for each user who was active up to `today`. */

@@ -67,8 +67,32 @@ export interface BracketRow extends RetentionRow {
   ageTo: number;
 }
 
+export interface BracketAverageRow extends AverageRow {
+  ageTo: number;
+}
+
+/** It keeps the labels of the row that was compared. A group with nobody gives no numbers. */
+export type ComparisonRow<Compared> = Omit<Compared, "users" | "size" | "retained"> & {
+  group: string;
+  controlRate: number | null;
+  /** `rate` less `controlRate`. */
+  difference: number | null;
+  /** The ends of the difference's 95% interval. */
+  low: number | null;
+  high: number | null;
+};
+
+export interface FunnelDaysRow extends CountRow {
+  days: number;
+  users: number;
+}
+
 export interface FunnelRow extends CountRow {
+  /** Under the option `period`: the first day of the period of entry. */
+  date?: string;
   step: number;
+  /** Under the option `names`. */
+  name?: string;
   users: number;
   rate: number | null;
 }

@@ -1,12 +1,13 @@
 //! The questions of `Activity`. A table goes as its saved form.
 
+use daybits::ids::Labels;
 use daybits::query::Query;
 use daybits_shared::questions::{self, Scope};
 use daybits_shared::{Data, Value, counted};
-use js_sys::{Uint8Array, Uint16Array};
+use js_sys::{Uint8Array, Uint16Array, Uint32Array};
 use wasm_bindgen::prelude::*;
 
-use crate::columns::uid_array;
+use crate::columns::{read_offsets, read_uids, uid_array};
 use crate::convert::{Result, array, object, to_value};
 use crate::handles::{Activity, bitmap_parts};
 use crate::packed;
@@ -21,6 +22,36 @@ impl Activity {
 
 #[wasm_bindgen]
 impl Activity {
+    pub fn after(&self, signups: &Self, options: &Argument) -> Result<Self> {
+        let (days, scope) = read_options(options, |options| questions::after(&self.0, options))?;
+        Ok(Self(self.0.derived(self.query(&scope)?.after(&signups.0.activity, days)?)))
+    }
+
+    pub fn reached(&self, length: &Argument, options: &Argument) -> Result<Self> {
+        let length = length.read("length")?;
+        let scope = read_options(options, |options| questions::reached(&self.0, options))?;
+        Ok(Self(self.0.derived(self.query(&scope)?.reached(length)?)))
+    }
+
+    /// Each group's name and users, and any warning about them.
+    #[wasm_bindgen(unchecked_return_type = "[[string, UsersParts][], string | undefined]")]
+    pub fn groups(
+        &self,
+        uids: &JsValue,
+        codes: &Uint32Array,
+        names: &Argument,
+        options: &Argument,
+    ) -> Result<JsValue> {
+        let (top, scope) = read_options(options, |options| questions::groups(&self.0, options))?;
+        let names: Vec<String> = names.read("labels")?;
+        let mut labels = Labels::new(self.0.activity.space());
+        labels.add_coded(read_uids(uids)?.iter(), &read_offsets(codes)?, &names)?;
+        let found = self.query(&scope)?.groups(&labels, top)?;
+        let groups = found.groups.into_iter();
+        let groups = groups.map(|(name, users)| array([name.into(), bitmap_parts(users.into())]));
+        Ok(array([array(groups), found.warning.into()]))
+    }
+
     pub fn count_any(&self, start: &Argument, end: &Argument, options: &Argument) -> Result<f64> {
         let (start, end) = (start.date()?, end.date()?);
         let scope = read_options(options, |options| questions::filter(&self.0, options))?;
@@ -168,18 +199,60 @@ impl Activity {
         saved(&self.query(&scope)?.leaderboard(today, &board)?)
     }
 
+    /// The table, and its warnings.
+    #[wasm_bindgen(unchecked_return_type = "[Uint8Array, string[]]")]
     pub fn funnel(
         &self,
         steps: &Argument,
         within: &Argument,
         options: &Argument,
-    ) -> Result<Uint8Array> {
+    ) -> Result<JsValue> {
         let steps = questions::steps(steps)?;
         let steps = Vec::from_iter(&steps);
         let within = within.read("within")?;
-        let scope = read_options(options, |options| questions::funnel(&self.0, options))?;
+        let (funnel, scope) = read_options(options, |options| questions::funnel(&self.0, options))?;
         let query = self.query(&scope)?;
-        saved(&counted!(scope, query.funnel(&steps, within)))
+        let table = match funnel.period {
+            Some(_) => counted!(scope, query.funnel_periods(&steps, within, &funnel)),
+            None => counted!(scope, query.funnel(&steps, within, &funnel)),
+        };
+        Ok(array([saved(&table)?.into(), array(table.warnings())]))
+    }
+
+    /// The table, and its warnings.
+    #[wasm_bindgen(unchecked_return_type = "[Uint8Array, string[]]")]
+    pub fn funnel_days(
+        &self,
+        steps: &Argument,
+        within: &Argument,
+        options: &Argument,
+    ) -> Result<JsValue> {
+        let steps = questions::steps(steps)?;
+        let steps = Vec::from_iter(&steps);
+        let within = within.read("within")?;
+        let (funnel, scope) = read_options(options, |options| questions::funnel(&self.0, options))?;
+        let query = self.query(&scope)?;
+        let table = counted!(scope, query.funnel_days(&steps, within, &funnel));
+        Ok(array([saved(&table)?.into(), array(table.warnings())]))
+    }
+
+    /// The users, and any warnings.
+    #[wasm_bindgen(unchecked_return_type = "[UsersParts, string[]]")]
+    pub fn funnel_users(
+        &self,
+        steps: &Argument,
+        within: &Argument,
+        options: &Argument,
+    ) -> Result<JsValue> {
+        let steps = questions::steps(steps)?;
+        let steps = Vec::from_iter(&steps);
+        let within = within.read("within")?;
+        let (reached, funnel, scope) =
+            read_options(options, |options| questions::funnel_users(&self.0, options))?;
+        let query = self.query(&scope)?;
+        let users = query.funnel_users(&steps, within, reached, &funnel)?;
+        let warning = query.funnel_warning(&steps, &funnel);
+        Ok(array([bitmap_parts(users.into()), array(warning.as_slice())]))
     }
 
     pub fn users(&self, today: &Argument, options: &Argument) -> Result<Uint8Array> {

@@ -78,10 +78,14 @@ const CALLS = [
       (options) => owner[name](...given, options),
     ]),
   ),
-  ["db.BracketOptions", (options) => activity.retention(options)],
+  ["db.BracketOptions & db.AgeOptions", (options) => activity.retention(options)],
   [
     'Omit<Parameters<db.Activity["funnel"]>[1], "within">',
     (options) => activity.funnel([activity], { within: 0, ...options }),
+  ],
+  [
+    'Omit<Parameters<db.Activity["funnelUsers"]>[1], "within">',
+    (options) => activity.funnelUsers([activity], { within: 0, ...options }),
   ],
   ["db.KeyOptions", (options) => new db.KeyPattern(KEYS, options)],
   ["db.LoadOptions", (options) => new db.Loader(KEYS, options)],

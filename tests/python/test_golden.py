@@ -91,6 +91,20 @@ def test_a_table_of_points(path):
     assert (table["rewards"].tolist(), table["points"].tolist()) == ([2, 2], [10, 130])
 
 
+@opens("table-funnel-periods.v1.bin")
+def test_a_named_funnel_for_each_week(path):
+    table = reopened(db.Table, path)
+    assert table["date"].astype(str).tolist() == ["2026-05-04"] * 2 + ["2026-05-11"] * 2
+    assert table["name"].tolist() == ["bought", "再买"] * 2
+    assert table["users"].tolist() == [4, 1, 1, 0]
+    assert table["complete"].tolist() == [True, True, False, False]
+
+
+@opens("table-funnel-days.v1.bin")
+def test_the_days_of_a_funnel(path):
+    assert reopened(db.Table, path)["users"].tolist() == [0, 0, 0, 1]
+
+
 @opens("ids-empty.v1.bin")
 def test_an_empty_map(path):
     assert reopened(db.IdMap, path) == db.IdMap()
@@ -141,6 +155,33 @@ def test_every_kind_of_table(path):
     assert_holds([table.kind, table], [entry["kind"], entry["rows"]])
     # So a stored table still merges with a new one.
     assert table == ask(STORY, entry["question"])
+
+
+ARMS = {"by": {"old": [1, 2, 3], "新": [5, 8, 13], "nobody": []}}
+STEPS = ARMS | {"steps": ["cart", "buy"], "within": 3}
+NAMED_WEEKS = {"names": ["visit", "cart", "buy"], "period": "week", "partial": True}
+AGES = ARMS | {"cohort": "first_seen", "max_age": 3}
+BRACKETS = ARMS | {"cohort": "first_seen", "brackets": [[1, 1], [2, 6]]}
+# Each has its call and options, whether it is averaged, and the control that it is compared with.
+DERIVED_TABLES = {
+    "tables/retention-max-age.v1.bin": ("retention", AGES, False, None),
+    "tables/bracket-average.v1.bin": ("retention", BRACKETS, True, None),
+    "tables/comparison-ages.v1.bin": ("retention", AGES, True, "old"),
+    "tables/comparison-brackets.v1.bin": ("retention", BRACKETS, True, "old"),
+    "tables/comparison-steps.v1.bin": ("funnel", STEPS, False, "old"),
+    "tables/comparison-periods.v1.bin": ("funnel", STEPS | NAMED_WEEKS, False, "old"),
+}
+
+
+def derived_table(call, options, average, control):
+    table = ask(STORY, {"call": call, "of": "visit", "options": options, "average": average})
+    return table.compare(control) if control else table
+
+
+@opens(*DERIVED_TABLES)
+def test_averages_and_comparisons(path):
+    table, asked = reopened(db.Table, path), derived_table(*DERIVED_TABLES[name_of(path)])
+    assert (table, table.rows()) == (asked, asked.rows())
 
 
 @opens("sign-ins.v1.json")

@@ -3,11 +3,11 @@
 import datetime as dt
 import warnings
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, Unpack, final
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, TypeVar, Unpack, final
 
 from numpy.typing import ArrayLike
 
-from . import _native, _rdb, _redis
+from . import _labels, _native, _rdb, _redis
 from ._activity_data import ActivityData
 from ._error import DataWarning
 from ._event_loading import load_each_event
@@ -16,7 +16,10 @@ from ._native import Bitmap, IdMap, Loader, Rows, load_days, load_events
 from ._options import Keys, LoadOptions, lists_options
 from ._pickles import Reduced, reduce
 from ._questions import (
+    Excuses,
+    FunnelDaysOptions,
     FunnelOptions,
+    FunnelUsersOptions,
     Grouped,
     HistogramOptions,
     History,
@@ -209,9 +212,57 @@ class Activity(ActivityData):
         """Reads what `save` gave, in this release or an earlier one."""
         return Activity(_native.Activity.load(saved))
 
-    def extend(self, later: "Activity") -> "Activity":
-        """Both ranges, which must touch or overlap. On a day that both have, `later` wins."""
-        return Activity(self._inner.extend(inner_of(later)))
+    def extend(
+        self, later: "Activity", *, overlap: Literal["merge", "replace"] | None = None
+    ) -> "Activity":
+        """Both ranges, which must touch or overlap.
+
+        On a day that both have, `later` wins, with a DataWarning if that drops users. With
+        `overlap="merge"` the day has the users of either; "replace" lets `later` win in silence.
+        """
+        joined = self._inner.extend(inner_of(later), overlap=overlap)
+        warn_of_new_doubts(joined, self, later)
+        return Activity(joined)
+
+    @lists_options
+    def after(
+        self, signups: "Activity", days: int | tuple[int, int], **options: Unpack[Where]
+    ) -> "Activity":
+        """Only these `days` of each user, such as (0, 6), where 0 is their first day in `signups`.
+
+        `signups` may have another range and other ids, and a user whom it lacks has no days. Users
+        whose window is not wholly in range keep the days that are, and a DataWarning counts them.
+        """
+        kept = self._inner.after(inner_of(signups), days=days, **options)
+        warn_of_new_doubts(kept, self, signups)
+        return Activity(kept, self._ids)
+
+    @lists_options
+    def reached(self, length: int, **options: Unpack[Excuses]) -> "Activity":
+        """The days on which each user's streak became this long: one for each run that did.
+
+        Runs are counted from the first day, so one that began before the range gets there late.
+        """
+        return Activity(self._inner.reached(length, **options), self._ids)
+
+    @lists_options
+    def groups(
+        self,
+        uids: ArrayLike | Iterable[Uid],
+        labels: ArrayLike | Iterable[object],
+        top: int | None = 8,
+        **options: Unpack[Where],
+    ) -> dict[str, Bitmap]:
+        """A dict for `by`, from two columns: users, and a label for each, which becomes text.
+
+        The `top` labels with the most active users come first, and ties go by their text. Then
+        "other" has the other labels' users, and "unknown" the active users with no label, or with
+        None, NaN or empty text. A group of nobody is left out. A real label "other" or "unknown"
+        is named "other (label)" or "unknown (label)". A user with two labels is refused.
+
+        A label's group also has its users who were never active, as a cohort may have them.
+        """
+        return dict(self._inner.groups(_labels.slices(uids, labels), top=top, **options))
 
     def __and__(self, other: "Activity") -> "Activity":
         return Activity(self._inner.intersection(inner_of(other)))
@@ -313,8 +364,30 @@ class Activity(ActivityData):
     def funnel(
         self, steps: "Iterable[Activity]", within: int, **options: Unpack[FunnelOptions]
     ) -> Table:
-        """step, users, rate: who did this and then each of `steps`, all `within` so many days."""
-        return table_of(self._inner.funnel(steps, within, **options), options)
+        """step, users, rate: who did this and then each of `steps`, all `within` so many days.
+
+        `names` adds the column name, and `period` a first column date. A user counts in each
+        period in which they entered.
+        """
+        return table_of(warned(*self._inner.funnel(steps, within, **options)), options)
+
+    @lists_options
+    def funnel_days(
+        self, steps: "Iterable[Activity]", within: int, **options: Unpack[FunnelDaysOptions]
+    ) -> Table:
+        """days, users: those who finish a `funnel`, by their shortest time from first to last."""
+        return table_of(warned(*self._inner.funnel_days(steps, within, **options)), options)
+
+    @lists_options
+    def funnel_users(
+        self,
+        steps: "Iterable[Activity]",
+        within: int,
+        reached: int | None = None,
+        **options: Unpack[FunnelUsersOptions],
+    ) -> Bitmap:
+        """The users who `reached` a step of a `funnel`, counted from 1; the last unless told."""
+        return warned(*self._inner.funnel_users(steps, within, reached=reached, **options))
 
     @lists_options
     def users(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
@@ -371,6 +444,21 @@ def inner_of(other: Activity) -> _native.Activity:
     if not isinstance(other, Activity):
         raise TypeError(f"got {type(other).__name__}, but expected an Activity")
     return other._inner
+
+
+Answer = TypeVar("Answer")
+
+
+def warned(answer: Answer, doubts: list[str]) -> Answer:
+    for doubt in doubts:
+        warnings.warn(doubt, DataWarning, stacklevel=3)
+    return answer
+
+
+def warn_of_new_doubts(made: _native.Activity, *sources: Activity) -> None:
+    for doubt in made.warnings:
+        if not any(doubt in source.warnings for source in sources):
+            warnings.warn(doubt, DataWarning, stacklevel=3)
 
 
 def table_of(rows: Rows, options: Where) -> Table:

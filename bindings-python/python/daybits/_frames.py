@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 Columns = Mapping[str, NDArray[Any]]
+USUAL_VALUES = ("difference", "rate", "stickiness", "users", "points", "rewards")
 
 
 def signed(columns: Columns) -> Columns:
@@ -46,13 +47,15 @@ def pivot(table: Tabular, values: str | None) -> "pd.DataFrame":
     frame = to_pandas({name: table[name] for name in table.columns})
     rows, *_ = (name for name in table.columns if name != "group")
     groups = ["group"] if "group" in table.columns else []
-    if table.kind == "brackets":
+    if "age_to" in table.columns:
         names = [bracket_name(*ages) for ages in zip(table["age"], table["age_to"], strict=True)]
         frame["age"] = names
     index, across = ([*groups, rows], "age") if rows == "cohort" else ([rows], "group")
+    if rows == "date" and "step" in frame:
+        index, across = [*groups, rows], "step"
     if across not in frame:
         raise Error("only retention, or a table with groups, has columns to pivot on")
-    usual = [name for name in ("rate", "stickiness", "users", "points", "rewards") if name in frame]
+    usual = [name for name in USUAL_VALUES if name in frame]
     if values is None and not usual:
         raise Error(f"say which column to pivot: one of {', '.join(table.columns[2:])}")
     wide = frame.pivot(index=index, columns=across, values=values or usual[0])

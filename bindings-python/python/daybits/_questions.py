@@ -27,12 +27,32 @@ class Partial(TypedDict, total=False):
     partial: Annotated[bool | None, "Periods and windows that are not wholly in range count too."]
 
 
-class FunnelOptions(Dated, Partial, total=False):
+class Weeks(Partial, total=False):
+    week_start: Annotated[str | None, "The first day of a week; Monday unless told."]
+
+
+class Steps(Partial, Where, total=False):
+    same_day: Annotated[
+        bool | None, "With False, each step is on a later day than the one before it."
+    ]
+    names: Annotated[Iterable[str] | None, "A name for each step, the first one too."]
+
+
+class Entries(Steps, Weeks, total=False):
+    period: Annotated[Period | None, 'Takes those who entered in each "day", "week" or "month".']
+
+
+class FunnelOptions(Entries, Dated, total=False):
     pass
 
 
-class Weeks(Partial, total=False):
-    week_start: Annotated[str | None, "The first day of a week; Monday unless told."]
+class FunnelDaysOptions(Steps, Dated, total=False):
+    pass
+
+
+class FunnelUsersOptions(Entries, total=False):
+    start: Annotated[Day | None, "The first entry day, or where the first period may begin."]
+    end: Annotated[Day | None, "The last entry day, or where the last period may begin."]
 
 
 class WindowOptions(Weeks, Dated, total=False):
@@ -61,6 +81,7 @@ class ReturnOptions(Returns, Dated, total=False):
         Iterable[int | tuple[int, int]] | None,
         "Ages in days from each user's own first day, such as [1, 7, (8, 30)].",
     ]
+    max_age: Annotated[int | None, "The oldest age to get a cell, in periods."]
 
 
 class Excuses(Where, total=False):

@@ -11,15 +11,16 @@ import functools
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Annotated, Any, Literal, Protocol, TypeVar, Unpack
+from typing import Annotated, Any, Literal, TypeVar, Unpack
 
 from ._activity import Activity
-from ._connections import connected
 from ._error import DataWarning, Error
 from ._extras import require
 from ._native import Bitmap, KeyPattern
 from ._options import Keys, lists_options
 from ._questions import (
+    Excuses,
+    FunnelDaysOptions,
     FunnelOptions,
     Grouped,
     HistogramOptions,
@@ -30,7 +31,8 @@ from ._questions import (
     Where,
     WindowOptions,
 )
-from ._redis import as_bytes, in_batches, pattern_of, read_range, sizes
+from ._redis import pattern_of
+from ._shard_stores import FileStore, RedisStore, Store
 from ._table import Table
 from ._types import Day, Missing, Period
 
@@ -51,53 +53,13 @@ class ShardedRetentionOptions(ReturnOptions, total=False):
     then: Annotated["ShardedActivity | None", "Another ShardedActivity as the return event."]
 
 
-class Store(Protocol):
-    def sizes(self, keys: list[str]) -> dict[str, int | None]: ...
-    def read(self, keys: list[str], start: int, stop: int) -> dict[str, bytes | None]: ...
-
-
 @dataclasses.dataclass(frozen=True)
-class RedisStore:
-    connect: Callable[[], Any]
+class Derivation:
+    """A method that makes one activity of another. It looks at each user alone, so a shard can."""
 
-    def sizes(self, keys: list[str]) -> dict[str, int | None]:
-        with self.connect() as client, connected(client) as server:
-            given = {as_bytes(key): key for key in keys}
-            return {
-                given[key]: size
-                for node, names in server.by_node(given).items()
-                for batch in in_batches(names)
-                for key, size in zip(batch, sizes(node, batch), strict=True)
-            }
-
-    def read(self, keys: list[str], start: int, stop: int) -> dict[str, bytes | None]:
-        with self.connect() as client, connected(client) as server:
-            given = {as_bytes(key): key for key in keys}
-            return {
-                given[key]: read_range(node, key, start, stop)
-                for node, names in server.by_node(given).items()
-                for key in names
-            }
-
-
-@dataclasses.dataclass(frozen=True)
-class FileStore:
-    folder: str
-
-    def sizes(self, keys: list[str]) -> dict[str, int | None]:
-        paths = {key: os.path.join(self.folder, key) for key in keys}
-        return {
-            key: os.path.getsize(path) if os.path.exists(path) else None
-            for key, path in paths.items()
-        }
-
-    def read(self, keys: list[str], start: int, stop: int) -> dict[str, bytes | None]:
-        values: dict[str, bytes | None] = {}
-        for key in keys:
-            with open(os.path.join(self.folder, key), "rb") as file:
-                file.seek(start)
-                values[key] = file.read(stop - start)
-        return values
+    source: "ShardedActivity"
+    method: Callable[..., Activity]
+    options: Mapping[str, object]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -107,8 +69,23 @@ class Shard:
     whole: "ShardedActivity"
     first: int
     stop: int
+    # A worker's own warnings would reach nobody, so these go back with its answer.
+    doubts: list[str] = dataclasses.field(default_factory=list)
 
     def load(self) -> Activity:
+        whole = self.whole
+        if whole._derivation is None:
+            return self.read()
+        source = dataclasses.replace(self, whole=whole._derivation.source)
+        options = replaced(source.parts_of(whole._derivation.options), Shard, Shard.load)
+        activity = source.load()
+        derived = whole._derivation.method(activity, **options)
+        inputs = [one for one in (activity, *options.values()) if isinstance(one, Activity)]
+        known = {doubt for one in inputs for doubt in one.warnings}
+        self.doubts.extend(doubt for doubt in derived.warnings if doubt not in known)
+        return derived.between(whole.start, whole.end)
+
+    def read(self) -> Activity:
         whole = self.whole
         keys = whole._keys
         names = keys.keys(whole.start, whole.end)
@@ -126,9 +103,10 @@ class Shard:
 
     def ask(
         self, query: Callable[..., T], args: tuple[object, ...], options: Mapping[str, object]
-    ) -> T:
+    ) -> tuple[T, list[str]]:
+        """This shard's answer, and the doubts that came up on the way."""
         loaded = replaced(options, Shard, Shard.load)
-        return query(self.load(), *args, **loaded)
+        return query(self.load(), *args, **loaded), self.doubts
 
     def parts_of(self, options: Mapping[str, object]) -> Any:
         """What of each option this shard's task needs."""
@@ -136,6 +114,18 @@ class Shard:
             options, ShardedActivity, lambda whole: dataclasses.replace(self, whole=whole)
         )
         return replaced(parts, Bitmap, lambda users: users.getrange(self.first, self.stop - 1))
+
+
+def merged(
+    merge: Callable[[T, T], T], ours: tuple[T, list[str]], theirs: tuple[T, list[str]]
+) -> tuple[T, list[str]]:
+    """Shards differ only in the counts that their doubts give, so one shard speaks for all."""
+    return merge(ours[0], theirs[0]), ours[1] or theirs[1]
+
+
+def after_quietly(activity: Activity, signups: Activity, **options: object) -> Activity:
+    """`Activity.after`, which leaves its doubts in the result's `warnings`."""
+    return Activity(activity._inner.after(signups._inner, **options), None)
 
 
 def replaced(option: Any, kind: type[T], replace: Callable[[T], object]) -> Any:
@@ -157,6 +147,7 @@ class ShardedActivity:
         self, store: Store, keys: Keys, start: Day, end: Day, missing: Missing, shard_users: int
     ) -> None:
         self._store = store
+        self._derivation: Derivation | None = None
         self._keys = pattern_of(keys)
         if self._keys.layout != "day" or self._keys.segment_size is not None:
             raise Error(
@@ -206,10 +197,21 @@ class ShardedActivity:
 
     def between(self, start: Day, end: Day) -> "ShardedActivity":
         """The same users over part of the range."""
-        part = copy.copy(self)
-        part._blank = self._blank.between(start, end)
-        part.start, part.end = part._blank.start, part._blank.end
-        return part
+        return self._shaped_like(self._blank.between(start, end))
+
+    @lists_options
+    def after(
+        self, signups: "ShardedActivity", days: int | tuple[int, int], **options: Unpack[Where]
+    ) -> "ShardedActivity":
+        """`Activity.after`. Each question works it out again, and gives its warnings."""
+        if not isinstance(signups, ShardedActivity):
+            raise TypeError(f"got {type(signups).__name__}, but expected a ShardedActivity")
+        return self._derive(after_quietly, signups=signups, days=days, **options)
+
+    @lists_options
+    def reached(self, length: int, **options: Unpack[Excuses]) -> "ShardedActivity":
+        """`Activity.reached`. Each question works it out again."""
+        return self._derive(Activity.reached, length=length, **options)
 
     @lists_options
     def count_any(self, start: Day, end: Day, **options: Unpack[Where]) -> int:
@@ -286,13 +288,34 @@ class ShardedActivity:
         )
 
     @lists_options
+    def funnel_days(
+        self, steps: "Iterable[ShardedActivity]", within: int, **options: Unpack[FunnelDaysOptions]
+    ) -> Table:
+        """`Activity.funnel_days`, over all shards."""
+        return self._compute(
+            Table.merge, Activity.funnel_days, steps=list(steps), within=within, **options
+        )
+
+    @lists_options
     def rewards(self, **options: Unpack[RewardOptions]) -> Table:
         """`Activity.rewards`, over all shards."""
         return self._compute(Table.merge, Activity.rewards, **options)
 
-    def _compute(
-        self, merge: Callable[[T, T], T], query: Callable[..., T], /, *args: object, **options: Any
-    ) -> T:
+    def _shaped_like(self, blank: Activity) -> "ShardedActivity":
+        other = copy.copy(self)
+        other._blank, other.start, other.end = blank, blank.start, blank.end
+        return other
+
+    def _derive(self, method: Callable[..., Activity], /, **options: Any) -> "ShardedActivity":
+        blank, options, _ = self._prepare(method, (), options)
+        derived = self._shaped_like(blank)
+        derived._derivation = Derivation(self, method, options)
+        return derived
+
+    def _prepare(
+        self, query: Callable[..., T], args: tuple[object, ...], options: dict[str, Any]
+    ) -> tuple[T, dict[str, Any], int]:
+        """The answer for no users, the options as shards take them, and the longest day's size."""
         # Every shard reads each option, so none may be an iterator.
         options = {
             name: list(option) if isinstance(option, Iterator) else option
@@ -306,7 +329,7 @@ class ShardedActivity:
             raise Error("shards are byte ranges, so sharded activities need one shift", "mismatch")
         # A bad question fails here, before any worker reads a byte.
         blanks = replaced(options, ShardedActivity, lambda other: other._blank)
-        query(self._blank, *args, **blanks)
+        blank_answer = query(self._blank, *args, **blanks)
         size = max(size or 1 for whole in (self, *others) for size in whole._sizes.values())
         for name in ("where", "known_before"):
             if options.get(name) is not None:
@@ -314,6 +337,12 @@ class ShardedActivity:
         if query is not Activity.leaderboard and options.get("by") is not None:
             groups = dict(options["by"]).items()
             options["by"] = {name: self._offsets("by", Bitmap(one), size) for name, one in groups}
+        return blank_answer, options, size
+
+    def _compute(
+        self, merge: Callable[[T, T], T], query: Callable[..., T], /, *args: object, **options: Any
+    ) -> T:
+        _, options, size = self._prepare(query, args, options)
         # Under `delayed_pure`, Dask would take tasks of one name and no arguments for one task.
         delayed = functools.partial(dask.delayed, pure=False)
         tasks = []
@@ -323,8 +352,14 @@ class ShardedActivity:
             answer = functools.partial(shard.ask, query, args, parts)
             tasks.append(delayed(answer, name=query.__name__)())
         while len(tasks) > 1:
-            tasks = [*tasks[2:], delayed(merge)(*tasks[:2])]
-        result: T = tasks[0].compute()
+            tasks = [
+                *tasks[2:],
+                delayed(functools.partial(merged, merge), name="merge")(*tasks[:2]),
+            ]
+        result: T
+        result, doubts = tasks[0].compute()
+        for doubt in dict.fromkeys(doubts):
+            warnings.warn(f"in one of the shards, {doubt}", DataWarning, 3)
         return result
 
     def _offsets(self, name: str, users: Bitmap, size: int) -> Bitmap:
@@ -338,5 +373,5 @@ class ShardedActivity:
             doubt = f"{name} has text ids, so the keys are taken to be written with its IdMap"
         else:
             doubt = f"{name} comes from an IdMap, and the keys' offsets are taken to be its ids"
-        warnings.warn(f"{doubt}: give bytes({name}) to mean its offsets", DataWarning, 4)
+        warnings.warn(f"{doubt}: give bytes({name}) to mean its offsets", DataWarning, 5)
         return Bitmap(bytes(users)) if are_text else users._shifted(self._keys.shift, size)

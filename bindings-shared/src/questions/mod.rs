@@ -2,15 +2,18 @@
 //! the question's own options with its [`Scope`].
 
 mod cohorts;
+mod derived;
+mod funnels;
 mod scope;
 
 use daybits::Result;
-use daybits::activity::Activity;
 use daybits::query::{
     LeaderboardOptions, LifecycleState, RankBy, RetentionMode, RewardOptions, Window,
 };
 
 pub use self::cohorts::{Lifecycle, Retention};
+pub use self::derived::{after, extend, groups, reached};
+pub use self::funnels::{funnel, funnel_users, steps};
 pub use self::scope::Scope;
 use self::scope::Takes::{self, Excuses, Grace, Groups, Partial, Rows};
 use crate::streaks::{PointsTable, Targets};
@@ -45,6 +48,7 @@ pub fn retention<V: ActivityValue>(
 ) -> Result<(Retention, Scope), V::Error> {
     let mut retention = Retention::read(asked, options)?;
     options.set("brackets", &mut retention.brackets)?;
+    options.set("max_age", &mut retention.plain.max_age)?;
     Ok((retention, Scope::read(asked, options, DATED)?))
 }
 
@@ -99,18 +103,6 @@ pub fn leaderboard<V: ActivityValue>(
     options.set("top", &mut board.top)?;
     options.set("by", &mut board.by)?;
     Ok((board, streaks(asked, options)?))
-}
-
-pub fn funnel<V: ActivityValue>(
-    asked: &HostActivity,
-    options: &mut Options<V>,
-) -> Result<Scope, V::Error> {
-    Scope::read(asked, options, DATED)
-}
-
-/// A funnel's first argument.
-pub fn steps<V: ActivityValue>(steps: &V) -> Result<Vec<Activity<'static>>, V::Error> {
-    steps.items()?.iter().map(|step| step.activity("an Activity as each step")).collect()
 }
 
 pub fn rewards<V: ActivityValue>(

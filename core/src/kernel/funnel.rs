@@ -13,30 +13,79 @@ use super::{Kernel, load};
 /// As in ClickHouse.
 pub(crate) const MOST_STEPS: usize = 32;
 
-impl Kernel {
-    /// `rows` has each step's days, step after step. The first `entries` days can start a window,
-    /// which has `within` more. `out` gets the users who reach each step.
-    pub fn funnel(self, rows: &[&[u8]], entries: usize, within: usize, out: &mut [&mut [u8]]) {
-        // With the steps known, the users at each stay in registers.
-        match out.len() {
-            2 => dispatch!(self.0, simd => funnel::<_, 2>(simd, rows, entries, within, out)),
-            3 => dispatch!(self.0, simd => funnel::<_, 3>(simd, rows, entries, within, out)),
-            4 => dispatch!(self.0, simd => funnel::<_, 4>(simd, rows, entries, within, out)),
-            ..=8 => dispatch!(self.0, simd => funnel::<_, 8>(simd, rows, entries, within, out)),
-            _ => {
-                dispatch!(self.0, simd => funnel::<_, MOST_STEPS>(simd, rows, entries, within, out))
-            }
-        }
+/// Which days start a window, and how steps may follow in it.
+pub(crate) struct Walk {
+    /// Where each period of entry days ends. The first begins on day 0, and each next where one ends.
+    pub ends: Vec<usize>,
+    /// A window has so many days after its first.
+    pub within: usize,
+    pub same_day: bool,
+}
+
+impl Walk {
+    /// How many days can start a window.
+    pub fn entries(&self) -> usize {
+        self.ends[self.ends.len() - 1]
+    }
+
+    /// The length of the longest window in so many days.
+    pub fn width(&self, days: usize) -> usize {
+        self.within.min(days - 1) + 1
     }
 }
 
+/// Calls the loop that is compiled for so many steps. With the steps known, the users at each stay
+/// in registers.
+macro_rules! for_steps {
+    ($level:expr, $steps:expr, $walk:ident, $run:ident($rows:ident, $out:ident)) => {
+        match $steps {
+            2 => for_steps!(2, $level, $steps, $walk, $run($rows, $out)),
+            3 => for_steps!(3, $level, $steps, $walk, $run($rows, $out)),
+            4 => for_steps!(4, $level, $steps, $walk, $run($rows, $out)),
+            ..=8 => for_steps!(8, $level, $steps, $walk, $run($rows, $out)),
+            _ => for_steps!(MOST_STEPS, $level, $steps, $walk, $run($rows, $out)),
+        }
+    };
+    ($most:tt, $level:expr, $steps:expr, $walk:ident, $run:ident($rows:ident, $out:ident)) => {
+        if $walk.same_day {
+            dispatch!($level, simd => $run::<_, $most, true>(simd, $rows, $steps, $walk, $out))
+        } else {
+            dispatch!($level, simd => $run::<_, $most, false>(simd, $rows, $steps, $walk, $out))
+        }
+    };
+}
+
+impl Kernel {
+    /// `rows` has each step's days, step after step. `out` gets the users who reach each step,
+    /// period after period.
+    pub fn funnel(self, rows: &[&[u8]], walk: &Walk, out: &mut [&mut [u8]]) {
+        let steps = out.len() / walk.ends.len();
+        for_steps!(self.0, steps, walk, funnel(rows, out))
+    }
+
+    /// `out` gets the users whose shortest time to the last step is 0 days, 1 day, and so on.
+    /// This one walks through every window.
+    pub fn funnel_days(self, rows: &[&[u8]], steps: usize, walk: &Walk, out: &mut [&mut [u8]]) {
+        for_steps!(self.0, steps, walk, funnel_days(rows, out))
+    }
+}
+
+/// The place of a loop's `turn` among `first..end`, which it goes through upwards or downwards.
+#[inline(always)]
+fn in_turn(turn: usize, first: usize, end: usize, upwards: bool) -> usize {
+    if upwards { turn } else { first + end - 1 - turn }
+}
+
 /// What some days in a row do: `[from][to]` has the users whom they take from one step to a later one.
-struct Progress<S: Simd, const N: usize> {
+///
+/// With `SAME_DAY`, each step builds on what the same day did for its neighbour. Without it the
+/// loops run the other way, so each sees its neighbour as it was, and a day gives one step at most.
+struct Progress<S: Simd, const N: usize, const SAME_DAY: bool> {
     users: [[S::u8s; N]; N],
     steps: usize,
 }
 
-impl<S: Simd, const N: usize> Progress<S, N> {
+impl<S: Simd, const N: usize, const SAME_DAY: bool> Progress<S, N, SAME_DAY> {
     /// That of no days, which leave everyone where they are.
     #[inline(always)]
     fn none(simd: S, steps: usize) -> Self {
@@ -50,7 +99,8 @@ impl<S: Simd, const N: usize> Progress<S, N> {
     #[inline(always)]
     fn append(&mut self, day: &[S::u8s; N]) {
         for from in 0..self.steps {
-            for to in from + 1..self.steps {
+            for turn in from + 1..self.steps {
+                let to = in_turn(turn, from + 1, self.steps, SAME_DAY);
                 self.users[from][to] |= self.users[from][to - 1] & day[to];
             }
         }
@@ -58,7 +108,8 @@ impl<S: Simd, const N: usize> Progress<S, N> {
 
     #[inline(always)]
     fn prepend(&mut self, day: &[S::u8s; N]) {
-        for from in (0..self.steps - 1).rev() {
+        for turn in 0..self.steps - 1 {
+            let from = in_turn(turn, 0, self.steps - 1, !SAME_DAY);
             for to in from + 1..self.steps {
                 self.users[from][to] |= day[from + 1] & self.users[from + 1][to];
             }
@@ -76,46 +127,108 @@ impl<S: Simd, const N: usize> Progress<S, N> {
     }
 }
 
+/// Sets each day to one vector of its users at each step.
 #[inline(always)]
-fn funnel<S: Simd, const N: usize>(
+fn load_days<S: Simd, const N: usize>(
     simd: S,
     rows: &[&[u8]],
-    entries: usize,
-    within: usize,
+    at: usize,
+    days: &mut [[S::u8s; N]],
+) {
+    for (step, rows) in rows.chunks(days.len()).enumerate().take(N) {
+        for (day, row) in days.iter_mut().zip(rows) {
+            day[step] = load(simd, row, at);
+        }
+    }
+}
+
+#[inline(always)]
+fn funnel<S: Simd, const N: usize, const SAME_DAY: bool>(
+    simd: S,
+    rows: &[&[u8]],
+    steps: usize,
+    walk: &Walk,
     out: &mut [&mut [u8]],
 ) {
-    let steps = if N <= 4 { N } else { out.len().min(N) };
+    let steps = if N <= 4 { N } else { steps.min(N) };
     let nobody = [S::u8s::splat(simd, 0); N];
     let mut days = vec![nobody; rows.len() / steps];
-    let width = within.min(days.len() - 1) + 1;
+    let (entries, width) = (walk.entries(), walk.width(days.len()));
     let mut at_blocks_end = vec![nobody; width];
+    let mut of_periods = vec![nobody; walk.ends.len()];
     for at in 0..rows[0].len() / S::u8s::LEN {
-        for (step, rows) in rows.chunks(days.len()).enumerate().take(N) {
-            for (day, row) in days.iter_mut().zip(rows) {
-                day[step] = load(simd, row, at);
-            }
-        }
-        let mut furthest = nobody;
+        load_days(simd, rows, at, &mut days);
+        let (mut period, mut furthest) = (0, nobody);
+        let mut periods_end = walk.ends[0];
         for start in (0..entries).step_by(width) {
             let (block, later) = days[start..].split_at(width.min(days.len() - start));
-            let mut tail = Progress::<S, N>::none(simd, steps);
+            let mut tail = Progress::<S, N, SAME_DAY>::none(simd, steps);
             for (day, reached) in block.iter().zip(&mut at_blocks_end).rev() {
-                tail.prepend(day);
+                if SAME_DAY {
+                    tail.prepend(day);
+                }
                 for step in 0..steps {
                     reached[step] = day[0] & tail.users[0][step];
                 }
+                if !SAME_DAY {
+                    tail.prepend(day);
+                }
             }
             // The first window is the block itself. Each later one takes one more day.
-            let mut head = Progress::<S, N>::none(simd, steps);
+            let mut head = Progress::<S, N, SAME_DAY>::none(simd, steps);
             for (index, reached) in at_blocks_end.iter().take(entries - start).enumerate() {
+                if start + index == periods_end {
+                    of_periods[period] = std::mem::replace(&mut furthest, nobody);
+                    period += 1;
+                    periods_end = walk.ends[period];
+                }
                 head.carry(reached, &mut furthest);
                 if let Some(day) = later.get(index) {
                     head.append(day);
                 }
             }
         }
-        for (row, users) in out.iter_mut().zip(furthest) {
-            users.store_slice(&mut row[at * S::u8s::LEN..][..S::u8s::LEN]);
+        of_periods[period] = furthest;
+        for (rows, furthest) in out.chunks_mut(steps).zip(&of_periods) {
+            for (row, users) in rows.iter_mut().zip(furthest) {
+                users.store_slice(&mut row[at * S::u8s::LEN..][..S::u8s::LEN]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn funnel_days<S: Simd, const N: usize, const SAME_DAY: bool>(
+    simd: S,
+    rows: &[&[u8]],
+    steps: usize,
+    walk: &Walk,
+    out: &mut [&mut [u8]],
+) {
+    let steps = if N <= 4 { N } else { steps.min(N) };
+    let nobody = S::u8s::splat(simd, 0);
+    let mut days = vec![[nobody; N]; rows.len() / steps];
+    let mut finished_after = vec![nobody; out.len()];
+    for at in 0..rows[0].len() / S::u8s::LEN {
+        load_days(simd, rows, at, &mut days);
+        finished_after.fill(nobody);
+        for entry in 0..walk.entries() {
+            let mut reached = [nobody; N];
+            reached[0] = days[entry][0];
+            let window = days[entry..].iter().zip(&mut finished_after);
+            for (day, finished) in window.skip(usize::from(!SAME_DAY)) {
+                for turn in 1..steps {
+                    let step = in_turn(turn, 1, steps, SAME_DAY);
+                    reached[step] |= reached[step - 1] & day[step];
+                }
+                *finished |= reached[steps - 1];
+            }
+        }
+        let mut sooner = nobody;
+        for (row, &finished) in out.iter_mut().zip(&finished_after) {
+            let by_now = sooner | finished;
+            (by_now ^ sooner).store_slice(&mut row[at * S::u8s::LEN..][..S::u8s::LEN]);
+            sooner = by_now;
         }
     }
 }

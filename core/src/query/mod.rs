@@ -21,6 +21,7 @@
 
 mod cost;
 mod counter;
+mod derived;
 mod excuses;
 mod export;
 mod groups;
@@ -37,12 +38,13 @@ mod window;
 use std::fmt;
 use std::sync::Arc;
 
+pub use derived::Groups;
 pub use excuses::Excuses;
 pub use groups::GroupedQuery;
 pub(crate) use groups::{check_count_of_cells, checked_groups};
 pub use metrics::{
-    Cohort, LeaderboardOptions, LifecycleOptions, LifecycleState, RankBy, RetentionMode,
-    RetentionOptions, RewardOptions, Streaks, rows,
+    Cohort, FunnelOptions, LeaderboardOptions, LifecycleOptions, LifecycleState, RankBy,
+    RetentionMode, RetentionOptions, RewardOptions, Streaks, rows,
 };
 pub use table::{Column, Grouped, Table};
 pub use window::Window;

@@ -117,7 +117,7 @@ impl<'a> Activity<'a> {
             );
             days.push(&step.days);
         }
-        self.query().funnel(&days, within).map(Table)
+        self.query().funnel(&days, within, &Default::default()).map(Table)
     }
 
     pub fn lifecycle(&self, period: Period, known_before: &[u8]) -> Result<Table<rows::Lifecycle>> {
@@ -190,6 +190,7 @@ impl<'a> Activity<'a> {
             period: options.period,
             then: options.then.map(|then| self.days_of_other(then)).transpose()?,
             known_before: Some(&self.identify(options.known_before)),
+            max_age: None,
         })
     }
 

@@ -3,9 +3,13 @@
 
 mod active;
 mod average;
+mod bracket_average;
 mod brackets;
+mod comparison;
 mod days_active;
 mod funnel;
+mod funnel_days;
+mod funnel_periods;
 mod leaderboard;
 mod lifecycle;
 mod points;
@@ -16,6 +20,7 @@ mod streak_histogram;
 mod streaks;
 mod users;
 
+pub use funnel::FunnelOptions;
 pub use leaderboard::{LeaderboardOptions, RankBy};
 pub use lifecycle::{LifecycleOptions, LifecycleState};
 pub use retention::{Cohort, RetentionMode, RetentionOptions};
@@ -28,9 +33,13 @@ use super::table::Shape;
 pub mod rows {
     pub use super::active::Active;
     pub use super::average::Average;
+    pub use super::bracket_average::BracketAverage;
     pub use super::brackets::Bracket;
+    pub use super::comparison::Comparison;
     pub use super::days_active::DaysActive;
     pub use super::funnel::FunnelStep;
+    pub use super::funnel_days::FunnelDays;
+    pub use super::funnel_periods::FunnelPeriod;
     pub use super::leaderboard::Leader;
     pub use super::lifecycle::Lifecycle;
     pub use super::points::Points;
@@ -45,9 +54,16 @@ pub mod rows {
 pub(super) const SHAPES: &[&Shape] = &[
     &active::SHAPE,
     &average::SHAPE,
+    &bracket_average::SPARSE_SHAPE,
     &brackets::SPARSE_SHAPE,
+    &comparison::OF_AGES,
+    &comparison::OF_BRACKETS,
+    &comparison::OF_DATED_STEPS,
+    &comparison::OF_STEPS,
     &days_active::SHAPE,
     &funnel::SHAPE,
+    &funnel_days::SHAPE,
+    &funnel_periods::SHAPE,
     &leaderboard::SHAPE,
     &lifecycle::SHAPE,
     &points::SHAPE,

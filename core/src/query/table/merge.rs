@@ -1,5 +1,7 @@
 //! Adding up the tables of two shards of users.
 
+use std::collections::BTreeMap;
+
 use super::{Records, Table};
 use crate::error::{Error, Result, ensure, error};
 use crate::memory;
@@ -23,6 +25,11 @@ impl<R> Table<R> {
     /// # Errors
     /// `Mismatch` unless both answer one question over one range, or if both list one user.
     pub fn merge(&self, other: &Self) -> Result<Self> {
+        ensure!(
+            self.kind() != other.kind() || self.step_names() == other.step_names(),
+            Mismatch,
+            "only funnels whose steps have the same names merge"
+        );
         if self.question != other.question {
             return Err(unlike(self.records(), other.records()));
         }
@@ -58,6 +65,29 @@ pub(in crate::query) fn add_counts(ours: Records, theirs: Records, labels: usize
     }
     let complete = ours.complete.map(memory::copied).transpose()?;
     Ok(Table::of_cells(ours.question.clone(), cells).with_complete(complete))
+}
+
+/// As [`add_counts`], for tables in the order of their labels, either of which may lack some rows.
+pub(in crate::query) fn add_sparse_counts(
+    ours: Records,
+    theirs: Records,
+    labels: usize,
+) -> Result<Table> {
+    let mut rows = BTreeMap::<&[u64], (Vec<u64>, bool)>::new();
+    for records in [ours, theirs] {
+        for (row, cells) in records.cells().enumerate() {
+            let (labels, counts) = cells.split_at(labels);
+            let (sums, complete) =
+                rows.entry(labels).or_insert_with(|| (vec![0; counts.len()], false));
+            for (sum, count) in sums.iter_mut().zip(counts) {
+                *sum = sum.saturating_add(*count);
+            }
+            *complete = records.complete.is_some_and(|complete| complete[row]);
+        }
+    }
+    let cells = rows.iter().flat_map(|(labels, (sums, _))| labels.iter().chain(sums)).copied();
+    let complete = ours.complete.map(|_| rows.values().map(|row| row.1).collect());
+    Ok(Table::of_cells(ours.question.clone(), memory::collect(cells)?).with_complete(complete))
 }
 
 fn unlike(ours: Records, theirs: Records) -> Error {

@@ -9,11 +9,12 @@ mod merge;
 mod question;
 mod saved;
 mod shape;
+mod step_names;
 
 use std::{fmt, marker::PhantomData, slice::ChunksExact};
 
 pub use grouped::Grouped;
-pub(super) use merge::add_counts;
+pub(super) use merge::{add_counts, add_sparse_counts};
 pub(super) use question::Question;
 pub(super) use shape::{Cell, Field, ReadColumn, Shape, counting_table, ratio};
 
@@ -184,7 +185,10 @@ impl<R> Table<R> {
     /// The names of its columns, in order.
     pub fn columns(&self) -> Vec<&'static str> {
         let group = self.extras.groups.first().map(|_| "group");
-        let own = self.question.shape.columns.iter().map(|&(name, _)| name);
+        let own = self.question.shape.columns.iter().flat_map(|&(column, _)| {
+            let is_named = column == "step" && !self.step_names().is_empty();
+            std::iter::once(column).chain(is_named.then_some("name"))
+        });
         group.into_iter().chain(own).chain(self.complete().map(|_| "complete")).collect()
     }
 
@@ -193,6 +197,11 @@ impl<R> Table<R> {
     /// # Errors
     /// `Invalid` if the table has no such column.
     pub fn column(&self, name: &str) -> Result<Column> {
+        if name == "name"
+            && let Some(names) = self.name_column()
+        {
+            return names;
+        }
         match self.question.shape.columns.iter().find(|(column, _)| *column == name) {
             Some((_, read)) => read(self.records()),
             None => self.extras.column(name).unwrap_or_else(|| {

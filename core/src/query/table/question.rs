@@ -16,6 +16,8 @@ pub(in crate::query) struct Question {
     terms: Vec<(&'static str, String)>,
     /// What options add to the wording. Saved tables hold it, so released words never change.
     pub qualifier: String,
+    /// They are any text, and so are kept apart from the wording.
+    pub step_names: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,7 +29,7 @@ enum Phrase {
 
 impl Question {
     pub fn new(shape: &'static Shape) -> Self {
-        Self { shape, terms: Vec::new(), qualifier: String::new() }
+        Self { shape, terms: Vec::new(), qualifier: String::new(), step_names: Vec::new() }
     }
 
     /// The value's text is saved, and so must stay the same in every release.
@@ -99,6 +101,7 @@ impl PartialEq for Question {
         self.shape.kind == other.shape.kind
             && self.saved() == other.saved()
             && self.qualifier == other.qualifier
+            && self.step_names == other.step_names
     }
 }
 

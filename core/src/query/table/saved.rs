@@ -2,7 +2,8 @@
 //!
 //! Version 1 holds the kind, the question in its `saved_as` wording, the cells and the ids.
 //! An *extended* kind adds the question's qualifier, the groups and the column `complete`. A table
-//! with none of them keeps its plain kind, which every release reads.
+//! with none of them keeps its plain kind, which every release reads. A *named* kind ends
+//! with the names of its steps.
 
 use super::{Extras, Question, Table};
 use crate::error::{Quoted, Result, error};
@@ -14,6 +15,7 @@ use crate::saved::{Format, Reader, Writer};
 const FORMAT: Format = Format { name: "Table", kind: b'T', newest: 1 };
 /// Version 1 repeats the terms `by` and `top` of this kind before its question.
 const EXTENDED: &str = "extended ";
+const NAMED: &str = "named ";
 const LEADERBOARD: &str = "leaderboard";
 
 impl<R> Table<R> {
@@ -24,7 +26,8 @@ impl<R> Table<R> {
     pub fn save(&self) -> Result<Vec<u8>> {
         let is_plain = self.question.qualifier.is_empty() && self.extras == Extras::default();
         let mut out = FORMAT.writer();
-        out.sized([if is_plain { "" } else { EXTENDED }, self.kind()].concat().as_bytes())?;
+        let named = if self.step_names().is_empty() { "" } else { NAMED };
+        out.sized([named, if is_plain { "" } else { EXTENDED }, self.kind()].concat().as_bytes())?;
         if let Some((by, top)) = repeated_terms(&self.question) {
             out.sized(by.as_bytes())?;
             out.number(top)?;
@@ -34,6 +37,9 @@ impl<R> Table<R> {
         self.uids.write(&mut out)?;
         if !is_plain {
             self.write_extras(&mut out)?;
+        }
+        if !named.is_empty() {
+            self.question.write_step_names(&mut out)?;
         }
         Ok(out.finish())
     }
@@ -75,6 +81,8 @@ impl Table {
     pub fn load(saved: &[u8]) -> Result<Self> {
         let mut input = FORMAT.reader(saved)?;
         let kind = input.text()?;
+        let named = kind.strip_prefix(NAMED);
+        let kind = named.unwrap_or(kind);
         let extended = kind.strip_prefix(EXTENDED);
         let question = read_question(extended.unwrap_or(kind), &mut input)?;
         let shape = question.shape;
@@ -89,19 +97,26 @@ impl Table {
         let uids = if shape.has_uids { rows.len() } else { 0 };
         input.check(rows.remainder().is_empty() && table.uids.iter().len() == uids)?;
         input.check(rows.all(shape.is_sound))?;
+        if named.is_some() {
+            table.read_step_names(&mut input)?;
+        }
         input.finish().map(|()| table)
     }
 }
 
 fn read_question(kind: &str, input: &mut Reader) -> Result<Question> {
-    let shape = SHAPES.iter().find(|shape| shape.kind == kind).ok_or_else(|| {
+    // Shapes of one kind differ in their wording.
+    let mut shapes = SHAPES.iter().filter(|shape| shape.kind == kind).peekable();
+    shapes.peek().ok_or_else(|| {
         error!(Corrupt, "this release has no table of {}: upgrade daybits", Quoted(kind))
     })?;
     let repeated = match kind {
         LEADERBOARD => Some((input.text()?, input.number()?)),
         _ => None,
     };
-    let question = Question::read(shape, input.text()?).ok_or_else(|| input.damaged())?;
+    let saved = input.text()?;
+    let question =
+        shapes.find_map(|shape| Question::read(shape, saved)).ok_or_else(|| input.damaged())?;
     input.check(repeated == repeated_terms(&question))?;
     Ok(question)
 }

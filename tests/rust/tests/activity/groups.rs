@@ -108,8 +108,8 @@ proptest! {
         let is_entry = |day: &usize| terms.partial || day + within < terms.days();
         let entries = Vec::from_iter(terms.rows.clone().filter(is_entry));
         if entries.is_empty() {
-            prop_assert_eq!(refusal(terms.query()?.funnel(&steps, within as u32)), Some(ErrorKind::Range));
-            prop_assert_eq!(refusal(terms.grouped_query()?.funnel(&steps, within as u32)), Some(ErrorKind::Range));
+            prop_assert_eq!(refusal(terms.query()?.funnel(&steps, within as u32, &Default::default())), Some(ErrorKind::Range));
+            prop_assert_eq!(refusal(terms.grouped_query()?.funnel(&steps, within as u32, &Default::default())), Some(ErrorKind::Range));
             return Ok(());
         }
         let naive = |models: [Model; 3]| {
@@ -120,7 +120,7 @@ proptest! {
             let rate = |step| (users(1) > 0).then(|| users(step) as f64 / users(1) as f64);
             Vec::from_iter((1..=steps.len()).map(|step| ((step as u32, users(step), rate(step)), None)))
         };
-        assert_answers!(terms.funnel(&steps, within as u32), [step, users, rate], naive);
+        assert_answers!(terms.funnel(&steps, within as u32, &Default::default()), [step, users, rate], naive);
     }
 
     #[test]
@@ -152,6 +152,18 @@ proptest! {
             rows
         };
         assert_answers!(terms.retention_brackets(&brackets, &options), [cohort, age, age_to, size, retained], naive);
+
+        let averages = terms.grouped_query()?.retention_brackets(&brackets, &options)?.average()?;
+        for (at, group) in terms.groups.iter().enumerate() {
+            let mut sums = BTreeMap::<(u32, u32), (u64, u64)>::new();
+            for ((_, age, age_to, size, retained), _) in naive(terms.models(Some(&group.naive))) {
+                let sum = sums.entry((age, age_to)).or_default();
+                *sum = (sum.0 + size, sum.1 + retained);
+            }
+            let rows = averages.get(&at.to_string()).unwrap().rows();
+            let rows = rows.map(|row| ((row.age, row.age_to), (row.size, row.retained)));
+            prop_assert_eq!(BTreeMap::from_iter(rows), sums);
+        }
     }
 
     #[test]
@@ -159,6 +171,7 @@ proptest! {
         let (terms, mut random) = draw(seed);
         let (mut options, then) = retention_options(&terms, &mut random);
         options.mode = [RetentionMode::On, RetentionMode::OnOrAfter, RetentionMode::Every][random.usize(..3)];
+        options.max_age = [None, Some(0), Some(random.u32(..12)), Some(u32::MAX)][random.usize(..4)];
         let naive = |models: [Model; 3]| {
             let periods = terms.periods();
             let returns = Vec::from_iter(periods.iter().map(|period| models[then].any(period.days.clone())));
@@ -166,6 +179,9 @@ proptest! {
             for (i, period) in periods.iter().enumerate() {
                 let joined = cohort(&terms, &options, &models, period.days.clone());
                 for (j, later) in periods.iter().enumerate().skip(i) {
+                    if options.max_age.is_some_and(|oldest| j - i > oldest as usize) {
+                        break;
+                    }
                     let came_back = |user: &&u32| match options.mode {
                         RetentionMode::On => returns[j].contains(user),
                         RetentionMode::OnOrAfter => returns[j..].iter().any(|users| users.contains(user)),

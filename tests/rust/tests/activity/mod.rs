@@ -1,5 +1,7 @@
 //! Every metric against a model on sets, and the counts against a real Redis.
 
+mod derived;
+mod funnels;
 mod groups;
 mod layouts;
 mod mapped;

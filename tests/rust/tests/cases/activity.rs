@@ -1,10 +1,10 @@
 use std::ops::RangeInclusive;
 
-use daybits::activity::{Activity, LoadOptions, Period};
-use daybits::ids::Users;
+use daybits::activity::{Activity, LoadOptions, Overlap, Period};
+use daybits::ids::{Labels, Users};
 use daybits::query::{
-    Cohort, Excuses, Grouped, LeaderboardOptions, LifecycleOptions, Query, RetentionOptions,
-    RewardOptions, Table, Window,
+    Cohort, Excuses, FunnelOptions, Grouped, LeaderboardOptions, LifecycleOptions, Query,
+    RetentionOptions, RewardOptions, Table, Window,
 };
 use daybits::{Date, Result};
 use serde_json::{Value, json};
@@ -88,7 +88,22 @@ pub fn member(all: &Activity<'static>, step: Step) -> Result<Made> {
         "uids" => users_for(all, step.arg(0)).unwrap().uids().map(plain),
         "select" => all.select(ids(step.arg(0))).map(Made::Users),
         "sign_ins" => all.sign_ins(id(step.arg(0)).unwrap()).map(Made::SignIns),
-        "extend" => all.extend(&activity(step.arg(0)).unwrap()).map(Made::Activity),
+        "extend" => {
+            let overlap = step.option("overlap").as_str().map(str::parse::<Overlap>).transpose()?;
+            all.extend_with(&activity(step.arg(0)).unwrap(), overlap).map(Made::Activity)
+        }
+        "after" => {
+            let [first, last] = step.get_or("days", [0, 0]);
+            let signups = activity(step.arg(0)).unwrap();
+            query(all, step)?.after(&signups, first..=last).map(Made::Activity)
+        }
+        "reached" => query(all, step)?.reached(step.get(0)).map(Made::Activity),
+        "groups" => {
+            let mut labels = Labels::new(all.space());
+            let names = step::items(step.arg(1)).map(|label| label.as_str().unwrap_or(""));
+            labels.add(ids(step.arg(0)), names)?;
+            query(all, step)?.groups(&labels, step.get_or("top", None::<usize>)).map(Made::Groups)
+        }
         _ => answer(all, step),
     }
 }
@@ -125,10 +140,20 @@ fn answer(all: &Activity<'static>, step: Step) -> Result<Made> {
     retention.mode = word(step.option("mode"))?;
     retention.period = period.unwrap_or_default();
     retention.then = then.as_ref();
+    retention.max_age = step.get_or("max_age", None);
     retention.known_before = known_before.as_ref();
     let mut lifecycle = LifecycleOptions::default();
     lifecycle.period = retention.period;
     lifecycle.known_before = retention.known_before;
+    let mut funnel = FunnelOptions::default();
+    funnel.same_day = step.get_or("same_day", None);
+    funnel.names = step.get_or("names", None);
+    funnel.period = period;
+    let later = match step.name().starts_with("funnel") {
+        true => Vec::from_iter(step::items(step.arg(0)).filter_map(activity)),
+        false => Vec::new(),
+    };
+    let (steps, within) = (Vec::from_iter(&later), step.get_or("within", 0));
 
     // The metrics that a query has both with groups and without.
     macro_rules! count {
@@ -140,10 +165,11 @@ fn answer(all: &Activity<'static>, step: Step) -> Result<Made> {
                     $table($query.retention_brackets(&brackets(step), &retention))
                 }
                 "retention" => $table($query.retention(&retention)),
-                "funnel" => {
-                    let steps = Vec::from_iter(step::items(step.arg(0)).filter_map(activity));
-                    $table($query.funnel(&Vec::from_iter(&steps), step.get_or("within", 0)))
+                "funnel" if period.is_some() => {
+                    $table($query.funnel_periods(&steps, within, &funnel))
                 }
+                "funnel" => $table($query.funnel(&steps, within, &funnel)),
+                "funnel_days" => $table($query.funnel_days(&steps, within, &funnel)),
                 "lifecycle" => $table($query.lifecycle(&lifecycle)),
                 "days_active" => $table($query.days_active(step.get(0), step.get(1))),
                 "streak_histogram" => $table($query.streak_histogram(step.get(0))),
@@ -154,6 +180,11 @@ fn answer(all: &Activity<'static>, step: Step) -> Result<Made> {
                 _ => step.unknown(),
             }
         };
+    }
+    if step.option("by").get("call").is_some() {
+        let Made::Groups(groups) = step::make(step.option("by")) else { step.unknown() };
+        let grouped = query.by(groups)?;
+        return count!(grouped, grouped_table);
     }
     if step.option("by").is_object() {
         let groups =
@@ -173,6 +204,10 @@ fn answer(all: &Activity<'static>, step: Step) -> Result<Made> {
         }
         "retention_users" => {
             query.retention_users(step.get(0), step.get(1), &retention).map(Made::Users)
+        }
+        "funnel_users" => {
+            let reached: Option<u32> = step.get_or("reached", None);
+            query.funnel_users(&steps, within, reached, &funnel).map(Made::Users)
         }
         "users" => table(query.users(step.get(0))),
         "streaks" => table(query.streaks(step.get(0))?.to_table()),
@@ -209,6 +244,7 @@ pub fn table_member(made: &Table, step: Step) -> Result<Made> {
     match (step.name(), step::make(step.arg(0))) {
         ("merge", Made::Table(other)) => table(made.merge(&other)),
         ("average", _) => table(made.average()),
+        ("compare", _) => table(made.compare(step.arg(0).as_str().unwrap())),
         ("save", _) => Ok(plain(hex_of(made.save()?))),
         _ => step.unknown(),
     }
