@@ -52,7 +52,25 @@ def users_frame() -> pd.DataFrame:
     spend = np.random.default_rng(3).exponential(4 + 30 * habits() ** 2).round(2)
     is_web = np.random.default_rng(5).random(USERS) < 0.6 - 0.5 * habits()
     platform = np.where(is_web, "web", np.where(np.arange(USERS) % 3, "android", "ios"))
-    return pd.DataFrame({"uid": range(USERS), "platform": platform, "spend": spend})
+    variant = np.random.default_rng(7).choice(["control", "one-click"], USERS)
+    columns = {"platform": platform, "variant": variant, "spend": spend}
+    return pd.DataFrame({"uid": range(USERS), **columns})
+
+
+def shop_frame() -> pd.DataFrame:
+    """The shop's log with sign-ups, two more things to do on the first days, and an experiment.
+
+    Keen users save to a wishlist, which changes nothing about them. Coupons go to anyone.
+    The one-click checkout really does turn more carts into purchases.
+    """
+    random, log = np.random.default_rng(8), events_frame()
+    came, carts = log[log["name"] == "visit"], log[log["name"] == "cart"]
+    signups = came.drop_duplicates("uid").assign(name="signup")
+    saves = came[random.random(len(came)) < 0.3 * habits()[came["uid"]]].assign(name="wishlist")
+    coupons = signups[random.random(USERS) < 0.3].assign(name="coupon")
+    has_one_click = users_frame()["variant"].to_numpy()[carts["uid"]] == "one-click"
+    buys = carts[has_one_click & (random.random(len(carts)) < 0.15)].assign(name="buy")
+    return pd.concat([log, signups, saves, coupons, buys], ignore_index=True)
 
 
 def backup_values() -> dict[str, bytes]:

@@ -17,6 +17,7 @@ SUITES = [
     "inspecting",
     "events",
     "questions",
+    "follow_ups",
     "many_keys",
     "check_ins",
     "stores",

@@ -31,7 +31,7 @@ def tables(activity):
             table
             for by in (None, {HOSTILE: b"\xff", "_b": b""})
             for table in [
-                activity.funnel([activity], 2, partial=True, by=by),
+                activity.funnel([activity], 2, same_day=False, partial=True, by=by),
                 activity.retention(period="month", partial=True, by=by),
                 activity.retention(brackets=[0, (1, 3)], period="week", partial=True, by=by),
                 activity.lifecycle("week", partial=True, by=by),
@@ -79,7 +79,7 @@ def test_the_example_notebook_runs():
     notebook = nbformat.read(ROOT / "examples/notebook.ipynb", 4)
     nbclient.execute(notebook, cwd=ROOT / "examples")
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert sum("image/png" in output.get("data", {}) for output in outputs) == 6
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == 7
     assert not [output for output in outputs if output.get("name") == "stderr"]
 
 

@@ -25,6 +25,8 @@ def shown(value: object, name: str = "") -> str:
             return ""
         case bool():
             return "yes" if value else "no"
+        case float() if name in ("difference", "low", "high"):
+            return f"{100 * value:+z.1f} pp"
         case float():
             return f"{value:,.1f}" if name == "dau" else f"{value:.1%}"
         case int() if name != "uid":
