@@ -46,6 +46,16 @@ impl<'py> Column<'py> {
         })
     }
 
+    /// As that, beside another column. An empty cell keeps its row, as empty text.
+    pub fn of_rows(column: &Object<'py>) -> Result<Self> {
+        let empty = to_text(column.py(), "")?.into_any();
+        let column = delegate(column.py(), "daybits._columns", "id_cells", (column,))?;
+        Self::read(&column, |cells| {
+            let or_empty = |id: Object<'py>| if id.is_none() { empty.clone() } else { id };
+            wide_as_text(try_collect(cells.into_iter().map(|cell| plain_id(cell).map(or_empty)))?)
+        })
+    }
+
     /// `convert` is given the cells of anything but an array of integers.
     fn read(
         column: &Object<'py>,

@@ -1,6 +1,6 @@
 //! An activity as a host holds it.
 
-use daybits::activity::Activity;
+use daybits::activity::{Activity, Overlap};
 use daybits::bitmap::BitOp;
 use daybits::ids::{Id, IdSpace, Uids, Users};
 use daybits::{Date, Result};
@@ -35,8 +35,13 @@ impl HostActivity {
         Ok(Self { activity: self.activity.between(start, end)?, ids: self.ids.clone() })
     }
 
-    pub fn extend(&self, later: &Self) -> Result<Self> {
-        Ok(self.joined(later, self.activity.extend(&later.activity)?))
+    pub fn extend(&self, later: &Self, overlap: Option<Overlap>) -> Result<Self> {
+        Ok(self.joined(later, self.activity.extend_with(&later.activity, overlap)?))
+    }
+
+    /// An activity that a query made of this one, and which so goes on sharing its map.
+    pub fn derived(&self, activity: Activity<'static>) -> Self {
+        Self { activity, ids: self.ids.clone() }
     }
 
     pub fn combine(&self, op: BitOp, other: &Self) -> Result<Self> {

@@ -1,7 +1,7 @@
 //! What `Activity` calls, apart from its questions.
 
 use daybits::bitmap::BitOp;
-use daybits_shared::{ActivityValue, Value};
+use daybits_shared::{ActivityValue, Value, questions};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
@@ -10,7 +10,7 @@ use crate::columns::{read_uids, uid_array};
 use crate::convert::{Result, array, object, to_value};
 use crate::handles::{Activity, IdMap, bitmap_parts};
 use crate::store::from_host;
-use crate::value::Argument;
+use crate::value::{Argument, read_options};
 
 #[wasm_bindgen(typescript_custom_section)]
 const FACTS: &str = r#"
@@ -49,8 +49,8 @@ impl Activity {
         Ok(Self(self.0.between(start.date()?, end.date()?)?))
     }
 
-    pub fn extend(&self, later: &Self) -> Result<Self> {
-        Ok(Self(self.0.extend(&later.0)?))
+    pub fn extend(&self, later: &Self, options: &Argument) -> Result<Self> {
+        Ok(Self(self.0.extend(&later.0, read_options(options, questions::extend)?)?))
     }
 
     pub fn and(&self, other: &Self) -> Result<Self> {

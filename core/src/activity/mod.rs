@@ -28,7 +28,8 @@ pub(crate) mod transpose;
 
 use std::{fmt, sync::Arc};
 
-pub(crate) use day::Day;
+pub use combine::Overlap;
+pub(crate) use day::{Day, TILE_BYTES, TiledBuilder};
 pub use load::{EventLoader, LoadOptions, Loader, Missing};
 pub use period::Period;
 
@@ -118,6 +119,16 @@ impl<'a> Activity<'a> {
     /// The same days with these warnings in place of its own, such as to restore a copy of it.
     pub fn with_warnings(self, warnings: Vec<String>) -> Self {
         Self { warnings, ..self }
+    }
+
+    /// Adds those of these warnings that it lacks.
+    pub(crate) fn with_more_warnings(mut self, more: impl IntoIterator<Item = String>) -> Self {
+        for warning in more {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+        self
     }
 
     /// The same users over part of the range.

@@ -3,6 +3,7 @@
 mod hash;
 mod id;
 mod index;
+mod labels;
 mod layers;
 mod list;
 mod map;
@@ -15,6 +16,7 @@ mod users;
 
 pub use hash::{hash_collisions, hash_offset};
 pub use id::Id;
+pub use labels::Labels;
 pub use map::IdMap;
 pub(crate) use segment::check_segment_size;
 pub use segment::{join_id, split_id};

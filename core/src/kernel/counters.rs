@@ -43,6 +43,41 @@ impl Kernel {
         let highest = if repeats { length as usize } else { rows.len() };
         with_planes!(self.0, highest, reaching(rows, keeps, length, repeats, counts));
     }
+
+    /// Sets each row of `out` to the runs that reach `length` there, which is at most the rows.
+    pub fn mark_reaching(
+        self,
+        rows: &[&[u8]],
+        keeps: &[&[u8]],
+        length: u32,
+        out: &mut [&mut [u8]],
+    ) {
+        with_planes!(self.0, rows.len(), mark_reaching(rows, keeps, length, out));
+    }
+}
+
+#[inline(always)]
+fn mark_reaching<S: Simd, const P: usize>(
+    simd: S,
+    rows: &[&[u8]],
+    keeps: &[&[u8]],
+    length: u32,
+    out: &mut [&mut [u8]],
+) {
+    let all_or_none = |is_all: bool| S::u8s::splat(simd, if is_all { u8::MAX } else { 0 });
+    let wanted: [S::u8s; P] = std::array::from_fn(|plane| all_or_none(length >> plane & 1 == 1));
+    for at in 0..rows[0].len() / S::u8s::LEN {
+        let mut run = [all_or_none(false); P];
+        for ((row, keep), out) in rows.iter().zip(keeps).zip(&mut *out) {
+            let (mut reached, kept) = (load(simd, row, at), load(simd, keep, at));
+            increment::<S, P>(&mut run, reached);
+            for plane in 0..P {
+                reached &= !(run[plane] ^ wanted[plane]);
+                run[plane] &= kept;
+            }
+            reached.store_slice(&mut out[at * S::u8s::LEN..][..S::u8s::LEN]);
+        }
+    }
 }
 
 #[inline(always)]

@@ -11,7 +11,7 @@ use crate::error::{Quoted, Result, ensure};
 use crate::ids::Users;
 use crate::query::{Grouped, Query, Table};
 
-const MOST_GROUPS: usize = 1000;
+pub(super) const MOST_GROUPS: usize = 1000;
 const MOST_COUNTS: usize = 30_000_000;
 
 /// One for each group, in order, or just one for a query that has no groups.

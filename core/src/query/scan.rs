@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::cost::Cost;
 use super::counter::Counter;
-use crate::activity::Day;
+use crate::activity::{Day, TILE_BYTES};
 use crate::bitmap::storage::BLOCK;
 use crate::bitmap::{Bitmap, SharedBitmap};
 use crate::error::{Result, ensure};
@@ -125,6 +125,11 @@ impl<'s> Scan<'s> {
         let least = tile_len_within(MOST_SCRATCH, self.rows).min(TRIANGLE_TILE);
         self.tile_len = tile_len_within(NEAR_CACHE, self.rows).max(least);
         self
+    }
+
+    /// For a query that builds days, which take whole tiles of their own, and in order.
+    pub fn for_building_days(self) -> Self {
+        Self { first_len: 0, tile_len: self.tile_len.max(TILE_BYTES), threads: 1, ..self }
     }
 
     fn is_vacant(&self, tile: Tile) -> bool {

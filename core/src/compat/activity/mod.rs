@@ -140,7 +140,8 @@ impl<'a> Activity<'a> {
     }
 
     pub fn extend(&self, later: &Self) -> Result<Self> {
-        Ok(self.joined(self.narrowed()?.extend(&later.narrowed()?)?))
+        let (earlier, later) = (self.narrowed()?, later.narrowed()?);
+        Ok(self.joined(earlier.extend_with(&later, activity::Overlap::Replace)?))
     }
 
     fn narrowed(&self) -> Result<activity::Activity<'a>> {

@@ -21,6 +21,7 @@ enum Made {
     Filter(daybits::bloom::BloomFilter),
     Activity(daybits::activity::Activity<'static>),
     Users(daybits::ids::Users<'static>),
+    Groups(daybits::query::Groups),
     Table(daybits::query::Table),
     Plain(Value),
 }
@@ -43,7 +44,7 @@ fn call(subject: &mut Made, step: &Value) -> daybits::Result<Made> {
         (_, Made::Filter(filter)) => ids::filter_member(filter, step),
         (_, Made::Activity(all)) => activity::member(all, step),
         (_, Made::Table(table)) => activity::table_member(table, step),
-        (_, Made::Plain(_) | Made::Users(_)) => step.unknown(),
+        (_, Made::Plain(_) | Made::Users(_) | Made::Groups(_)) => step.unknown(),
     }
 }
 

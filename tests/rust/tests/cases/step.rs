@@ -134,6 +134,7 @@ impl Made {
                 let uids = users.uids().unwrap();
                 hex_of(Bitmap::from_iter(uids.iter().map(|uid| uid.as_int().unwrap() as u32)))
             }
+            Self::Groups(_) => panic!("hosts differ in how they hold groups: give them as `by`"),
             Self::Table(table) => super::activity::rows(&table),
             Self::Plain(value) => value,
         }
