@@ -109,4 +109,11 @@ impl Rows {
     fn average(&self, py: Python) -> Result<Self> {
         Ok(Self(Source::Table(self.whole(py)?.average()?)))
     }
+
+    /// The table, and its warnings.
+    fn compare(&self, py: Python, control: &str) -> Result<(Self, Vec<String>)> {
+        let table = self.whole(py)?.compare(control)?;
+        let warnings = table.warnings().to_vec();
+        Ok((table.into(), warnings))
+    }
 }

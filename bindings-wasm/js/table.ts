@@ -3,7 +3,8 @@ import type { Uid } from "./check.ts";
 import * as check from "./check.ts";
 import type { Uids } from "./columns.ts";
 import { core } from "./core.ts";
-import type { AverageRow, RetentionRow } from "./rows.ts";
+import type * as rows from "./rows.ts";
+import { warn } from "./warn.ts";
 
 type Cell = Uid | boolean | null;
 
@@ -92,9 +93,21 @@ export class Table<Row = Record<string, Cell>> {
     return savedTable(core().table_merge(this.#source.saved(), other.#source.saved()));
   }
 
-  /** Each age's rate over all cohorts, weighted by their sizes. */
-  average(this: Table<RetentionRow>): Table<AverageRow> {
+  /** Each age's or bracket's rate over all cohorts, weighted by their sizes. */
+  average(this: Table<rows.BracketRow>): Table<rows.BracketAverageRow>;
+  average(this: Table<rows.RetentionRow>): Table<rows.AverageRow>;
+  average(): unknown {
     return savedTable(core().table_average(this.#source.saved()));
+  }
+
+  /**
+   * For a funnel or an average with groups: each other group's difference in rate from the group
+   * named `control`, with its 95% Newcombe interval. That holds for groups that share no user.
+   */
+  compare(control: string): Table<rows.ComparisonRow<Row>> {
+    const [table, warnings] = core().table_compare(this.#source.saved(), check.text(control));
+    for (const warning of warnings) warn(warning);
+    return savedTable(table);
   }
 
   /** The rows, with any BigInt id as a string. */

@@ -66,3 +66,10 @@ pub fn table_merge(table: &Uint8Array, other: &Uint8Array) -> Result<Uint8Array>
 pub fn table_average(table: &Uint8Array) -> Result<Uint8Array> {
     saved(&load(table)?.average()?)
 }
+
+/// The table, and its warnings.
+#[wasm_bindgen(unchecked_return_type = "[Uint8Array, string[]]")]
+pub fn table_compare(table: &Uint8Array, control: &str) -> Result<JsValue> {
+    let table = load(table)?.compare(control)?;
+    Ok(array([saved(&table)?.into(), array(table.warnings())]))
+}

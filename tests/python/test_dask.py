@@ -41,9 +41,32 @@ def answers(activity):
         activity.retention(period="week", brackets=[1, (2, 9)], partial=True, by={"a": PAYING}),
         activity.rewards(reward_every=2, rest_days=iter(["sun"]), start=DATES[3]),
         activity.streak_histogram(END, forgive=1, by={"paying": PAYING}),
+        *later_questions(activity),
     ]
 
 
+def later_questions(activity):
+    arms = {"paying": PAYING, "free": WHOLE.select(range(2, 3000, 3)), "nobody": b""}
+    repeats = {"steps": [activity], "within": 3, "same_day": False, "by": arms}
+    funnel = activity.funnel(**repeats, names=iter(["came", "again"]), period="week", partial=True)
+    brackets = activity.retention(cohort="first_seen", brackets=[1, (2, 9)], by=arms).average()
+    streaks = activity.reached(3, rest_days=iter(["sun"]), where=PAYING)
+    early = activity.after(streaks.between(START, DATES[5]), days=(1, 2))
+    return [
+        funnel,
+        funnel.compare("free"),
+        activity.funnel_days(**repeats),
+        activity.retention(max_age=2, mode="on_or_after"),
+        brackets,
+        brackets.compare("free"),
+        streaks.count_any(DATES[3], DATES[6]),
+        activity.retention(cohort=streaks, max_age=4),
+        early.active(by=arms),
+        activity.funnel([streaks, early], 4),
+    ]
+
+
+@pytest.mark.filterwarnings("ignore:step 2 is the same activity")
 def test_files(workers, tmp_path):
     for key, value in daily_keys().items():
         (tmp_path / key).write_bytes(value)
@@ -52,6 +75,17 @@ def test_files(workers, tmp_path):
     ) == answers(WHOLE)
     with pytest.raises(db.Error, match="2026-04-19"):
         ShardedActivity.from_files(tmp_path, KEYS, "2026-04-19", END)
+
+
+def test_doubts_reach_the_caller(workers, tmp_path):
+    for key, value in daily_keys().items():
+        (tmp_path / key).write_bytes(value)
+    sharded = ShardedActivity.from_files(tmp_path, KEYS, START, END, shard_users=808)
+    with pytest.warns(db.DataWarning, match="same_day"):
+        sharded.funnel_days([sharded], 3)
+    cut_short = sharded.after(sharded, days=(0, 400))
+    with pytest.warns(db.DataWarning, match="in one of the shards"):
+        assert sharded.retention(then=cut_short)["size"].any()
 
 
 def test_shards_stay_apart_where_dask_takes_every_call_for_pure(workers, tmp_path):

@@ -1,5 +1,6 @@
 """The result of a query on an Activity."""
 
+import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._display import table_html, table_text
+from ._error import DataWarning
 from ._frames import pivot, to_pandas, to_polars
 from ._native import Rows
 from ._pickles import Reduced, reduce
@@ -55,8 +57,19 @@ class Table:
         return Table(self._rows.merge(other._rows))
 
     def average(self) -> "Table":
-        """For retention: each age's rate over all cohorts, weighted by their sizes."""
+        """For retention: each age's or bracket's rate over all cohorts, weighted by size."""
         return Table(self._rows.average(), among=self._among)
+
+    def compare(self, control: object) -> "Table":
+        """For a funnel or an average with groups: each other group beside the one named `control`.
+
+        `difference` is `rate` less `control_rate`, and `low` and `high` are the ends of its 95%
+        Newcombe interval. That holds for groups that share no user.
+        """
+        rows, doubts = self._rows.compare(str(control))
+        for doubt in doubts:
+            warnings.warn(doubt, DataWarning, stacklevel=2)
+        return Table(rows, among=self._among)
 
     def to_pandas(self) -> "pd.DataFrame":
         """The same columns as a pandas frame."""

@@ -11,7 +11,7 @@ use super::scope::users;
 use crate::{ActivityValue, FromValue, HostActivity, Options, Value};
 
 pub struct Retention {
-    plain: RetentionOptions<'static>,
+    pub(super) plain: RetentionOptions<'static>,
     members: Option<Activity<'static>>,
     then: Option<Activity<'static>>,
     known_before: Option<Users<'static>>,
@@ -19,7 +19,7 @@ pub struct Retention {
 }
 
 impl Retention {
-    /// Every option but `brackets`, which one cell does not take.
+    /// Every option but `brackets` and `max_age`, which one cell does not take.
     pub(super) fn read<V: ActivityValue>(
         asked: &HostActivity,
         options: &mut Options<V>,

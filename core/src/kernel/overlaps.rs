@@ -13,9 +13,10 @@ const BAND: usize = 20 * SIDE;
 const LINKS: usize = 6;
 
 impl Kernel {
-    /// Counts `left[i] AND right[j]` for each `i`, and within it for each `j` from `i` on.
-    pub fn count_triangle(self, left: &[&[u8]], right: &[&[u8]], counts: &mut [u64]) {
-        dispatch!(self.0, simd => triangle(simd, left, right, counts));
+    /// Counts `left[i] AND right[j]` for each `i`, and within it for at most `width` values of `j`
+    /// from `i` on.
+    pub fn count_triangle(self, left: &[&[u8]], right: &[&[u8]], width: usize, counts: &mut [u64]) {
+        dispatch!(self.0, simd => triangle(simd, left, right, width.min(right.len()), counts));
     }
 
     /// ANDs each row into `alive` in turn, and counts what is left each time.
@@ -25,27 +26,34 @@ impl Kernel {
 }
 
 #[inline(always)]
-fn triangle<S: Simd>(simd: S, left: &[&[u8]], right: &[&[u8]], counts: &mut [u64]) {
-    let cell = |i: usize, j: usize| i * right.len() - i * (i + 1) / 2 + j;
+fn triangle<S: Simd>(simd: S, left: &[&[u8]], right: &[&[u8]], width: usize, counts: &mut [u64]) {
+    let cell = |i: usize, j: usize| {
+        // Each of the last rows has one count fewer than the row before it.
+        let short_rows = (i + width).saturating_sub(right.len() + 1);
+        i * width - short_rows * (short_rows + 1) / 2 + (j - i)
+    };
     for band in (0..left.len()).step_by(BAND) {
         let band_end = left.len().min(band + BAND);
+        let right_end = right.len().min(band_end - 1 + width);
         // Narrower levels are bound by counting and not by loads, and do better with an adder tree.
         if S::u8s::LEN < WIDEST {
-            for j in band..right.len() {
-                for i in band..band_end.min(j + 1) {
+            for j in band..right_end {
+                for i in band.max((j + 1).saturating_sub(width))..band_end.min(j + 1) {
                     counts[cell(i, j)] += count::<S, And>(simd, left[i], right[j]);
                 }
             }
             continue;
         }
-        for first_j in (band..right.len()).step_by(SIDE) {
-            for first_i in (band..band_end.min(first_j + 1)).step_by(SIDE) {
+        for first_j in (band..right_end).step_by(SIDE) {
+            let firsts = (band..band_end.min(first_j + 1)).step_by(SIDE);
+            for first_i in firsts.filter(|first_i| first_i + SIDE - 1 + width > first_j) {
                 let square = match first_i == first_j {
                     true => square::<S, true>(simd, &left[first_i..], &right[first_j..]),
                     false => square::<S, false>(simd, &left[first_i..], &right[first_j..]),
                 };
                 for (i, row) in (first_i..left.len()).zip(square) {
-                    for (j, count) in (first_j..right.len()).zip(row).filter(|&(j, _)| j >= i) {
+                    let columns = first_j..right.len().min(i + width);
+                    for (j, count) in columns.zip(row).filter(|&(j, _)| j >= i) {
                         counts[cell(i, j)] += count;
                     }
                 }

@@ -142,7 +142,7 @@ fn triangles_and_chains() {
         let expected: Vec<_> =
             cells.map(|(i, j)| count(&|bits| bits[right.len() - 1 - i] && bits[j])).collect();
         let mut counts = vec![1; expected.len()];
-        kernel.count_triangle(&left, right, &mut counts);
+        kernel.count_triangle(&left, right, right.len(), &mut counts);
         assert_eq!(counts, expected);
 
         let mut counts = vec![1; right.len()];
@@ -156,12 +156,15 @@ fn triangles_and_chains() {
 fn a_triangle_of_several_bands_with_ragged_edges() {
     let rows = Vec::from_iter((0..=u8::MAX).map(|byte| [byte; WIDEST]));
     let rows = Vec::from_iter(rows.iter().map(|row| &row[..]));
-    let cells = (0..213_u8).flat_map(|i| (i..=u8::MAX).map(move |j| i & j));
-    let expected = Vec::from_iter(cells.map(|both| u64::from(both.count_ones()) * WIDEST as u64));
-    for kernel in kernels() {
-        let mut counts = vec![0; expected.len()];
-        kernel.count_triangle(&rows[..213], &rows, &mut counts);
-        assert_eq!(counts, expected);
+    for width in [1, 2, 5, 6, 31, 44, 45, 120, 256, 300] {
+        let cells = (0..213_u8).flat_map(|i| (i..=u8::MAX).take(width).map(move |j| i & j));
+        let expected =
+            Vec::from_iter(cells.map(|both| u64::from(both.count_ones()) * WIDEST as u64));
+        for kernel in kernels() {
+            let mut counts = vec![0; expected.len()];
+            kernel.count_triangle(&rows[..213], &rows, width, &mut counts);
+            assert_eq!(counts, expected);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::brackets::{self, Bracket};
 use super::retention::{self, Retention};
 use crate::error::{Result, ensure};
 use crate::query::table::{counting_table, ratio};
@@ -45,7 +46,15 @@ impl Table {
     /// # Errors
     /// `Invalid` for any other table.
     pub fn average(&self) -> Result<Self> {
-        self.average_of_any().map(Table::untyped)
+        if self.kind() != brackets::SHAPE.kind {
+            let is_retention = self.kind() == retention::SHAPE.kind;
+            ensure!(is_retention, Invalid, "only a retention table has an average");
+            return self.average_of_any().map(Table::untyped);
+        }
+        match self.columns().contains(&"group") {
+            true => Grouped::<Bracket>::try_from(self.clone())?.average()?.untyped(),
+            false => Table::<Bracket>::try_from(self.clone())?.average().map(Table::untyped),
+        }
     }
 }
 

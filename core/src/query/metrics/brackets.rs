@@ -3,20 +3,19 @@
 //! A cohort is split by the day on which each user joined it. Each such row meets the one row of
 //! returns that holds its bracket's days.
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::retention::{Plan, RetentionMode, RetentionOptions, Sides};
+use crate::Date;
 use crate::activity::Day;
 use crate::date::Span;
 use crate::error::{Result, ensure};
 use crate::kernel::{And, AndNot, Or};
 use crate::query::cost::Cost;
 use crate::query::groups::{PerGroup, only};
-use crate::query::table::{Records, Shape, counting_table, ratio};
+use crate::query::table::{Shape, add_sparse_counts, counting_table, ratio};
 use crate::query::tile::Tile;
 use crate::query::{Grouped, GroupedQuery, Query, Table};
-use crate::{Date, memory};
 
 const MOST_BRACKETS: usize = 100;
 
@@ -44,23 +43,8 @@ counting_table! {
 }
 
 /// A cell with no user has no row, so two shards may have different rows.
-pub(super) const SPARSE_SHAPE: Shape = Shape { merge, ..SHAPE };
-
-fn merge(ours: Records, theirs: Records) -> Result<Table> {
-    let mut sums = BTreeMap::<_, ([u64; 2], bool)>::new();
-    for records in [ours, theirs] {
-        for (row, cells) in records.cells().enumerate() {
-            let ([size, retained], complete) =
-                sums.entry([cells[0], cells[1], cells[2]]).or_default();
-            *size = size.saturating_add(cells[3]);
-            *retained = retained.saturating_add(cells[4]);
-            *complete = records.complete.is_some_and(|complete| complete[row]);
-        }
-    }
-    let cells = sums.iter().flat_map(|(labels, (counts, _))| labels.iter().chain(counts)).copied();
-    let complete = ours.complete.map(|_| sums.values().map(|sum| sum.1).collect());
-    Ok(Table::of_cells(ours.question.clone(), memory::collect(cells)?).with_complete(complete))
-}
+pub(super) const SPARSE_SHAPE: Shape =
+    Shape { merge: |ours, theirs| add_sparse_counts(ours, theirs, LABELS), ..SHAPE };
 
 impl Query<'_, '_> {
     /// Retention at ages in days, counted from each user's own first cohort day in the period.
@@ -79,7 +63,7 @@ impl Query<'_, '_> {
     /// ```
     ///
     /// # Errors
-    /// As [`retention`](Self::retention). `Invalid` for a `mode`, no bracket or one that ends
+    /// As [`retention`](Self::retention). `Invalid` for a `mode`, a `max_age`, no bracket or one that ends
     /// before it starts, and `Limit` past 100 brackets.
     pub fn retention_brackets(
         &self,
@@ -98,6 +82,11 @@ impl Query<'_, '_> {
             options.mode == RetentionMode::On,
             Invalid,
             "a bracket is any of its days, and takes no mode"
+        );
+        ensure!(
+            options.max_age.is_none(),
+            Invalid,
+            "brackets name their own ages, and take no max_age"
         );
         ensure!(
             brackets.len() <= MOST_BRACKETS,

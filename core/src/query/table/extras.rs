@@ -76,6 +76,7 @@ impl<R> Table<R> {
             let mut table = Self::of_cells(self.question.clone(), cells);
             table.extras.complete =
                 self.complete().map(|all| memory::copied(&all[first..][..*rows])).transpose()?;
+            table.warnings.clone_from(&self.warnings);
             tables.push((name.clone(), table));
             first += rows;
         }

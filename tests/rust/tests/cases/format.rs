@@ -56,7 +56,7 @@ fn matches(got: &Value, expected: &Value) -> bool {
         }
         (Value::Number(got), Value::Number(number)) if number.is_f64() || got.is_f64() => {
             (got.as_f64().unwrap() - number.as_f64().unwrap()).abs()
-                <= 1e-9 * number.as_f64().unwrap()
+                <= 1e-9 * number.as_f64().unwrap().abs()
         }
         _ => got == expected,
     }

@@ -13,9 +13,10 @@ type Rows<'r> = [&'r mut [u64]];
 impl Plan<'_> {
     /// Adds a tile's users to the sizes, and to the cells of each cohort in turn.
     pub fn count_listed(&self, tile: Tile, sizes: &mut [u64], mut cells: &mut [u64]) {
+        let have_stamps = self.cohorts.len() < usize::from(u16::MAX);
         if self.cohorts.is_empty() {
             return;
-        } else if self.is_first_seen() && self.mode == RetentionMode::On {
+        } else if self.is_first_seen() && self.mode == RetentionMode::On && have_stamps {
             return self.count_first_seen(tile, sizes, cells);
         }
         let members = self.list_members(tile);
@@ -33,14 +34,13 @@ impl Plan<'_> {
 
     /// Each user has one cohort at most, so their state is that and their last return.
     fn count_first_seen(&self, tile: Tile, sizes: &mut [u64], cells: &mut [u64]) {
-        // The limit on cells keeps the cohorts far fewer than a stamp's values.
         let too_early = self.cohorts.len() as u16 + 1;
         let mut users = tile.for_each_user([0_u16; 2]);
         if let Some(history) = self.history {
             tile.visit(history.known_before, |user| users[user][0] = too_early);
             tile.visit_all(history.days, |user| users[user][0] = too_early);
         }
-        // A cohort's cell for a period is so far after that period's number. Others add 0 to any.
+        // A cohort's cell for a period is so far after that period's number.
         let mut first_cells = vec![0];
         let mut row = 0;
         for cohort in 0..self.cohorts.len() {
@@ -48,6 +48,7 @@ impl Plan<'_> {
             row += self.ages(cohort);
         }
         first_cells.push(0);
+        let last_cell = row - 1;
 
         for (period, stamp) in (0..self.returns.len()).zip(1..=u16::MAX) {
             if let Some((days, size)) = self.cohorts.get(period).zip(sizes.get_mut(period)) {
@@ -61,8 +62,12 @@ impl Plan<'_> {
             }
             tile.visit_all(self.returns[period], |user| {
                 let [cohort, last_return] = users[user];
-                let counts = (cohort != 0) & (cohort != too_early) & (last_return != stamp);
-                cells[first_cells[usize::from(cohort)] + period] += u64::from(counts);
+                let is_member = (cohort != 0) & (cohort != too_early);
+                let has_cell = usize::from(stamp) < usize::from(cohort) + self.most_ages;
+                let counts = is_member & has_cell & (last_return != stamp);
+                // Other users add 0 to any cell, which costs less than a branch.
+                let cell = (first_cells[usize::from(cohort)] + period).min(last_cell);
+                cells[cell] += u64::from(counts);
                 users[user][1] = stamp;
             });
         }
@@ -99,7 +104,10 @@ impl Plan<'_> {
                 *last_return = stamp;
                 while place != 0 {
                     let (cohort, earlier) = memberships[place as usize];
-                    rows[cohort as usize][period - cohort as usize] += 1;
+                    // Past `max_age`, earlier cohorts have no cell either.
+                    let age = period - cohort as usize;
+                    let Some(cell) = rows[cohort as usize].get_mut(age) else { break };
+                    *cell += 1;
                     place = earlier;
                 }
             });

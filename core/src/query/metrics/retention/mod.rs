@@ -43,6 +43,10 @@ counting_table! {
     }
 }
 
+/// How a question words its term `cohort`. Saved tables hold these.
+pub(super) const ACTIVE_USERS: &str = "active users";
+pub(super) const FIRST_SEEN_USERS: &str = "first-seen users";
+
 /// Twelve years of daily cohorts.
 const MAX_CELLS: usize = 10_000_000;
 
@@ -113,7 +117,8 @@ impl Query<'_, '_> {
         let is_whole = |days: &Span| options.period.is_whole(*days);
         let complete = (0..cohorts).flat_map(|index| {
             let is_cohort_whole = is_whole(&plan.periods[index]);
-            plan.periods[index..].iter().map(move |days| is_cohort_whole && is_whole(days))
+            let ages = &plan.periods[index..][..plan.ages(index)];
+            ages.iter().map(move |days| is_cohort_whole && is_whole(days))
         });
         Table::new(self.retention_question(options), rows)?.scoped(self, complete)
     }
@@ -128,11 +133,12 @@ impl Query<'_, '_> {
         let members = options.cohort.members_or(self.activity).span;
         let periods = periods_from_first_cohort(self, members, options.period)?;
         let cohorts = count_cohorts(self, &periods, members);
-        let cells: usize = (0..cohorts).map(|cohort| periods.len() - cohort).sum();
+        let ages = |cohort| options.ages_within(periods.len() - cohort);
+        let cells: usize = (0..cohorts).map(ages).sum();
         ensure!(
             cells <= MAX_CELLS,
             Limit,
-            "this table would have {cells} cells, past the limit of {MAX_CELLS}: use a longer period, or give start and end for fewer cohorts"
+            "this table would have {cells} cells, past the limit of {MAX_CELLS}: use a longer period or a lower max_age, or give start and end for fewer cohorts"
         );
         self.check_counts(cohorts + cells)?;
         Ok(cells)
@@ -182,8 +188,8 @@ impl Query<'_, '_> {
 
     pub(super) fn retention_question(&self, options: &RetentionOptions) -> Question {
         let cohort = match options.cohort {
-            Cohort::Active => "active users".into(),
-            Cohort::FirstSeen => "first-seen users".into(),
+            Cohort::Active => ACTIVE_USERS.into(),
+            Cohort::FirstSeen => FIRST_SEEN_USERS.into(),
             Cohort::Of(members) => format!("cohorts from {}", members.span),
         };
         Question::new(&SHAPE)
@@ -193,6 +199,7 @@ impl Query<'_, '_> {
             .with_flag("every", options.mode == RetentionMode::Every)
             .with_flag("then", options.then.is_some())
             .with("range", self.activity.span)
+            .qualified(options.max_age.map_or(String::new(), |age| format!(", up to age {age}")))
     }
 }
 

@@ -50,6 +50,15 @@ pub struct RetentionOptions<'a> {
     pub then: Option<&'a Activity<'a>>,
     /// Users who were seen before the range, for [`Cohort::FirstSeen`].
     pub known_before: Option<&'a Users<'a>>,
+    /// The oldest age that gets a cell. [`RetentionMode::OnOrAfter`] still sees later returns.
+    pub max_age: Option<u32>,
+}
+
+impl RetentionOptions<'_> {
+    /// How many cells a cohort has, if so many periods are in range from its own on.
+    pub(super) fn ages_within(&self, periods: usize) -> usize {
+        self.max_age.map_or(periods, |age| periods.min((age as usize).saturating_add(1)))
+    }
 }
 
 impl<'a> Cohort<'a> {

@@ -45,6 +45,8 @@ pub(in crate::query::metrics) struct Plan<'p> {
     pub cohorts: Vec<Days<'p>>,
     pub(super) returns: Vec<Days<'p>>,
     pub(super) mode: RetentionMode,
+    /// No cohort has more cells.
+    pub(super) most_ages: usize,
     /// Only for first-seen cohorts.
     pub(super) history: Option<History<'p>>,
     /// Each cohort's row is its own period's return, so those rows serve as both.
@@ -62,17 +64,23 @@ impl<'p> Plan<'p> {
     pub fn new(asked: &'p Query, sides: &'p Sides, options: &RetentionOptions) -> Result<Self> {
         let is_first_seen = matches!(options.cohort, Cohort::FirstSeen);
         let (members, returns) = (sides.members.activity, &sides.returns);
-        let periods = periods_from_first_cohort(asked, members.span, options.period)?;
+        let mut periods = periods_from_first_cohort(asked, members.span, options.period)?;
         let cohorts = count_cohorts(asked, &periods, members.span);
         let history = History {
             known_before: &sides.known_before,
             days: asked.activity.days_before(&periods),
         };
+        let most_ages = options.ages_within(periods.len());
+        if options.mode != RetentionMode::OnOrAfter {
+            // No cell reads a period after the last cohort's oldest age.
+            periods.truncate(cohorts.saturating_sub(1) + most_ages);
+        }
         Ok(Self {
             cohorts: members.days_of_each(&periods[..cohorts])?,
             returns: returns.days_of_each(&periods)?,
             periods,
             mode: options.mode,
+            most_ages,
             history: is_first_seen.then_some(history),
             is_symmetric: matches!(options.cohort, Cohort::Active)
                 && options.then.is_none()
@@ -82,10 +90,9 @@ impl<'p> Plan<'p> {
 
     /// How many cells a cohort has.
     pub fn ages(&self, cohort: usize) -> usize {
-        self.periods.len() - cohort
+        self.most_ages.min(self.periods.len() - cohort)
     }
 
-    /// A spare one, one for each return, and one for each cohort that needs its own.
     /// Every day that it reads.
     pub fn sources(&self) -> Vec<Days<'p>> {
         let cohorts = self.cohorts.iter().filter(|_| !self.is_symmetric);
@@ -107,6 +114,7 @@ impl<'p> Plan<'p> {
         Cost { byte: 0.05 + 0.01 * cells / days, event: 4.0, pair }
     }
 
+    /// A spare one, one for each return, and one for each cohort that needs its own.
     pub fn scratch_rows(&self) -> usize {
         1 + self.returns.len() + if self.is_symmetric { 0 } else { self.cohorts.len() }
     }
@@ -124,7 +132,8 @@ impl<'p> Plan<'p> {
         let returns = self.read_returns(tile, return_rows);
         let returns = as_slices(&returns);
         if self.is_symmetric {
-            return tile.kernel.count_triangle(&returns[..self.cohorts.len()], &returns, cells);
+            let cohorts = &returns[..self.cohorts.len()];
+            return tile.kernel.count_triangle(cohorts, &returns, self.most_ages, cells);
         }
 
         self.gather_cohorts(tile, cohorts, spare);
@@ -132,12 +141,17 @@ impl<'p> Plan<'p> {
             *size += tile.kernel.count(cohort);
         }
         if self.mode != RetentionMode::Every {
-            return tile.kernel.count_triangle(&as_slices(cohorts), &returns, cells);
+            return tile.kernel.count_triangle(
+                &as_slices(cohorts),
+                &returns,
+                self.most_ages,
+                cells,
+            );
         }
         // Here a cohort's row loses, period by period, those who did not come.
         for (index, still_coming) in cohorts.iter_mut().enumerate() {
             let by_age = cells.split_off_mut(..self.ages(index)).unwrap_or_default();
-            tile.kernel.count_chain(still_coming, &returns[index..], by_age);
+            tile.kernel.count_chain(still_coming, &returns[index..][..by_age.len()], by_age);
         }
     }
 
