@@ -180,7 +180,9 @@ def time_growth(frame: pl.DataFrame) -> None:
         start = activity.end - dt.timedelta(9)
         return lambda: activity.retention(cohort="first_seen", start=start)
 
-    relate("The last 10 cohorts of 3,650 days, over 365 (12)", last_cohorts(3650), last_cohorts(365))
+    relate(
+        "The last 10 cohorts of 3,650 days, over 365 (12)", last_cohorts(3650), last_cohorts(365)
+    )
     rng = np.random.default_rng(0)
     dense = frame_of(rng.integers(0, 200_000, 10_000_000), rng.integers(0, 200, 10_000_000))
     for name, events in [("sparse", frame), ("dense", dense)]:

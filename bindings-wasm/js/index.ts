@@ -1,6 +1,12 @@
 /** Redis bitmaps without Redis: sign-in calendars, streaks, retention and Bloom filters. */
 
-export { Activity, type AgeOptions, type BracketOptions, type FunnelOptions, type RetentionOptions } from "./activity.ts";
+export {
+  Activity,
+  type AgeOptions,
+  type BracketOptions,
+  type FunnelOptions,
+  type RetentionOptions,
+} from "./activity.ts";
 export { Bitmap, type BitOp, bitop, bitopCount, type GrowOptions, type Unit } from "./bitmap.ts";
 export {
   BloomFilter,
