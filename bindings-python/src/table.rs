@@ -18,14 +18,14 @@ use crate::frames::table_stream;
 pub struct Rows(Source);
 
 enum Source {
-    Table(Table),
+    Table(Box<Table>),
     /// Too many rows to build the columns that nobody reads.
     Streaks(Box<Streaks<'static>>),
 }
 
 impl<Row> From<Table<Row>> for Rows {
     fn from(table: Table<Row>) -> Self {
-        Self(Source::Table(table.untyped()))
+        Self(Source::Table(Box::new(table.untyped())))
     }
 }
 
@@ -60,7 +60,7 @@ impl Rows {
 
     fn whole(&self, py: Python) -> Result<Cow<'_, Table>> {
         Ok(match &self.0 {
-            Source::Table(table) => Cow::Borrowed(table),
+            Source::Table(table) => Cow::Borrowed(&**table),
             Source::Streaks(streaks) => Cow::Owned(py.detach(|| streaks.to_table())?.untyped()),
         })
     }
@@ -70,7 +70,7 @@ impl Rows {
 impl Rows {
     #[staticmethod]
     fn load(saved: Bytes) -> Result<Self> {
-        Ok(Self(Source::Table(Table::load(saved.as_ref())?)))
+        Ok(Self(Source::Table(Box::new(Table::load(saved.as_ref())?))))
     }
 
     fn save<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyBytes>> {
@@ -80,7 +80,7 @@ impl Rows {
     /// The kind, the title, the columns and the number of rows.
     fn shape(&self) -> Result<(&'static str, String, Vec<&'static str>, usize)> {
         let (table, len) = match &self.0 {
-            Source::Table(table) => (Cow::Borrowed(table), table.len()),
+            Source::Table(table) => (Cow::Borrowed(&**table), table.len()),
             Source::Streaks(streaks) => (Cow::Owned(streaks.header().untyped()), streaks.len()),
         };
         Ok((table.kind(), table.title().into(), table.columns(), len))
@@ -103,11 +103,11 @@ impl Rows {
     }
 
     fn merge(&self, py: Python, other: &Self) -> Result<Self> {
-        Ok(Self(Source::Table(self.whole(py)?.merge(&*other.whole(py)?)?)))
+        Ok(Self(Source::Table(Box::new(self.whole(py)?.merge(&*other.whole(py)?)?))))
     }
 
     fn average(&self, py: Python) -> Result<Self> {
-        Ok(Self(Source::Table(self.whole(py)?.average()?)))
+        Ok(Self(Source::Table(Box::new(self.whole(py)?.average()?))))
     }
 
     /// The table, and its warnings.

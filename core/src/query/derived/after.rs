@@ -42,7 +42,7 @@ impl<'a> Query<'_, 'a> {
         signups.check_has_days()?;
 
         let aligned = signups.aligned_with(self.activity)?;
-        let lead = i64::from(self.activity.start().days_since(signups.start()));
+        let lead = self.activity.start().days_since(signups.start());
         let windows = Windows {
             days: &self.activity.days,
             signups: &aligned.days,
@@ -73,7 +73,7 @@ impl<'a> Query<'_, 'a> {
         let range = self.activity.span;
         // The places in `signups` of the days whose windows are wholly in range.
         let place_of = |day: i64| day.clamp(0, signups.days.len() as i64) as usize;
-        let lead = i64::from(range.first.days_since(signups.start()));
+        let lead = range.first.days_since(signups.start());
         let start = place_of(lead - i64::from(first));
         let end = place_of(lead + range.len() as i64 - i64::from(last)).max(start);
         if end - start == signups.days.len() {

@@ -13,6 +13,7 @@ use proptest::prelude::*;
 
 use super::model::{Model, Users};
 
+type Operator = fn(&Users, &Users) -> Users;
 type Events = BTreeSet<(Date, String)>;
 
 fn day(number: usize) -> Date {
@@ -44,7 +45,7 @@ proptest! {
     #[test]
     fn any_two_forms_combine(a: u64, b: u64, days in 1..5usize) {
         let [ours, theirs] = [a, b].map(|seed| Model::seeded(day(0), days, seed));
-        let operators: [(BitOp, fn(&Users, &Users) -> Users); 4] = [
+        let operators: [(BitOp, Operator); 4] = [
             (BitOp::And, |a, b| a & b),
             (BitOp::Or, |a, b| a | b),
             (BitOp::Xor, |a, b| a ^ b),
