@@ -82,7 +82,7 @@ impl<'a> Activity<'a> {
         ensure!(
             span.len() <= self.span.len() + later.span.len(),
             Missing,
-            "there are days between {} and {}: load them too, even if nobody was active",
+            "there are days between {} and {}: load them too, even if nobody was active, by giving the later load an earlier start",
             self.span,
             later.span
         );

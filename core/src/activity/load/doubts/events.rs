@@ -18,6 +18,7 @@ pub(in crate::activity::load) fn stray_dates(
     options: &LoadOptions,
 ) -> Vec<String> {
     let mut dates = active_dates(activity);
+    let own = span_of(&dates);
     let mut warnings = Vec::new();
     // One stray date at each end is two gaps, and each would hide the other.
     for _ in 0..2 {
@@ -39,7 +40,10 @@ pub(in crate::activity::load) fn stray_dates(
         let are_few = users_on(activity, stray) <= (users / 100).max(1);
         let rest_days = span_of(rest).len();
         let is_far = gap > FAR_DAYS.max(rest_days) || gap > 10 * rest_days && users >= ENOUGH_USERS;
-        if given.is_some() || !are_few || !is_far {
+        // Kinds of event share one range, which a rare kind's lone date may lie well within.
+        let sets_range =
+            if is_early { own.first == activity.start() } else { own.last == activity.end() };
+        if given.is_some() || !are_few || !is_far || !sets_range {
             break;
         }
         warnings.push(format!(
