@@ -148,9 +148,10 @@ test("the page earns, buys, claims and shows the board", inBrowser, async (t) =>
     await page.getByRole("button", { name: "Buy one for 10" }).click();
     await shows("#cards", "1");
     await page.locator(`[data-date="${date}"][data-state=can_make_up]`).click();
+    await page.locator('[part~="confirm"]').click();
     await shows("#cards", "0");
   }
-  await page.getByRole("button", { name: "Open the chest: 100 points" }).click();
+  await page.locator("[data-claim]").click();
   await shows("#balance", "120");
   assert.deepEqual(await page.locator("#board td").allInnerTexts(), ["1", user, "3"]);
   await assertAccessible(page, "body");

@@ -30,15 +30,6 @@ function element(name, ...children) {
   return made;
 }
 
-/** @param {import("daybits").Reward} chest */
-function chestButton({ id, points }) {
-  const button = element("button", `Open the chest: ${points} points`);
-  const headers = { "content-type": "application/json" };
-  const body = JSON.stringify({ claim: id });
-  button.onclick = () => show(() => ask("check-ins", { method: "POST", headers, body }));
-  return button;
-}
-
 /** @param {{ rank: number, uid: string, value: number }} row */
 function boardRow({ rank, uid, value }) {
   return element("tr", ...[rank, uid, value].map((cell) => element("td", `${cell}`)));
@@ -47,12 +38,10 @@ function boardRow({ rank, uid, value }) {
 async function draw() {
   const { balance, prices, board } = await ask("account");
   /** @type {import("daybits").Status} */
-  const { cards, freezes, unpaid } = await ask("check-ins");
-  const chests = unpaid.filter((reward) => reward.kind === "month_total");
+  const { cards, freezes } = await ask("check-ins");
   find("#balance").textContent = balance;
   find("#cards").textContent = `${cards}`;
   find("#freezes").textContent = `${freezes}`;
-  find("#chests").replaceChildren(...chests.map(chestButton));
   find("#board").replaceChildren(...board.map(boardRow));
   for (const button of shopButtons) {
     const price = prices[`${button.dataset.item}`];
