@@ -79,9 +79,16 @@ impl Activity {
         Ok(Self(py.detach(|| self.0.extend(&other.0, overlap))?))
     }
 
-    #[pyo3(signature = (signups, /, **options))]
-    fn after(&self, py: Python, signups: &Self, options: Option<&Keywords>) -> Result<Self> {
-        let (days, scope) = read_options(options, |options| questions::after(&self.0, options))?;
+    #[pyo3(signature = (signups, days, /, **options))]
+    fn after<'py>(
+        &self,
+        py: Python,
+        signups: &Self,
+        days: Argument<'py>,
+        options: Option<&Keywords<'py>>,
+    ) -> Result<Self> {
+        let (days, scope) =
+            read_options(options, |options| questions::after(&self.0, Some(days), options))?;
         let kept = self.run(py, &scope, |query| query.after(&signups.0.activity, days))?;
         Ok(Self(self.0.derived(kept)))
     }
@@ -352,7 +359,8 @@ impl Activity {
         let steps = questions::steps(&steps)?;
         let steps = Vec::from_iter(&steps);
         let within = within.read("within")?;
-        let (funnel, scope) = read_options(options, |options| questions::funnel(&self.0, options))?;
+        let (funnel, scope) =
+            read_options(options, |options| questions::funnel_days(&self.0, options))?;
         let table = self.run(py, &scope, |query| {
             Ok(counted!(scope, query.funnel_days(&steps, within, &funnel)))
         })?;

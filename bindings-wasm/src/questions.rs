@@ -23,7 +23,9 @@ impl Activity {
 #[wasm_bindgen]
 impl Activity {
     pub fn after(&self, signups: &Self, options: &Argument) -> Result<Self> {
-        let (days, scope) = read_options(options, |options| questions::after(&self.0, options))?;
+        let (days, scope) = read_options(options, |options| {
+            questions::after(&self.0, options.take("days"), options)
+        })?;
         Ok(Self(self.0.derived(self.query(&scope)?.after(&signups.0.activity, days)?)))
     }
 
@@ -230,7 +232,8 @@ impl Activity {
         let steps = questions::steps(steps)?;
         let steps = Vec::from_iter(&steps);
         let within = within.read("within")?;
-        let (funnel, scope) = read_options(options, |options| questions::funnel(&self.0, options))?;
+        let (funnel, scope) =
+            read_options(options, |options| questions::funnel_days(&self.0, options))?;
         let query = self.query(&scope)?;
         let table = counted!(scope, query.funnel_days(&steps, within, &funnel));
         Ok(array([saved(&table)?.into(), array(table.warnings())]))

@@ -195,7 +195,7 @@ def test_refusals_name_their_cause(buy):
         (lambda: buy.funnel_users([buy], 1, reached=0), "from 1 to 2, not 0"),
         (lambda: buy.funnel_users([buy], 1, reached=3), "from 1 to 2, not 3"),
         (lambda: buy.funnel_users([buy], 1, by={"a": b""}), "by"),
-        (lambda: buy.funnel_days([buy], 1, period="week"), "no period"),
+        (lambda: buy.funnel_days([buy], 1, period="week"), 'no option "period"'),
     ]:
         with pytest.raises((db.Error, TypeError), match=says):
             ask()

@@ -44,7 +44,7 @@ DAY = "2026-05-01"
 ACTIVITY = db.Activity.from_days({DAY: b"\x80"})
 DAYS = db.SignIns.from_dates([DAY])
 ARGUMENTS = {"keys": "d:{yyyyMMdd}", "age": 0, "month": "2026-05", "year": 2026, "days": {}}
-ARGUMENTS |= {"steps": [ACTIVITY], "within": 0, "state": "new"}
+ARGUMENTS |= {"steps": [ACTIVITY], "within": 0, "state": "new", "signups": ACTIVITY, "length": 1}
 
 
 @pytest.mark.parametrize(
@@ -62,6 +62,7 @@ def test_a_mistyped_option_lists_just_those_of_the_signature(method):
     parameters = inspect.signature(method).parameters.values()
     required = [ARGUMENTS.get(one.name, DAY) for one in parameters if one.default is one.empty]
     required[:1] = [1] if method.__name__ == "users_at_least" else required[:1]
+    required[1:] = [0] if method.__name__ == "after" else required[1:]
     with pytest.raises(TypeError, match='no option "wrong"') as raised:
         method(*required, wrong=1)
     valid = str(raised.value).partition("it takes ")[2].split(", ")

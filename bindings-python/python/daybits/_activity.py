@@ -233,7 +233,7 @@ class Activity(ActivityData):
         `signups` may have another range and other ids, and a user whom it lacks has no days. Users
         whose window is not wholly in range keep the days that are, and a DataWarning counts them.
         """
-        kept = self._inner.after(inner_of(signups), days=days, **options)
+        kept = self._inner.after(inner_of(signups), days, **options)
         warn_of_new_doubts(kept, self, signups)
         return Activity(kept, self._ids)
 

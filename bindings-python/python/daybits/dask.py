@@ -123,9 +123,11 @@ def merged(
     return merge(ours[0], theirs[0]), ours[1] or theirs[1]
 
 
-def after_quietly(activity: Activity, signups: Activity, **options: object) -> Activity:
+def after_quietly(
+    activity: Activity, signups: Activity, days: object, **options: object
+) -> Activity:
     """`Activity.after`, which leaves its doubts in the result's `warnings`."""
-    return Activity(activity._inner.after(signups._inner, **options), None)
+    return Activity(activity._inner.after(signups._inner, days, **options), None)
 
 
 def replaced(option: Any, kind: type[T], replace: Callable[[T], object]) -> Any:

@@ -12,10 +12,11 @@ words!(Overlap);
 
 pub fn after<V: ActivityValue>(
     asked: &HostActivity,
+    days: Option<V>,
     options: &mut Options<V>,
 ) -> Result<(RangeInclusive<u32>, Scope), V::Error> {
     let expected = || V::type_error("give days as one day, or a pair of the first and last".into());
-    let given = options.take("days").ok_or_else(expected)?;
+    let given = days.ok_or_else(expected)?;
     if given.is_unordered() || given.items().is_ok_and(|items| items.len() != 2) {
         return Err(expected());
     }

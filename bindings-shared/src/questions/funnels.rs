@@ -16,12 +16,18 @@ pub fn steps<V: ActivityValue>(steps: &V) -> Result<Vec<Activity<'static>>, V::E
     steps.items()?.iter().zip(2..).map(read).collect()
 }
 
-/// For `funnel_days` too.
 pub fn funnel<V: ActivityValue>(
     asked: &HostActivity,
     options: &mut Options<V>,
 ) -> Result<(FunnelOptions, Scope), V::Error> {
     Ok((own_options(options)?, Scope::read(asked, options, DATED)?))
+}
+
+pub fn funnel_days<V: ActivityValue>(
+    asked: &HostActivity,
+    options: &mut Options<V>,
+) -> Result<(FunnelOptions, Scope), V::Error> {
+    Ok((step_options(options)?, Scope::read(asked, options, DATED)?))
 }
 
 /// The first is the step that they `reached`.
@@ -34,9 +40,14 @@ pub fn funnel_users<V: ActivityValue>(
 }
 
 fn own_options<V: ActivityValue>(options: &mut Options<V>) -> Result<FunnelOptions, V::Error> {
+    let mut funnel = step_options(options)?;
+    funnel.period = cohorts::period(options)?;
+    Ok(funnel)
+}
+
+fn step_options<V: ActivityValue>(options: &mut Options<V>) -> Result<FunnelOptions, V::Error> {
     let mut funnel = FunnelOptions::default();
     options.set("same_day", &mut funnel.same_day)?;
     options.set("names", &mut funnel.names)?;
-    funnel.period = cohorts::period(options)?;
     Ok(funnel)
 }

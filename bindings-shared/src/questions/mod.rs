@@ -13,7 +13,7 @@ use daybits::query::{
 
 pub use self::cohorts::{Lifecycle, Retention};
 pub use self::derived::{after, extend, groups, reached};
-pub use self::funnels::{funnel, funnel_users, steps};
+pub use self::funnels::{funnel, funnel_days, funnel_users, steps};
 pub use self::scope::Scope;
 use self::scope::Takes::{self, Excuses, Grace, Groups, Partial, Rows};
 use crate::streaks::{PointsTable, Targets};

@@ -3,7 +3,13 @@
 import type { Reward } from "../results.ts";
 import type { ServerOutcome } from "./events.ts";
 import type { Label } from "./labels.ts";
-import type { Action } from "./state.ts";
+
+/** What the user asked for. With neither a date nor a claim, it is today's check-in. */
+export interface Action {
+  date?: string;
+  claim?: string;
+  mayUseCard?: boolean;
+}
 
 export interface Message {
   label: Label;

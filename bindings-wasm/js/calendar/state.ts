@@ -8,19 +8,12 @@ import { SignIns } from "../signin.ts";
 import { monthOf } from "./dates.ts";
 import type { ServerOutcome, ServerStatus, Update } from "./events.ts";
 import type { Standing } from "./markup.ts";
-import type { Message } from "./messages.ts";
+import type { Action, Message } from "./messages.ts";
 
-export type { Message };
+export type { Action, Message };
 
 /** Stands among the months for any read of `src`, as those go one at a time. */
 export const STATUS = "status";
-
-/** What the user asked for. With neither a date nor a claim, it is today's check-in. */
-export interface Action {
-  date?: string;
-  claim?: string;
-  mayUseCard?: boolean;
-}
 
 /** An action whose reply was lost, and what it was to bring. */
 export interface Doubt {

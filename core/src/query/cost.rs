@@ -30,8 +30,8 @@ impl Cost {
 }
 
 impl Query<'_, '_> {
-    /// For tests: reads lists, or bits, whatever they cost.
-    #[doc(hidden)]
+    /// Reads the days as lists of users, or with `false` as rows of bits, whatever that costs. The
+    /// answers are the same, so this is only for tests and benchmarks.
     pub fn forcing_lists(mut self, are_forced: bool) -> Self {
         self.terms.control.forces_lists = Some(are_forced);
         self
