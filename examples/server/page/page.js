@@ -8,7 +8,9 @@ const query = new URLSearchParams({ user, zone });
 
 const find = (/** @type {string} */ selector) =>
   /** @type {HTMLElement} */ (document.querySelector(selector));
-const calendar = find("daybits-calendar");
+const calendar = /** @type {import("daybits/calendar").CalendarElement} */ (
+  find("daybits-calendar")
+);
 const shopButtons = [...find("#account").querySelectorAll("button")];
 
 /** An order keeps its id until it is answered, so pressing again after a failure buys only once. */

@@ -188,7 +188,7 @@ fn stickiness_with_no_window() -> Result<()> {
 fn a_rare_kind_does_not_stretch_a_range_that_others_fill() -> daybits::Result<()> {
     let day = |number: i64| daybits::Date::new(2010, 1, 1).unwrap().add_days(number).unwrap();
     let mut loader = daybits::activity::EventLoader::new(&Default::default())?;
-    loader.add_named([7; 40], (0..40).map(|at| day(at * 100)), ["visit"; 40])?;
+    loader.add_named([7; 40], (0..40_u16).map(|at| day(i64::from(at) * 100)), ["visit"; 40])?;
     loader.add_named([7, 8, 9], [50, 3000, 3001].map(day), ["refund"; 3])?;
     assert!(loader.finish_by_event()?.iter().all(|(_, kind)| kind.warnings().is_empty()));
     Ok(())
