@@ -189,7 +189,7 @@ def time_growth(frame: pl.DataFrame) -> None:
         visits = load(events)
 
         def funnel(within: int, visits: db.Activity = visits) -> Any:
-            return lambda: visits.funnel([visits, visits], within=within)
+            return lambda: visits.funnel([visits, visits], within=within, same_day=False)
 
         relate(f"A {name} funnel within 70 days, over 7 (1.5)", funnel(70), funnel(7))
 
