@@ -1,6 +1,7 @@
 """Everyone's days. Each question calls the native method of its name."""
 
 import datetime as dt
+import os
 import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, TypeVar, Unpack, final
@@ -60,7 +61,19 @@ class CellOptions(Cohorts, Returns, total=False):
 
 @final
 class Activity(ActivityData):
-    """Which users were active on each day of one unbroken range. Ranges include both ends."""
+    """Which users were active on each day of one unbroken range. Ranges include both ends.
+
+    A query outside the range is an error. A period or window that is not wholly in range gives no
+    row and no return unless `partial=True`, but its days count as history for "new" and "first
+    seen". With `start` and `end`, a table computes only those rows.
+
+    `&`, `|` and `-` combine two activities of one range, day by day. `==` does not compare their
+    days: compare their `to_events()`.
+
+    A sparse day takes 4 bytes for each of its users, and a dense day takes a bit for each id.
+    Values that are `bytes` are used in place. A Bitmap, and the rows of `streaks`, still follow the
+    highest id, so load very scattered ids with an IdMap.
+    """
 
     __module__ = "daybits"
     __slots__ = ()
@@ -82,6 +95,8 @@ class Activity(ActivityData):
         """From each day's value, such as {"2026-05-01": raw}. None is a key that Redis lacks.
 
         The users of a Bitmap that came from an activity keep their own ids.
+
+        The activity takes offsets that suit them, unless you give it `ids` or a `shift`.
         """
         return loaded(load_days(days, start=start, end=end, **options), options)
 
@@ -94,7 +109,13 @@ class Activity(ActivityData):
         end: Day | None = None,
         **options: Unpack[LoadOptions],
     ) -> "Activity":
-        """From keys and values in any layout. Per-user keys need `start` and `end`."""
+        """From keys and values in any layout. Per-user keys need `start` and `end`.
+
+        Per-user keys cannot tell a future day from a missed one, which is why they need the range.
+        A period with no per-user key at all counts as missing. A segment opens on the first day
+        that has a key for it, even one given as None. From then on, each of its keys counts as
+        missing if it is absent.
+        """
         loader = Loader(keys, start=start, end=end, **options)
         if isinstance(values, StoredItems):
             values.add_to(loader)
@@ -131,6 +152,26 @@ class Activity(ActivityData):
         """From pandas, polars, pyarrow, DuckDB or any Arrow stream, with ids and dates or times.
 
         Text, large or sparse ids get an IdMap.
+
+        It takes anything with `__arrow_c_stream__`, reads it batch by batch with no copy, and
+        releases the GIL. pandas needs no pyarrow. Of a polars LazyFrame, it collects only the
+        columns that it needs. A DuckDB relation produces every column that it has, so select the
+        two first. A load that takes over a second shows a progress bar, unless `progress=False`,
+        and Ctrl-C stops it.
+
+        The columns `uid` and `date` are found in any letter case. Empty rows are dropped, and
+        half-empty rows are refused. Ids are integers, whole floats or decimals, text or UUIDs. An
+        integer past 64 bits, as in DuckDB's HUGEINT or polars' Int128, becomes the text of its
+        digits. A column may be dictionary-encoded or run-end encoded. Large integers get a map if
+        they outnumber the rows 64 times. A date may also be a pandas period of one day; other
+        periods are refused.
+
+        The columns that are used are checked as they are read. Text that is not UTF-8, as in a
+        Parquet file written in Latin-1, is refused with its column and its row, counted from 0. So
+        are offsets, views and dictionary codes that point outside their data. An unknown extension
+        type is read as the numbers or text that it stores, and is refused if it stores bytes.
+        Arrow's interface does not carry the sizes of most buffers, so a producer that overstates a
+        column's length or its last offset cannot be caught.
         """
         ranged = {"start": start, "end": end, **options}
         [(_, inner)] = load_frame(frame, [uid, date], time_zone, day_starts_at, progress, ranged)
@@ -157,6 +198,9 @@ class Activity(ActivityData):
 
         The source is a frame with a column of names, as for `from_frame`. With `keys`, a pattern
         that has {event}, it is a client, RDB files, or a dict of keys and values instead.
+
+        An event that has no key on some day needs `missing="empty"`. Where an id and an event could
+        part in several places of a name, the event is the longer.
         """
         ranged = {"start": start, "end": end, **options}
         if keys is not None:
@@ -185,7 +229,29 @@ class Activity(ActivityData):
         progress: bool = True,
         **options: Unpack[LoadOptions],
     ) -> "Activity":
-        """From a live server or cluster, through your redis-py client, with read commands only."""
+        """From a live server or cluster, through your redis-py client, with read commands only.
+
+        `client` is a blocking `Redis` or `RedisCluster` of redis-py or valkey-py, with RESP2 or
+        RESP3 and any `decode_responses`.
+
+        - A batch has at most 1,000 keys and 8 MiB. A larger value comes alone and whole, so it is
+          never a mix of two versions. Per-user values are not measured first: each batch is sized
+          by the one before.
+        - It holds one connection to each node, and does not retry on a new one, since a SCAN cursor
+          means nothing to a restarted server. A lost connection raises the client's error.
+        - On a cluster it refreshes the client's slot map, reads the primaries and follows keys that
+          have moved. If slots move during a scan, it scans again, and fails after six tries. A
+          plain client on a cluster's node is refused.
+        - A scan is no snapshot. A key that expires during it counts as absent, with a warning. A
+          database that shrinks by a tenth gets a warning too.
+        - A key of the wrong type is named in an error. If nothing matches, the error gives the
+          patterns that do fit.
+        - Keys that only resemble the pattern are left out. Without `ids`, so are a few keys with
+          text for an id, such as `sign:total:202605`, and a warning names them. Rust and JavaScript
+          also list them in `skipped_keys`. If they are half or more, it is an error.
+        - A load that takes over a second shows a progress bar, unless `progress=False`, and Ctrl-C
+          stops it.
+        """
         loader = Loader(keys, start=start, end=end, **options)
         _redis.load(loader, client, keys, progress)
         return loaded(loader.finish(), options)
@@ -202,7 +268,21 @@ class Activity(ActivityData):
         progress: bool = True,
         **options: Unpack[LoadOptions],
     ) -> "Activity":
-        """From an RDB file, gzipped or not, or a cluster's several. Expired keys are kept."""
+        """From an RDB file, gzipped or not, or a cluster's several. Expired keys are kept.
+
+        Each is a path or a binary file. The reader streams it, steps over every other type and
+        checks the CRC. A newer version is read for as long as its records are known, and the error
+        names the first that is not.
+
+        It is tested on files written by Redis 6.2, 7.4 and 8.8, Valkey 9.1 and `redis-cli --rdb -`.
+        Its support for the following comes from reading about their formats, and from constructed
+        files: Redis before 6.2, 8.6, 8.10 and Enterprise; the release candidates of 7.4; and
+        Dragonfly's padded files, without its own types.
+
+        A cluster's file that is left out gets a warning from Redis 7.4 and Valkey 8 on. Before
+        those, it goes unnoticed with per-user keys. An append-only file is refused, and the base
+        file of one gets a warning, since the later writes would be left out.
+        """
         loader = Loader(keys, start=start, end=end, **options)
         _rdb.feed(loader, files, db or 0, progress)
         return loaded(loader.finish(), options)
@@ -324,7 +404,16 @@ class Activity(ActivityData):
 
     @lists_options
     def retention(self, **options: Unpack[RetentionOptions]) -> Table:
-        """cohort, age, size, retained, rate: how many of each cohort came back at each age."""
+        """cohort, age, size, retained, rate: how many of each cohort came back at each age.
+
+        Age starts at 0. A cell in the future has no row, and an empty cohort has no rate. `max_age`
+        does not go with `brackets`. An Activity as the `cohort` gives a cohort for each period that
+        it covers, and covering part of a period is an error. The Activity in `then` must cover the
+        periods.
+
+        With `brackets`, the table gains the column age_to. `size` has only the users whose bracket
+        is over, and a cell with none has no row. Rust calls this `retention_brackets`.
+        """
         return table_of(self._inner.retention(**options), options)
 
     @lists_options
@@ -334,7 +423,12 @@ class Activity(ActivityData):
 
     @lists_options
     def lifecycle(self, period: Period = "day", **options: Unpack[LifecycleOptions]) -> Table:
-        """date, new, returning, resurrected, dormant: from the second period on."""
+        """date, new, returning, resurrected, dormant: from the second period on.
+
+        New users were never seen before, nor are they in `known_before`. Returning users are active
+        now and were in the last period, and the other active users are resurrected. Dormant, or
+        churned, users were active in the last period and are not now.
+        """
         return table_of(self._inner.lifecycle(period=period, **options), options)
 
     @lists_options
@@ -344,12 +438,20 @@ class Activity(ActivityData):
 
     @lists_options
     def streak_histogram(self, today: Day, **options: Unpack[HistogramOptions]) -> Table:
-        """length, users, truncated: how many have a current streak of exactly that length."""
+        """length, users, truncated: how many have a current streak of exactly that length.
+
+        `truncated` marks each length that a streak which reaches the range's first day can have.
+        """
         return table_of(self._inner.streak_histogram(today, **options), options)
 
     @lists_options
     def streaks(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
-        """uid, current, longest, truncated: a row for each offset, active or not."""
+        """uid, current, longest, truncated: a row for each offset, active or not.
+
+        There are eight rows for each byte of the longest day, or one for each id that the IdMap had
+        after the load. A `truncated` current streak reaches the range's first day, so its length
+        means "at least".
+        """
         rows, lengths = self._inner.streaks(today, **options)
         return Table(rows, lengths, size_of_where(options))
 
@@ -357,7 +459,11 @@ class Activity(ActivityData):
     def leaderboard(
         self, today: Day, top: int = 10, **options: Unpack[LeaderboardOptions]
     ) -> Table:
-        """rank, uid, current, longest, truncated. Ties rank 1, 1, 3."""
+        """rank, uid, current, longest, truncated. Ties rank 1, 1, 3.
+
+        Tied users come in order of uid, and a streak of 0 has no row. `truncated` is about the
+        streak that ranks.
+        """
         return table_of(self._inner.leaderboard(today, top=top, **options), options)
 
     @lists_options
@@ -368,6 +474,10 @@ class Activity(ActivityData):
 
         `names` adds the column name, and `period` a first column date. A user counts in each
         period in which they entered.
+
+        A period needs all of its days and their windows in range. `partial=True` adds the other
+        periods, with `complete` false. `start` and `end` choose the periods that begin between
+        them, or without a `period` the entry days.
         """
         return table_of(warned(*self._inner.funnel(steps, within, **options)), options)
 
@@ -391,7 +501,10 @@ class Activity(ActivityData):
 
     @lists_options
     def users(self, today: Day, **options: Unpack[StreakOptions]) -> Table:
-        """uid, first_seen, last_seen, days, current, longest: for each user active up to today."""
+        """uid, first_seen, last_seen, days, current, longest: for each user active up to today.
+
+        Dates and streaks go back only as far as the range.
+        """
         return table_of(self._inner.users(today, **options), options)
 
     @lists_options
@@ -417,6 +530,24 @@ class Activity(ActivityData):
         With `points`, or amounts for milestones, the column `points` has what they would cost.
         """
         return table_of(self._inner.rewards(**options), options)
+
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        title: str = "Activity",
+        start: Day | None = None,
+        finished: bool = False,
+    ) -> None:
+        """Writes the page of `daybits report`: one HTML file that needs no network.
+
+        The page begins at `start`, and users who came before that are not new. The last day may
+        be cut short, so the totals leave it out unless you say that it is `finished`.
+        """
+        # The page is made of this class's questions, so it cannot be imported before the class.
+        from ._report.notebook import write_report
+
+        write_report(self, path, title, start, finished)
 
     def __reduce__(self) -> Reduced:
         count, saved = (self.end - self.start).days + 1, self.save()

@@ -1,13 +1,17 @@
 """The command `daybits`."""
 
+import io
 import os
 import sys
 import warnings
+from argparse import Namespace
 from collections.abc import Sequence
 
 from .._error import DataWarning, Error
 from .arguments import parse
+from .events import are_events
 from .export import export
+from .flags import with_flags
 from .listing import list_families
 from .report import report
 from .show import show
@@ -19,19 +23,23 @@ INTERRUPTED = 130
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    arguments = parse(words)
+    # A stream that was closed before the start, as by `>&-`, is None.
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
     try:
-        with warnings.catch_warnings():
-            # Each command shows them in its own way.
-            warnings.simplefilter("ignore", DataWarning)
-            COMMANDS[arguments.command](Source(arguments.source, arguments.db), arguments)
-        sys.stdout.flush()
+        try:
+            run(parse(words))
+        finally:
+            sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would flush once more on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as why:
+        # DuckDB puts Ctrl-C inside an error of its own.
+        if isinstance(why.__cause__, KeyboardInterrupt):
+            return INTERRUPTED
         is_expected = isinstance(why, Error | OSError | ModuleNotFoundError | MemoryError)
         if not (is_expected or is_from_client(why)):
             raise
@@ -40,7 +48,19 @@ def main(words: Sequence[str] | None = None) -> int:
     return 0
 
 
+def run(arguments: Namespace) -> None:
+    source = Source(arguments.source, arguments.db)
+    if arguments.command == "inspect" and are_events(source.files, arguments):
+        raise Error(f"{source.name} has events, and no keys to inspect: try `daybits report` on it")
+    with warnings.catch_warnings():
+        # Each command shows them in its own way.
+        warnings.simplefilter("ignore", DataWarning)
+        COMMANDS[arguments.command](source, arguments)
+
+
 def reason(why: Exception) -> str:
-    if isinstance(why, OSError) and why.filename:
-        return f"{why.filename}: {why.strerror}"
-    return str(why) or type(why).__name__
+    if isinstance(why, OSError) and why.strerror:
+        return f"{why.filename}: {why.strerror}" if why.filename else why.strerror
+    if isinstance(why, MemoryError):
+        return "there is not enough memory for all of these keys or days"
+    return with_flags(str(why)) or type(why).__name__

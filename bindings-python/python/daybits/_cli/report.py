@@ -1,60 +1,96 @@
-"""`daybits report`: one page, with a section for each family."""
+"""`daybits report`."""
 
 import sys
 from argparse import Namespace
-from importlib import resources
 
 from .._error import Error
-from .._native import VERSION
-from .charts import Html, bullets, tag
+from .._report import ONE_DAY, Report, Subject, html_of
+from . import families, kinds
+from .events import read_events
+from .flags import with_flags
 from .output import replacing
-from .sections import section
-from .selection import advice, choose
+from .selection import Choice, advice, choose
 from .source import Source
+from .subjects import is_of_events, print_doubts
 from .terminal import say
 
-HEAD = Html(
-    '<meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">'
-    '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; '
-    "style-src 'unsafe-inline'\">"
-)
+# More kinds of event than this are only counted.
+MOST_KINDS = 20
 
 
 def report(source: Source, arguments: Namespace) -> None:
     with replacing(arguments.output, source) as draft:
-        choices, unsettled = choose(source, arguments)
-        left_out = [advice(finding) for finding in unsettled]
-        sections: dict[str, tuple[str, list[Html]]] = {}
-        failures = []
-        for choice in choices:
-            try:
-                loaded = choice.load(source)
-            except Error as why:
-                failures.append(why)
-                left_out.insert(0, f"{choice.keys.pattern}: {why}")
-                continue
-            loaded.print_warnings()
-            sections[f"family-{len(sections) + 1}"] = (loaded.keys.pattern, section(loaded))
-        if not sections:
-            raise failures[0]
-        draft.write_text(page(source.name, sections, left_out), "utf-8")
-    patterns = ", ".join(pattern for pattern, _ in sections.values())
-    others = f"; it lists {len(left_out):,} more that it left out" if left_out else ""
-    say(f"Wrote {arguments.output}, on {patterns}{others}", file=sys.stderr)
+        make = on_events if is_of_events(source, arguments) else on_keys
+        made = make(source, arguments)
+        warn_of_silence(made.subjects[0])
+        print_doubts(made.subjects)
+        draft.write_text(html_of(made), "utf-8")
+    names = ", ".join(subject.name for subject in made.subjects)
+    others = f"; it lists {len(made.left_out):,} more that it left out" if made.left_out else ""
+    say(f"Wrote {arguments.output}, on {names}{others}", file=sys.stderr)
 
 
-def page(name: str, sections: dict[str, tuple[str, list[Html]]], left_out: list[str]) -> str:
-    styles = Html(resources.files(__package__).joinpath("report.css").read_text("utf-8"))
-    title = f"Activity in {name}"
-    body = [tag("h1", title)]
-    if len(sections) > 1:
-        links = (tag("a", pattern, href=f"#{anchor}") for anchor, (pattern, _) in sections.items())
-        body.append(tag("nav", *links))
-    for anchor, (pattern, parts) in sections.items():
-        body.append(tag("section", tag("h2", pattern), *parts, id=anchor))
-    if left_out:
-        hint = tag("p", "To report on one of these, give --keys with what its note asks for.")
-        body.append(tag("footer", tag("h3", "Bitmaps that are left out"), hint, bullets(left_out)))
-    body.append(tag("footer", f"Made by daybits {VERSION}."))
-    head = tag("head", HEAD, tag("title", title), tag("style", styles))
-    return f"<!doctype html>\n{tag('html', head, tag('body', *body), lang='en')}\n"
+def title_of(source: Source, arguments: Namespace) -> str:
+    return (arguments.title or "").strip() or f"Activity in {source.short_name}"
+
+
+def warn_of_silence(main: Subject) -> None:
+    if silence := main.silence_at_the_end():
+        advice = f"If that last date is a mistake, give --end {silence.first - ONE_DAY}."
+        main.warnings.append(f"{silence} {advice}")
+
+
+def on_events(source: Source, arguments: Namespace) -> Report:
+    with read_events(source, arguments) as events:
+        each = families.with_make_ups(kinds.kinds_of(events, arguments))
+        subjects = [kinds.together(each), *each] if len(each) > 1 else each
+        main, *others = kinds.without_future(subjects, arguments)
+        main = kinds.with_history(main, events, arguments)
+    return Report(
+        title_of(source, arguments),
+        [main, *others[:MOST_KINDS]],
+        origin=f"From the events in {source.short_name}.",
+        about_others="For the retention and streaks of one event, make a report with --event.",
+        left_out=[
+            f"{one.name}: it is a rarer event, which --event shows." for one in others[MOST_KINDS:]
+        ],
+    )
+
+
+def on_keys(source: Source, arguments: Namespace) -> Report:
+    choices, unsettled = choose(source, arguments)
+    left_out = [advice(finding) for finding in unsettled]
+    subjects: list[Subject] = []
+    chosen: dict[str, Choice] = {}
+    failures = []
+    for choice in choices:
+        try:
+            subjects.append(families.family_until_taken(choice, source))
+        except Error as why:
+            failures.append(why)
+            left_out.insert(0, f"{choice.keys.pattern}: {why}")
+        else:
+            chosen[subjects[-1].name] = choice
+    if not subjects:
+        raise failures[0]
+    main, *others = families.with_make_ups(subjects)
+    main = families.with_history(main, chosen[main.name], source)
+    return Report(
+        title_of(source, arguments),
+        [main, *others],
+        origin=origin_of(source, chosen[main.name], main),
+        about_others="For the retention and streaks of one of these, make a report with --keys.",
+        left_out=[with_flags(reason) for reason in left_out],
+    )
+
+
+def origin_of(source: Source, choice: Choice, main: Subject) -> str:
+    taken = source.moment(choice.finding)
+    if taken is None:
+        return f"From the backup {source.short_name}, which does not say when it was taken."
+    if source.client:
+        origin = f"Read from Redis at {taken}."
+    else:
+        origin = f"From the backup {source.short_name}, taken at {taken}."
+    has_ended = choice.end is None and not taken.may_be_in(main.activity.end + ONE_DAY)
+    return origin + f" It has no activity after {main.activity.end}." * has_ended

@@ -5,10 +5,15 @@ import itertools
 from argparse import Namespace
 
 from .._error import Error
+from .._report import Subject
 from .._results import Cell, Streak
 from .._sign_ins import SignIns
-from .selection import Loaded, choose, of_days
+from .events import read_events
+from .families import family_until_taken, with_make_ups
+from .kinds import kinds_of, together, without_future
+from .selection import choose, of_days
 from .source import Source
+from .subjects import is_of_events, print_doubts
 from .terminal import say
 
 MONTHS_ACROSS = 2
@@ -18,24 +23,32 @@ WEEKDAYS = " Mo  Tu  We  Th  Fr  Sa  Su "
 
 def show(source: Source, arguments: Namespace) -> None:
     uid = arguments.uid.strip()
+    subjects = subjects_of(source, arguments)
+    found = [(one, days) for one in subjects if (days := days_of(one, uid)) and days.dates()]
+    if not found:
+        raise Error(f"user {uid} has no day in {', '.join(one.name for one in subjects)}")
+    print_doubts([subject for subject, _ in found])
+    for subject, days in found:
+        say(f"User {uid} in {subject.name}")
+        for line in calendar(subject, days, is_whole=arguments.start is not None):
+            say(line)
+        marks = subject.made_up and days_of(subject.made_up, uid)
+        if marks and marks.dates():
+            say(f"Made up later, and counted as signed: {', '.join(map(str, marks.dates()))}")
+        say()
+
+
+def subjects_of(source: Source, arguments: Namespace) -> list[Subject]:
+    if is_of_events(source, arguments):
+        with read_events(source, arguments) as events:
+            return without_future([together(kinds_of(events, arguments))], arguments)
     choices = of_days(*choose(source, arguments))
-    is_found = False
-    for choice in choices:
-        loaded = choice.load(source)
-        days = days_of(loaded, uid)
-        if days and days.dates():
-            say(f"User {uid} in {loaded.keys.pattern}")
-            loaded.print_warnings()
-            for line in calendar(loaded, days, is_whole=arguments.start is not None):
-                say(line)
-            is_found = True
-    if not is_found:
-        raise Error(f"user {uid} has no day in {', '.join(one.keys.pattern for one in choices)}")
+    return with_make_ups([family_until_taken(choice, source) for choice in choices])
 
 
-def days_of(loaded: Loaded, uid: str) -> SignIns | None:
+def days_of(subject: Subject, uid: str) -> SignIns | None:
     try:
-        return loaded.activity.sign_ins(uid)
+        return subject.activity.sign_ins(uid)
     except Error as why:
         # Text is no id in a family of numbers.
         if why.kind != "range":
@@ -43,9 +56,9 @@ def days_of(loaded: Loaded, uid: str) -> SignIns | None:
         return None
 
 
-def calendar(loaded: Loaded, days: SignIns, is_whole: bool) -> list[str]:
+def calendar(subject: Subject, days: SignIns, is_whole: bool) -> list[str]:
     """The months up to the user's last, and their streak on the last day of the data."""
-    today, dates = loaded.activity.end, days.dates()
+    today, dates = subject.activity.end, days.dates()
     first, last = (date.year * 12 + date.month - 1 for date in (dates[0], dates[-1]))
     months = [month_lines(days, month, today) for month in range(first, last + 1)]
     shown = months if is_whole else months[-RECENT_MONTHS:]
@@ -54,14 +67,13 @@ def calendar(loaded: Loaded, days: SignIns, is_whole: bool) -> list[str]:
         beside = itertools.zip_longest(*shown[at : at + MONTHS_ACROSS], fillvalue="")
         lines += ["   ".join(part.ljust(len(WEEKDAYS)) for part in row).rstrip() for row in beside]
         lines.append("")
-    streak = days.streak(today, grace=loaded.may_be_unfinished)
+    streak = days.streak(today, grace=subject.may_be_unfinished)
     earlier = "; --start shows earlier months" if len(shown) < len(months) else ""
     return [
         *lines,
         f"Signed [n] on {len(dates):,} of the days from {dates[0]} to {dates[-1]}{earlier}",
         f"Streak on {today}: {length_of(streak)}",
         f"Longest: {length_of(days.longest_streak(today))}",
-        "",
     ]
 
 

@@ -1,5 +1,6 @@
-"""Where the keys are: RDB files, or a server."""
+"""Where the data is: files, or a server."""
 
+import datetime as dt
 import re
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ from .._extras import require
 from .._inspect import Finding, findings_in
 from .._native import KeyPattern
 from .._scans import is_lone_node
+from .timing import Moment
 
 CONNECT_SECONDS = 5
 REPLY_SECONDS = 30
@@ -33,6 +35,7 @@ class Source:
         self.db = db or 0
         self.client: Any = None
         self.name = ", ".join(map(without_passwords, given))
+        self.began = dt.datetime.now(dt.UTC)
         self.shows_progress = sys.stderr.isatty()
         if any("://" in one for one in given):
             if len(given) > 1:
@@ -40,6 +43,20 @@ class Source:
             self.client = client_for(given[0], db)
         elif pipes := [file for file in given if Path(file).is_fifo()]:
             raise Error(f"{pipes[0]} is a pipe, which cannot be read twice: save it to a file")
+
+    @property
+    def short_name(self) -> str:
+        """For a page that is sent on, and so should have no folder or host."""
+        if self.client:
+            return "Redis"
+        first, others = Path(self.files[0]).name, len(self.files) - 1
+        return f"{first} and {others} more" if others else first
+
+    def moment(self, finding: Finding) -> Moment | None:
+        """When the keys were read, or the backup was taken, if it says."""
+        if self.client:
+            return Moment(self.began, "the time of this reading")
+        return None
 
     def findings(self) -> list[Finding]:
         if self.client:
@@ -73,7 +90,7 @@ def client_for(url: str, db: int | None) -> Any:
         client = redis.Redis.from_url(url, db=db or 0, **options)
         client.connection_pool.make_connection()
     except TypeError:
-        raise Error("this URL has an option that redis-py does not know") from None
+        raise Error("this URL has an option that the Redis client does not know") from None
     except ValueError:
         raise Error(
             "this is no Redis URL: start it with redis://, rediss:// or unix://, "

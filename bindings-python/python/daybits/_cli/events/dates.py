@@ -1,0 +1,82 @@
+"""The column of dates, put in a form that the core reads. DuckDB never guesses at it."""
+
+import re
+from typing import TYPE_CHECKING
+
+from ..._error import Error
+from .sql import literal
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# As in 13/05/2026, 5.6.2026 or 05-13-2026. Any time that follows is left to the core.
+YEAR_LAST = r"^(\d\d?)[/.-](\d\d?)[/.-](\d{4})\b"
+TEXT = "CAST(date AS VARCHAR)"
+NUMBER = "TRY_CAST(date AS DOUBLE)"
+# Seconds, or thousandths, millionths or billionths: after 1973, a number's size tells which.
+UNIX_UNIT = (
+    f"CASE WHEN {NUMBER} < 1e11 THEN 1 WHEN {NUMBER} < 1e14 THEN 1e3 "
+    f"WHEN {NUMBER} < 1e17 THEN 1e6 ELSE 1e9 END"
+)
+FORMATS = {
+    "day-first": rf"regexp_replace({TEXT}, '{YEAR_LAST}', '\3-\2-\1')",
+    "month-first": rf"regexp_replace({TEXT}, '{YEAR_LAST}', '\3-\1-\2')",
+    "unix": f"to_timestamp(floor({NUMBER} / {UNIX_UNIT}))",
+    "excel": f"TIMESTAMP '1899-12-30' + to_seconds(round({NUMBER} * 86400))",
+    "utc": f"{TEXT} || 'Z'",
+}
+
+
+def expression_for(date_format: str | None) -> str:
+    if date_format is None:
+        return "date"
+    if date_format in FORMATS:
+        return FORMATS[date_format]
+    has_day = re.search(r"%-?j", date_format) or all(
+        re.search(f"%-?[{letters}]", date_format) for letters in ("mbB", "d")
+    )
+    # DuckDB would fill in what is absent from 1900-01-01.
+    if not (has_day and re.search(r"%-?[Yy]", date_format)):
+        raise Error(
+            f"--date-format is one of {', '.join(FORMATS)}, or has a year, a month and a day, "
+            f"as '%d/%m/%y %H:%M' does; got {date_format!r}"
+        )
+    return f"try_strptime({TEXT}, {literal(date_format)})"
+
+
+def order_of(engine: "DuckDBPyConnection", column: str) -> str | None:
+    """For dates whose year is last, "day-first" or "month-first", as a day past the 12th shows."""
+    first = engine.sql(f"SELECT {TEXT} FROM cells WHERE date IS NOT NULL LIMIT 1").fetchone()
+    if first is None or not re.match(YEAR_LAST, first[0]):
+        return None
+    left, right = (f"TRY_CAST(regexp_extract({TEXT}, '{YEAR_LAST}', {n}) AS INT)" for n in (1, 2))
+    telling = f"SELECT {left} > 12 FROM cells WHERE {left} > 12 OR {right} > 12 LIMIT 1"
+    is_day_first = engine.sql(telling).fetchone()
+    if is_day_first is None:
+        raise Error(
+            f"in the column {column!r}, the day or the month could come first, as in {first[0]!r}: "
+            "give --date-format day-first or --date-format month-first"
+        )
+    return "day-first" if is_day_first[0] else "month-first"
+
+
+def advice_for(cell: str, date_format: str | None) -> str:
+    """What to do about a cell that could not be read as a date."""
+    if date_format:
+        return f"is no date in the format {date_format}: correct it, or give another --date-format"
+    if re.fullmatch(r"\d{5}(\.\d+)?", cell):
+        return "is no date: if it is a spreadsheet's number for one, give --date-format excel"
+    if re.fullmatch(r"20\d{8}(\d\d){0,2}", cell):
+        digits = "%Y%m%d%H%M%S"[: len(cell) - 2]
+        return f"is no date: if it is a date and a time, give --date-format {digits}"
+    if re.fullmatch(r"\d{9,19}(\.\d+)?", cell):
+        return "is no date: if it is a Unix time, give --date-format unix and a --time-zone"
+    if re.match(YEAR_LAST, cell):
+        return (
+            "has its year last, unlike the dates above it: "
+            "give --date-format day-first or --date-format month-first"
+        )
+    return (
+        "is no date that can be read without doubt: correct it, "
+        "or give its format, as in --date-format '%d/%m/%y %H:%M'"
+    )

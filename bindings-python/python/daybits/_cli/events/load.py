@@ -1,0 +1,147 @@
+"""From the files' cells to an activity for each kind of event."""
+
+import datetime as dt
+import gzip
+import re
+import zlib
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from ..._activity import Activity
+from ..._error import Error
+from ..._extras import require
+from ..source import Source
+from .dates import advice_for, expression_for, order_of
+from .failures import cause_of
+from .files import FileQuery, query_of
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# With these, DuckDB fetches nothing from the network, and leaves no folder of its own behind.
+SETTINGS = {"autoinstall_known_extensions": False, "temp_directory": ""}
+# The sequence counts the half-empty rows in the same pass that drops them.
+IS_EVENT = """CASE
+    WHEN uid IS NOT NULL AND date IS NOT NULL THEN true
+    WHEN uid IS NULL AND date IS NULL THEN false
+    ELSE nextval('half_empty') < 0 END"""
+COUNT_HALF_EMPTY = "SELECT nextval('half_empty') - 1"
+# A spreadsheet saves a long number as 1.23457E+15, which makes one user of many.
+UNROUNDED_ID = r"""CASE
+    WHEN contains(uid, 'E+') AND regexp_full_match(uid, '\d([.,]\d+)?E\+\d+')
+    THEN error('a spreadsheet has rounded the id ' || uid || ': save the ids as text')
+    ELSE uid END"""
+EVENT_NAME = "coalesce(nullif(CAST(event AS VARCHAR), ''), '(no name)')"
+
+
+@contextmanager
+def read_events(source: Source, arguments: Namespace) -> Iterator["Events"]:
+    duckdb = require("duckdb", "duckdb")
+    with ExitStack() as cleanup:
+        engine = cleanup.enter_context(duckdb.connect(config=SETTINGS))
+        engine.execute("SET enable_progress_bar = false")
+        queries = []
+        for file in source.files:
+            with naming(file):
+                queries.append(query_of(file, arguments, engine, cleanup))
+        with naming(source.name):
+            events = Events(engine, queries, source, arguments)
+        yield events
+
+
+@contextmanager
+def naming(file: str) -> Iterator[None]:
+    """Makes any failure to read one line, with the file's name."""
+    duckdb = require("duckdb", "duckdb")
+    try:
+        yield
+    except Error as why:
+        raise Error(f"{file}: {cause_of(str(why))}", why.kind) from None
+    except (duckdb.Error, TypeError, EOFError, UnicodeError, gzip.BadGzipFile, zlib.error) as why:
+        raise Error(f"{file}: {cause_of(str(why))}") from None
+
+
+class Events:
+    """The events of some files, which can be loaded for any range of days."""
+
+    def __init__(
+        self,
+        engine: "DuckDBPyConnection",
+        queries: list[FileQuery],
+        source: Source,
+        arguments: Namespace,
+    ) -> None:
+        self.engine, self.source = engine, source
+        self.columns = queries[0].columns
+        self.time_zone: str | None = arguments.time_zone
+        self.half_empty_rows = 0
+
+        shapes = [engine.sql(query.sql) for query in queries]
+        if len({(*shape.columns, *map(str, shape.types)) for shape in shapes}) > 1:
+            raise Error("these files' columns differ in number or in type: give them separately")
+        engine.execute(f"CREATE VIEW cells AS {' UNION ALL '.join(one.sql for one in queries)}")
+        self.date_format = arguments.date_format or order_of(engine, self.columns["date"])
+
+        uid = UNROUNDED_ID if str(shapes[0].types[0]) == "VARCHAR" else "uid"
+        wanted = [f"{uid} AS uid", f"{expression_for(self.date_format)} AS date"]
+        wanted += [f"{EVENT_NAME} AS event"] if "event" in self.columns else []
+        self.query = f"SELECT {', '.join(wanted)} FROM (FROM cells WHERE {IS_EVENT})"
+
+    def load(self, start: dt.date | None, end: dt.date | None) -> dict[str, Activity]:
+        """Each kind's activity. With no column of names, the only kind's name is empty."""
+        with naming(self.source.name):
+            self.engine.execute("CREATE OR REPLACE SEQUENCE half_empty")
+            kinds = self.activities(start, end)
+            [(self.half_empty_rows,)] = self.engine.sql(COUNT_HALF_EMPTY).fetchall()
+            first_day = next(iter(kinds.values())).start
+            if self.date_format and "%Y" in self.date_format and first_day.year < 100:
+                raise Error("these years have two digits: write %y for %Y in --date-format")
+        return kinds
+
+    def activities(self, start: dt.date | None, end: dt.date | None) -> dict[str, Activity]:
+        rows = self.engine.sql(self.query)
+        # Such a column would be read in this machine's zone.
+        if "WITH TIME ZONE" in str(rows.types[1]) and self.time_zone is None:
+            raise Error(self.about_zones())
+        options: dict[str, Any] = {"start": start, "end": end, "time_zone": self.time_zone}
+        options["progress"] = self.source.shows_progress
+        try:
+            if "event" in self.columns:
+                return Activity.by_event(rows, **options)
+            return {"": Activity.from_frame(rows, **options)}
+        except Error as why:
+            raise Error(self.explained(str(why)), why.kind) from None
+
+    def explained(self, refusal: str) -> str:
+        """The loader's advice about dates is for a data frame, so the command gives its own."""
+        of_dates = re.match(
+            r"(?:column|some rows lack a) 'date'(?:, (?:first )?row (\d+))?", refusal
+        )
+        if not of_dates:
+            return refusal
+        if "time_zone" in refusal:
+            return self.about_zones()
+        column = self.columns["date"]
+        if of_dates[1] is None:
+            return f"the column {column!r} has no dates: give another with --date-column"
+        [(number, cell)] = self.engine.sql(
+            f"""SELECT number, CAST(date AS VARCHAR)
+            FROM (SELECT row_number() OVER () AS number, uid, date FROM cells)
+            WHERE uid IS NOT NULL AND date IS NOT NULL LIMIT 1 OFFSET {of_dates[1]}"""
+        ).fetchall()
+        advice = advice_for(cell, self.date_format)
+        return f"{cell[:60]!r}, in row {number:,} of the column {column!r}, {advice}"
+
+    def about_zones(self) -> str:
+        column = self.columns["date"]
+        if self.time_zone is None:
+            return (
+                f"the column {column!r} has instants, whose day depends on where you are: "
+                "give a zone, as in --time-zone UTC or --time-zone Asia/Shanghai"
+            )
+        return (
+            f"the column {column!r} has dates or times with no zone to convert from: if they are "
+            "local, leave --time-zone out; if they are all times in UTC, add --date-format utc"
+        )

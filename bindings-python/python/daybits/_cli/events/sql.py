@@ -1,0 +1,5 @@
+"""Text that goes into a query."""
+
+
+def literal(text: str) -> str:
+    return "'{}'".format(text.replace("'", "''"))
