@@ -54,6 +54,8 @@ mod _native {
     #[pymodule_export]
     use crate::loader::{Loader, load_days, load_events};
     #[pymodule_export]
+    use crate::rdb::{RdbStrings, rdb_expiries};
+    #[pymodule_export]
     use crate::reply::Reply;
     #[pymodule_export]
     use crate::routes::Routes;
@@ -62,7 +64,7 @@ mod _native {
     #[pymodule_export]
     use crate::sql::{SqlStore, SqlTask};
     #[pymodule_export]
-    use crate::{rdb::RdbStrings, table::Rows, threads::set_threads};
+    use crate::{table::Rows, threads::set_threads};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -34,6 +34,17 @@ class Bitmap:
     """A Redis string, seen as bits. Bit 0 is the top bit of byte 0; `len` counts bytes.
 
     One that an Activity gave remembers whose offsets it holds, and so can meet any other.
+
+    Such a set of users is matched by the users' own ids in `where`, `by`, `known_before`, `uids`,
+    the values of `from_days` and `from_keys`, the operators and `==`, and through copies and
+    pickles. Where the offsets already agree, this costs nothing. `bytes(bitmap)` forgets the users.
+    Plain bytes, and a Bitmap made of them, are offsets of the activity that is asked. That includes
+    a numpy array of `uint8`: for ids, call `Activity.select`.
+
+    A Bitmap is indexed by offset, so `uid in users` does not ask about an id. Where an IdMap or a
+    shift makes offsets differ from ids, `in`, indexing, `getbit`, `setbit`, `bitpos`, `offsets`,
+    `highest_offsets` and `to_roaring` give a DataWarning. Call `Activity.uids` for the ids, or use
+    `Bitmap(bytes(users))` to mean offsets.
     """
 
     __hash__: ClassVar[None]  # type: ignore[assignment]
@@ -51,7 +62,12 @@ class Bitmap:
         """Reads base64, standard or URL-safe, with or without padding."""
     @staticmethod
     def from_cli(text: str) -> Bitmap:
-        """Reads a value as redis-cli prints it in a terminal."""
+        """Reads a value as redis-cli prints it in a terminal.
+
+        It also reads bytes as Python prints them. It refuses what other languages print, such as
+        `<Buffer c0>` or `[192]`: print those bytes as hex, and call `from_hex`. Other text with no
+        quotes stands for its own letters, so `c0` is two bytes.
+        """
     @staticmethod
     def from_cli_raw(piped: Value) -> Bitmap:
         """Reads the output of `redis-cli GET key > file`, which ends in an added newline."""
@@ -119,14 +135,33 @@ class Bitmap:
     def __isub__(self, other: Value, /) -> Self: ...
 
 def bitop(op: BitOp, *sources: Value) -> Bitmap:
-    """BITOP. Sources are padded with zeros to the longest."""
+    """BITOP. Sources are padded with zeros to the longest.
+
+    Redis's NOT stops at a value's last byte. To find who left, use "diff". To find who was absent,
+    use `Bitmap.complement`.
+    """
 
 def bitop_count(op: BitOp, *sources: Value) -> int:
     """The number of bits that `bitop` would set, without building the result."""
 
 @final
 class KeyPattern:
-    """A family of keys, such as "sign:{uid}:{yyyyMM}" or "dau:{yyyy-MM-dd}"."""
+    """A family of keys, such as "sign:{uid}:{yyyyMM}" or "dau:{yyyy-MM-dd}".
+
+    The fields are `{uid}`, `{event}`, `{segment}`, and dates in Java's letters: `yyyy`, `yy`, `MM`,
+    `ww`, `dd` and `HH`, or `M`, `w`, `d` and `H` with no leading zero. Another spelling, such as
+    `%Y%m` or `{userId}`, is refused, and the message gives the right one. Weeks are ISO weeks, and
+    the year beside a week is that week's year. `yy` is a year from 2000 to 2099. Hourly keys can
+    only be read: a day is the union of its hours, and is missing only if none has a key.
+
+    No uid can be empty, and where a pattern has a colon, a uid cannot have one. Loaders name such
+    keys and leave them out.
+
+    `shift` is 1 where the first day is bit 1, and -1 where user 1 is bit 0. Names with no year need
+    `year`; for two years, load each and `extend`. With `serializer="java"`, names are as Spring's
+    default RedisTemplate writes them. Every name that a call gives is then bytes, and JavaScript's
+    `toKeys` gives a Map. In Rust, take names from `text_names()` and pass each to `stored_name`.
+    """
 
     def __new__(
         cls,
@@ -186,20 +221,44 @@ class KeyPattern:
     def estimate_memory(
         self, users: int, days: int, *, ttl: bool = False, whole: bool = False
     ) -> results.MemoryEstimate:
-        """Redis's memory for this layout. Pass `whole` if values come by SET, not SETBIT."""
+        """Redis's memory for this layout. Pass `whole` if values come by SET, not SETBIT.
+
+        It models Redis 8.8 with jemalloc, and the tests hold it within 25% of a real server.
+        """
     def __hash__(self) -> int: ...
 
 def bloom_size(
     capacity: int, error_rate: float, *, rounding: Literal["ceil", "truncate", "guava"] = "ceil"
 ) -> results.BloomSize:
-    """The bits and hashes at which `capacity` items give false positives at `error_rate`."""
+    """The bits and hashes at which `capacity` items give false positives at `error_rate`.
+
+    Ports round -n ln p / (ln 2)^2 differently. For 10 million items at 1%:
+
+    - "ceil" rounds up, to 95,850,584 bits.
+    - "truncate" rounds down, to 95,850,583, as most Java ports and a "guava32" filter do.
+    - "guava" truncates and then raises to a multiple of 64, to 95,850,624, as a "guava64" filter
+      does.
+
+    The hashes are max(1, round(bits / n * ln 2)), from the bits before they are raised.
+    """
 
 def bloom_error_rate(bits: int, hashes: int, items: int) -> float:
     """The expected false-positive rate of a filter that holds `items`."""
 
 @final
 class BloomFilter:
-    """A Bloom filter whose bytes are a Redis bitmap. An int is hashed as its decimal text."""
+    """A Bloom filter whose bytes are a Redis bitmap. An int is hashed as its decimal text.
+
+    That is not what Guava's `longFunnel` does. Text is hashed as UTF-8, and bytes as they are.
+
+    Let h1 and h2 be the little-endian halves of the item's MurmurHash3 x64-128, with seed 0, and
+    let arithmetic wrap. With k hashes, the offsets of each `scheme` are:
+
+    - "guava64": ((h1 + i * h2) AND (2^63 - 1)) mod bits, for i from 0 to k - 1.
+    - "guava32", the common BloomFilterHelper: low32(h1) + i * high32(h1) as a signed 32-bit
+      integer, inverted if negative, mod bits, for i from 1 to k. Most callers of that helper feed
+      the text twice, so query "abab" for their "ab".
+    """
 
     __hash__: ClassVar[None]  # type: ignore[assignment]
     def __new__(
@@ -251,13 +310,31 @@ class BloomFilter:
 
 @final
 class IdMap:
-    """Gives users' own ids dense offsets, which are never reassigned."""
+    """Gives users' own ids dense offsets, which are never reassigned.
+
+    A map holds either 64-bit integers or text, as its first id decides. 1001 and "1001" are one
+    user. To mix the two kinds, give every id as text. An integer past 64 bits is its digits in a
+    key, a lookup or a Bloom filter, and is refused among a map's or a column's integers.
+
+    A `uuid.UUID` is its usual text, with hyphens, wherever an id is taken. A whole float or
+    Decimal, such as 7.0, is the integer in a map's lookups, and in `from_frame`, `from_events`,
+    `select` and `sign_ins`. A float that has a fraction is refused. So is a float from 2^53 up, or
+    a float32 from 2^24 up, because it has already lost digits. Text stays as it is, so "7.0" is not
+    user 7.
+
+    A load adds the ids of per-user keys, segments and events to its map, if it succeeds. Activities
+    that are loaded with one map share it, with no copy. In Rust, take the grown map from
+    `activity.ids()`.
+    """
 
     __hash__: ClassVar[None]  # type: ignore[assignment]
     def __new__(cls) -> Self: ...
     @staticmethod
     def from_pairs(pairs: Pairs[AnyUid, Any]) -> IdMap:
-        """Adopts a mapping of ids to offsets, such as an HGETALL reply or a Series."""
+        """Adopts a mapping of ids to offsets, such as an HGETALL reply or a Series.
+
+        It keeps gaps between the offsets, and refuses two ids on one offset.
+        """
     @staticmethod
     def load(saved: Value) -> IdMap:
         """Reads what `save` gave."""
@@ -289,13 +366,18 @@ def hash_offset(text: str) -> int:
     """Java's `Math.abs(murmur3_128(text).asInt())`, for keys already written that way.
 
     Each key costs about 256 MiB, and about 23,000 of 10 million users are lost to collisions.
+
+    It equals Guava's result for UTF-8 text, and refuses the one hash that stays negative.
     """
 
 def hash_collisions(users: int) -> float:
     """How many of `users` are expected to share another's `hash_offset`."""
 
 def set_threads(threads: int | None) -> None:
-    """How many threads a long query or load may use. None, the default, is one for each core."""
+    """How many threads a long query or load may use. None, the default, is one for each core.
+
+    Queries release the GIL, and stop on Ctrl-C.
+    """
 
 @final
 class MemoryStore:
@@ -466,6 +548,8 @@ class Found:
     def plan(self, keys: KeyPattern) -> tuple[dt.date | None, dt.date | None, bool, bool]: ...
     @staticmethod
     def position(families: list[Found], keys: KeyPattern) -> int | None: ...
+
+def rdb_expiries(file: Readable, db: int, keys: list[bytes]) -> list[int | None]: ...
 
 @final
 class RdbStrings:

@@ -24,6 +24,7 @@ const DRAGONFLY_VERSION: u64 = 9;
 const HASH_TEMPLATE: u8 = 242;
 const SLOT_SIZES: u8 = 244;
 const NAMED_FIELD: u8 = 250;
+const EXPIRY_MILLISECONDS: u8 = 252;
 const SELECT_DB: u8 = 254;
 const END: u8 = 255;
 
@@ -62,6 +63,8 @@ pub(crate) struct Rdb<R> {
     wanted_db: u64,
     db: u64,
     pub origin: Origin,
+    /// The Unix time at which the latest key expires. A caller who wants it takes it at each key.
+    pub(super) expiry: Option<u64>,
 }
 
 impl<R: Read> Rdb<R> {
@@ -82,7 +85,8 @@ impl<R: Read> Rdb<R> {
             Server::Valkey => ("Valkey", NEWEST_VALKEY),
         };
         let newer = (version > newest).then(|| format!("{name} RDB version {version}"));
-        Ok(Self { input, server, newer, wanted_db: db.into(), db: 0, origin: Origin::default() })
+        let origin = Origin::default();
+        Ok(Self { input, server, newer, wanted_db: db.into(), db: 0, origin, expiry: None })
     }
 
     /// Reads the next key of the wanted database. The caller then reads or skips its value.
@@ -101,6 +105,7 @@ impl<R: Read> Rdb<R> {
                     return Ok(Some(kind));
                 }
                 self.origin.note_other_database(self.db);
+                self.expiry = None;
                 self.input.skip_parts(kind.parts)?;
             } else if opcode == END {
                 return self.finish().map(|()| None);
@@ -113,6 +118,9 @@ impl<R: Read> Rdb<R> {
     fn read_aside(&mut self, opcode: u8) -> Result<()> {
         match (opcode, self.server) {
             (SELECT_DB, _) => self.db = self.input.length()?,
+            (EXPIRY_MILLISECONDS, _) => {
+                self.expiry = Some(self.input.big_endian(8)?.swap_bytes() / 1000);
+            }
             (NAMED_FIELD, _) => {
                 let (mut name, mut value) = (Vec::new(), Vec::new());
                 self.input.string(&mut name)?;

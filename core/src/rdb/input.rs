@@ -107,7 +107,7 @@ impl<R: Read> Input<R> {
         Ok(self.buffer[self.at - 1])
     }
 
-    fn big_endian(&mut self, len: usize) -> Result<u64> {
+    pub fn big_endian(&mut self, len: usize) -> Result<u64> {
         (0..len).try_fold(0, |value, _| Ok(value << 8 | u64::from(self.byte()?)))
     }
 

@@ -150,8 +150,7 @@ pub(super) fn value(kind: u8, server: Server) -> Option<Kind> {
 pub(super) fn aside(opcode: u8, server: Server) -> Option<&'static [Part]> {
     use Server::{Redis, Valkey};
     Some(match (opcode, server) {
-        (253, _) => &[Bytes(4)],          // the next key's expiry in seconds
-        (252, _) => &[MILLISECONDS],      // the same in milliseconds
+        (253, _) => &[Bytes(4)],          // an expiry in seconds, before Redis 2.6
         (251, _) => &[Length, Length],    // table sizes
         (249, _) => &[Bytes(1)],          // the next key's use count
         (248, _) => &[Length],            // its idle time

@@ -15,6 +15,7 @@
 //! ```
 
 mod dump;
+mod expiries;
 mod file;
 mod input;
 mod layout;
@@ -22,6 +23,7 @@ mod lookalikes;
 mod origin;
 mod skip;
 
+pub use expiries::read_expiries;
 pub(crate) use file::Rdb;
 pub use file::read_rdb;
 pub(crate) use layout::Kind;

@@ -9,6 +9,7 @@ from .._report import ONE_DAY, Subject
 from .flags import with_flags
 from .selection import Choice, Loaded
 from .source import Source
+from .survivors import last_thinned_day
 
 # As in makeup:7:202605, but not in sign:7:202605.
 MAKE_UP_WORDS = re.compile(r"ma[kd]e[-_]?up|re[-_]?sign|retro|repair|supplement|buqian|补签", re.I)
@@ -63,6 +64,17 @@ def family_until_taken(choice: Choice, source: Source) -> Subject:
     if subject.may_be_unfinished and not taken.may_be_in(subject.activity.end):
         subject = dataclasses.replace(subject, may_be_unfinished=False)
     return subject
+
+
+def warn_of_expiry(subject: Subject, choice: Choice, source: Source) -> None:
+    taken = source.moment(choice.finding)
+    last = taken and last_thinned_day(subject.activity, choice.keys, source, taken.instant)
+    if last:
+        subject.warnings.append(
+            f"The keys' times to live show that those up to {last} have begun to expire, and are "
+            "kept only for users who went on coming. So those days have too few users, their "
+            f"retention is too high, and old users count as new: give --start {last + ONE_DAY}."
+        )
 
 
 def with_history(subject: Subject, choice: Choice, source: Source) -> Subject:

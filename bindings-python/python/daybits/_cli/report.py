@@ -74,6 +74,7 @@ def on_keys(source: Source, arguments: Namespace) -> Report:
     if not subjects:
         raise failures[0]
     main, *others = families.with_make_ups(subjects)
+    families.warn_of_expiry(main, chosen[main.name], source)
     main = families.with_history(main, chosen[main.name], source)
     return Report(
         title_of(source, arguments),

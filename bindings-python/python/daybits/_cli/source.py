@@ -3,10 +3,12 @@
 import datetime as dt
 import re
 import sys
+import time
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from .. import _native, _rdb
 from .._activity import Activity
 from .._connections import connected
 from .._error import Error
@@ -69,6 +71,25 @@ class Source:
         return Activity.from_rdb(
             self.files, keys, db=self.db, progress=self.shows_progress, **options
         )
+
+    def expiries(self, keys: list[bytes]) -> dict[bytes, float]:
+        """The Unix time at which each of these keys expires, if it has a time to live."""
+        found: dict[bytes, float] = {}
+        if self.client:
+            with connected(self.client) as server:
+                for node, its_keys in server.by_node(keys).items():
+                    replies = zip(
+                        its_keys, node.exchange([("TTL", key) for key in its_keys]), strict=True
+                    )
+                    # An ACL may refuse TTL, and the report is still worth having.
+                    lives = {key: ttl for key, ttl in replies if isinstance(ttl, int) and ttl >= 0}
+                    found |= {key: time.time() + ttl for key, ttl in lives.items()}
+            return found
+        for file in self.files:
+            with _rdb.opened(file) as stream:
+                seconds = zip(keys, _native.rdb_expiries(stream, self.db, keys), strict=True)
+                found |= {key: second for key, second in seconds if second is not None}
+        return found
 
     def call(self, *arguments: str) -> str:
         """The Python that loads from it, with these further arguments."""

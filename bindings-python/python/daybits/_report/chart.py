@@ -52,7 +52,9 @@ def picker(series: dict[str, Series], dates: list[dt.date], is_open: bool, name:
         state = {"checked": ""} if date == chosen else {}
         says = f"{when}: {', '.join(figures)}"
         button = opening("input", "", type="radio", name=name, aria_label=says, **state)
-        buttons.append(tag("label", button, tag("span", says)))
+        buttons.append(
+            tag("label", button, tag("span", f"{when}:", Html("\n"), ", ".join(figures)))
+        )
     return tag("div", *buttons, kind="picker", role="radiogroup", aria_label="Date")
 
 

@@ -81,7 +81,7 @@ def streaks(activity: Activity, grace: bool) -> Html:
     meaning = f"Active days in a row, up to {activity.end}{' or the day before' * grace}."
     last_due = max(activity.start, activity.end - grace * ONE_DAY)
     if unbroken := activity.count_every(activity.start, last_due):
-        meaning += f" Those that go back to the first day may be longer: {unbroken:,}."
+        meaning += f" Of these streaks, {unbroken:,} may have begun before the data."
     content = (
         table("Streaks", ["Days", "Users"], rows, "streaks")
         if rows

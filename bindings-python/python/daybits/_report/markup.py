@@ -54,7 +54,7 @@ def table(
         others = (cell if isinstance(cell, Html) else tag("td", cell) for cell in cells)
         return tag("tr", tag("th", first, scope="row"), *others)
 
-    head = tag("thead", tag("tr", *(tag("th", heading, scope="col") for heading in headings)))
+    head = tag("thead", tag("tr", *(tag("th", tag("span", one), scope="col") for one in headings)))
     body = tag("tbody", *(row_of(*row) for row in rows))
     # It takes the focus, so that arrow keys can scroll a table that is wider than the screen.
     whole = tag("table", head, body, kind=kind)

@@ -52,7 +52,7 @@ def html_of(report: Report) -> str:
     parts.append(tag("section", heading, *sections, id=main_anchor))
     if others:
         folds = [fold(anchor, subject) for anchor, subject in others]
-        title = tag("h2", "The others")
+        title = tag("h2", "Other activity, day by day")
         parts.append(tag("section", title, faint(report.about_others), *folds, kind="others"))
     parts.append(about(report))
 

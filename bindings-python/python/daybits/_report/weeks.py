@@ -91,12 +91,17 @@ def last_week(subject: Subject) -> Html:
             compared("New users", count(now.new), count(before.new), change(now.new, before.new))
         )
     if now.came_back is not None:
-        difference = signed(100 * (now.came_back - (before.came_back or 0)), " points")
+        difference = points_between(now.came_back, before.came_back or 0)
         tiles.append(
             compared("Came back", share(now.came_back), share(before.came_back), difference)
         )
     meaning = f"{spans[-1]}, beside {spans[0]}." if len(spans) == 2 else f"{spans[0]}."
     return block(title, meaning, tag("dl", *tiles, kind="tiles lead"))
+
+
+def points_between(now: float, before: float) -> Html:
+    """The difference of the rates as they are shown, so that a reader's own sum agrees."""
+    return signed(round(100 * now, 1) - round(100 * before, 1), " points")
 
 
 def mean(users: float | None) -> str:

@@ -1,7 +1,7 @@
 """The column of dates, put in a form that the core reads. DuckDB never guesses at it."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..._error import Error
 from .sql import literal
@@ -46,18 +46,24 @@ def expression_for(date_format: str | None) -> str:
 
 def order_of(engine: "DuckDBPyConnection", column: str) -> str | None:
     """For dates whose year is last, "day-first" or "month-first", as a day past the 12th shows."""
-    first = engine.sql(f"SELECT {TEXT} FROM cells WHERE date IS NOT NULL LIMIT 1").fetchone()
-    if first is None or not re.match(YEAR_LAST, first[0]):
+    first = first_of(engine, f"SELECT {TEXT} FROM cells WHERE date IS NOT NULL")
+    if first is None or not re.match(YEAR_LAST, first):
         return None
     left, right = (f"TRY_CAST(regexp_extract({TEXT}, '{YEAR_LAST}', {n}) AS INT)" for n in (1, 2))
-    telling = f"SELECT {left} > 12 FROM cells WHERE {left} > 12 OR {right} > 12 LIMIT 1"
-    is_day_first = engine.sql(telling).fetchone()
+    telling = f"SELECT {left} > 12 FROM cells WHERE {left} > 12 OR {right} > 12"
+    is_day_first = first_of(engine, telling)
     if is_day_first is None:
         raise Error(
-            f"in the column {column!r}, the day or the month could come first, as in {first[0]!r}: "
+            f"in the column {column!r}, the day or the month could come first, as in {first!r}: "
             "give --date-format day-first or --date-format month-first"
         )
-    return "day-first" if is_day_first[0] else "month-first"
+    return "day-first" if is_day_first else "month-first"
+
+
+def first_of(engine: "DuckDBPyConnection", query: str) -> Any:
+    """The query's first value, or None. The file is read only as far as that."""
+    rows = engine.sql(query).limit(1).fetchall()
+    return rows[0][0] if rows else None
 
 
 def advice_for(cell: str, date_format: str | None) -> str:
