@@ -81,7 +81,13 @@ export function ownEach(all: [string, glue.Activity][]): Record<string, Activity
   return Object.fromEntries(all.map(([name, made]) => [name, own(made)]));
 }
 
-/** Which users were active on each day of one unbroken range. Ranges include both ends. */
+/**
+ * Which users were active on each day of one unbroken range. Ranges include both ends.
+ *
+ * The days are copied into wasm memory, which holds 4 GiB at most. The garbage collector frees an
+ * `Activity`, `IdMap` or `BloomFilter` in time, but never inside one synchronous loop. There, use
+ * `using` or `dispose()`.
+ */
 export class Activity extends Handle {
   private constructor() {
     super();
@@ -210,10 +216,12 @@ export class Activity extends Handle {
     return own(inner(this).diff(inner(other)));
   }
 
+  /** The first day. */
   get start(): string {
     return inner(this).describe().start;
   }
 
+  /** The last day. */
   get end(): string {
     return inner(this).describe().end;
   }
@@ -223,6 +231,7 @@ export class Activity extends Handle {
     return inner(this).describe().period;
   }
 
+  /** What is added to an id to give its offset, where there is no map. */
   get shift(): number {
     return inner(this).describe().shift;
   }
@@ -262,22 +271,27 @@ export class Activity extends Handle {
     return adoptUsers(users);
   }
 
+  /** One user's days. Those outside the range are unknown. */
   signIns(uid: Uid): SignIns {
     return SignIns.fromJSON(inner(this).sign_ins(uid));
   }
 
+  /** How many users were active on any day from `start` to `end`. */
   countAny(start: Day, end: Day, options?: Where): number {
     return inner(this).count_any(start, end, options);
   }
 
+  /** How many users were active on every day from `start` to `end`. */
   countEvery(start: Day, end: Day, options?: Where): number {
     return inner(this).count_every(start, end, options);
   }
 
+  /** The users that `countAny` counts. */
   usersAny(start: Day, end: Day, options?: Where): Bitmap {
     return adoptUsers(inner(this).users_any(start, end, options));
   }
 
+  /** The users that `countEvery` counts. */
   usersEvery(start: Day, end: Day, options?: Where): Bitmap {
     return adoptUsers(inner(this).users_every(start, end, options));
   }
@@ -367,6 +381,7 @@ export class Activity extends Handle {
     return savedTable(inner(this).users(today, options));
   }
 
+  /** The users who were active on at least so many days from `start` to `end`. */
   usersAtLeast(days: number, start: Day, end: Day, options?: Where): Bitmap {
     return adoptUsers(inner(this).users_at_least(days, start, end, options));
   }

@@ -15,9 +15,12 @@ import { offsetArray } from "./columns.ts";
 import { core } from "./core.ts";
 import { warn } from "./warn.ts";
 
+/** Whether a range's ends count bytes or bits. */
 export type Unit = "byte" | "bit";
+/** An operation of BITOP. */
 export type BitOp = "and" | "or" | "xor" | "not" | "diff" | "diff1" | "andor" | "one";
 
+/** The options of a call that can lengthen a bitmap. */
 export interface GrowOptions {
   /** Refuse a write past this offset, so that one stray id cannot allocate 512 MiB. */
   maxOffset?: number;
@@ -40,6 +43,13 @@ export let adopt: (bytes: Uint8Array, space?: IdSpace) => Bitmap;
 /**
  * A Redis string, seen as bits. Bit 0 is the top bit of byte 0; an empty one is a missing key.
  * One that an `Activity` gave remembers whose offsets it holds, and so can meet any other.
+ *
+ * Its bytes and its JSON form forget the users. Where an `IdMap` or a shift makes offsets differ
+ * from ids, reading it by offset warns on the console, once for each `Bitmap`. Call `uids` on the
+ * activity for the ids.
+ *
+ * In Node, bytes come out as a `Buffer`, because ioredis and node-redis both mangle a plain
+ * `Uint8Array`.
  */
 export class Bitmap {
   readonly #store = new ByteStore();
@@ -66,10 +76,12 @@ export class Bitmap {
     return adopt(core().from_offsets(offsetArray(offsets), guard(options)));
   }
 
+  /** Reads hex in either case, such as `E01C`, `e0 1c` or `0xe0, 0x1c`. */
   static fromHex(text: string): Bitmap {
     return adopt(core().from_hex(check.text(text)));
   }
 
+  /** Reads base64, standard or URL-safe, with or without padding. */
   static fromBase64(text: string): Bitmap {
     return adopt(core().from_base64(check.text(text)));
   }
@@ -84,6 +96,7 @@ export class Bitmap {
     return adopt(core().from_cli_raw(view(piped)));
   }
 
+  /** Reads the reply to DUMP, which must be of a string key. */
   static fromDump(payload: Value): Bitmap {
     return payload === null ? new Bitmap() : adopt(core().from_dump(view(payload)));
   }
@@ -111,14 +124,17 @@ export class Bitmap {
     return output(this.#store.view.slice());
   }
 
+  /** The bytes in lower-case hex. */
   toHex(): string {
     return core().to_hex(this.#store.view);
   }
 
+  /** The bytes in standard, padded base64. */
   toBase64(): string {
     return core().to_base64(this.#store.view);
   }
 
+  /** The bytes as redis-cli shows them, quotes included. */
   toCli(): string {
     return core().to_cli(this.#store.view);
   }
@@ -133,6 +149,7 @@ export class Bitmap {
     return this.toBase64();
   }
 
+  /** GETBIT. Bits past the end are clear. */
   getbit(offset: number): number {
     this.#warnUnlessIds();
     return core().getbit(this.#store.view, check.int("offset", offset));
@@ -144,12 +161,14 @@ export class Bitmap {
     return core().setbit(this.#store, check.int("offset", offset), check.bit(bit), guard(options));
   }
 
+  /** BITCOUNT, of the whole value or of a range that includes both ends. */
   bitcount(start?: number | bigint, end?: number | bigint, unit?: Unit): number {
     const from = check.optional(start, index);
     const to = check.optional(end, index);
     return core().bitcount(this.#store.view, from, to, check.word(unit));
   }
 
+  /** BITPOS: the offset of the first such bit, or -1. */
   bitpos(
     bit: number | boolean,
     start: number | bigint = 0,
@@ -167,20 +186,24 @@ export class Bitmap {
     return core().bitfield(this.#store, check.text(command), guard(options));
   }
 
+  /** GETRANGE: the bytes from `start` to `end`, both included. */
   getrange(start: number | bigint, end: number | bigint): Bytes {
     return output(core().getrange(this.#store.view, index(start), index(end)).slice());
   }
 
+  /** SETRANGE: overwrites from byte `start`, and returns the new length. */
   setrange(start: number, value: Value, options?: GrowOptions): number {
     // The core copies block by block, so a bitmap written over itself must be copied first.
     const bytes = value === this ? this.toBytes() : view(value);
     return core().setrange(this.#store, check.size("start", start), bytes, guard(options));
   }
 
+  /** APPEND: returns the new length. */
   append(value: Value, options?: GrowOptions): number {
     return this.setrange(this.strlen(), value, options);
   }
 
+  /** STRLEN: the length in bytes. */
   strlen(): number {
     return this.#store.view.length;
   }
@@ -214,18 +237,22 @@ export class Bitmap {
     return absent;
   }
 
+  /** A new bitmap of the bits that are set in both. */
   and(other: Value): Bitmap {
     return bitop("and", this, other);
   }
 
+  /** A new bitmap of the bits that are set in either. */
   or(other: Value): Bitmap {
     return bitop("or", this, other);
   }
 
+  /** A new bitmap of the bits that are set in exactly one of the two. */
   xor(other: Value): Bitmap {
     return bitop("xor", this, other);
   }
 
+  /** A new bitmap of the bits that are set in this one, and clear in `other`. */
   diff(other: Value): Bitmap {
     return bitop("diff", this, other);
   }
@@ -236,6 +263,7 @@ export class Bitmap {
     return core().equal(this.#store.view, view(other));
   }
 
+  /** A short description, for logs. */
   toString(): string {
     return core().describe_bitmap(this.#store.view);
   }

@@ -139,7 +139,18 @@ export interface Engine {
   run<T>(task: glue.Answering<T>, writer?: Uid): Promise<T>;
 }
 
-/** Check-ins that hold with any number of processes. */
+/**
+ * Check-ins that hold with any number of processes.
+ *
+ * The store is a `SqlStore`, a `MemoryStore` or a Redis client. ioredis 4, 5 and 6 and iovalkey are
+ * tested with sentinels, clusters, `keyPrefix` and `enableAutoPipelining`. node-redis 5 and 6 are
+ * tested with pools, sentinels, clusters, `keyPrefix` and RESP3. A client that cannot work, such as
+ * node-redis 4 or a pipeline, is refused.
+ *
+ * One object lets a user's writes take turns, and the wait counts towards their `timeout`. The
+ * Python reference of `CheckIns` has the finer rules of ids, expiry and adjustments, which hold
+ * here too.
+ */
 export class CheckIns {
   readonly #tasks: glue.CheckIns;
   readonly #store: Store;

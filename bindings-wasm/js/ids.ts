@@ -7,8 +7,14 @@ import { attach, Handle, pointer, wrap } from "./handle.ts";
 
 const inner = (ids: IdMap) => pointer(ids, core().IdMap);
 
-/** Gives users' own ids dense offsets, which are never reassigned. */
+/**
+ * Gives users' own ids dense offsets, which are never reassigned.
+ *
+ * Give an id past 2^53 as a BigInt or a string. Integer ids come back as numbers, or as BigInts
+ * once one of them is past 2^53. Half of a surrogate pair in an id is refused.
+ */
 export class IdMap extends Handle {
+  /** An empty map. */
   constructor(...none: []) {
     super();
     if (none.length) check.refuse("type", "an IdMap starts empty: use internAll or fromPairs");
@@ -27,6 +33,7 @@ export class IdMap extends Handle {
     );
   }
 
+  /** Reads what `save` gave. */
   static load(saved: Value): IdMap {
     return wrap(IdMap, core().IdMap.load(view(saved)));
   }
@@ -36,6 +43,7 @@ export class IdMap extends Handle {
     return output(inner(this).save());
   }
 
+  /** How many ids it holds. */
   get size(): number {
     return inner(this).size();
   }
@@ -45,14 +53,17 @@ export class IdMap extends Handle {
     return inner(this).intern(uid);
   }
 
+  /** Interns every id, or none if one is refused, and returns their offsets. */
   internAll(uids: Iterable<Uid>): Uint32Array {
     return inner(this).intern_all(uidColumn(uids));
   }
 
+  /** Whether the id has an offset. */
   has(uid: Uid): boolean {
     return this.offset(uid) !== null;
   }
 
+  /** The id's offset, or `null` if it has none. */
   offset(uid: Uid): number | null {
     return inner(this).offset(check.digits(uid)) ?? null;
   }
@@ -70,6 +81,7 @@ export class IdMap extends Handle {
     return inner(this).uid(check.int("offset", offset));
   }
 
+  /** The ids at these offsets, all of which must have one. */
   uids(offsets: Iterable<number>): Uids {
     return inner(this).uids(offsetArray(offsets));
   }

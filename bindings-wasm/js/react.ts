@@ -65,7 +65,12 @@ function assign(element: CalendarElement, before: Settings, settings: Settings):
   }
 }
 
-/** Its `ref` is the element, which has `refresh()`. */
+/**
+ * Its `ref` is the element, which has `refresh()`.
+ *
+ * Given `signIns` and `today`, it renders on the server. From a server component, pass the days as
+ * text.
+ */
 export const Calendar = forwardRef<CalendarElement, Props>(
   function Calendar(props, outerRef): ReactElement {
     const { onBeforeCheckIn, onCheckIn, onNeedMonths, onReward, onStatus, ...rest } = props;

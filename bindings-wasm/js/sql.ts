@@ -20,6 +20,7 @@ const DATABASES = {
 
 type Dialect = keyof typeof DATABASES;
 
+/** The options of a `SqlStore`. */
 export interface SqlStoreOptions {
   /** The table's name; `"daybits"` unless told. Several products may share one table. */
   table?: string;
@@ -41,6 +42,11 @@ export interface SqlTable {
 /**
  * A table that `CheckIns` keeps its users in, one row for each. It commits its own work, unless its
  * connection is in a transaction. Then it joins that one.
+ *
+ * When the database is down or a row stays locked, a call throws a `DaybitsError` whose `kind` is
+ * `"interrupted"`, after the `timeout` of the check-ins. That can close the connection, so prefer a
+ * pool. A write that timed out may still arrive, and repeating the call is safe. Under
+ * `checkInHandler`, a single connection needs autocommit, or the routes answer 503.
  */
 export class SqlStore {
   /** @internal */

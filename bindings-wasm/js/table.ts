@@ -41,13 +41,21 @@ export function savedTable<Row>(saved: Uint8Array): Table<Row> {
   return lazyTable(core().table_shape(saved), {}, { saved: () => saved, column });
 }
 
-/** The result of a query on an `Activity`: named columns of one length. */
+/**
+ * The result of a query on an `Activity`: named columns of one length.
+ *
+ * Column names are in camel case. Counts are a `Float64Array`, streak lengths a `Uint16Array`, and
+ * dates are strings. Integer ids come as a typed array, so spread it before you `map`. A missing
+ * rate is NaN in a column, and null in a row.
+ */
 export class Table<Row = Record<string, Cell>> {
   /** The name of the call that made it, such as `retention`. */
   readonly kind: string;
   /** The question that it answers, in words. */
   readonly title: string;
+  /** The columns' names, in order. */
   readonly columns: readonly (keyof Row & string)[];
+  /** How many rows it has. */
   readonly length: number;
   readonly #built: Map<string, unknown>;
   readonly #source: Source;
@@ -65,6 +73,7 @@ export class Table<Row = Record<string, Cell>> {
     this.length = shape.length;
   }
 
+  /** Reads what `save` gave, in this release or an earlier one. */
   static load<Row = Record<string, Cell>>(saved: Value): Table<Row> {
     return savedTable(view(saved).slice());
   }
@@ -74,6 +83,7 @@ export class Table<Row = Record<string, Cell>> {
     return output(this.#source.saved().slice());
   }
 
+  /** The values of one column. */
   column<Name extends keyof Row & string>(name: Name): Column<Row, Name> {
     if (!this.#built.has(name)) this.#built.set(name, this.#source.column(check.text(name)));
     return this.#built.get(name) as Column<Row, Name>;

@@ -53,7 +53,26 @@ class ActivityData:
 
     @property
     def warnings(self) -> list[str]:
-        """What the data suggests but cannot prove. Loading also gave each as a DataWarning."""
+        """What the data suggests but cannot prove. Loading also gave each as a DataWarning.
+
+        Warnings are saved with the activity, and pass to every activity that is made from it. These
+        are the doubts, each with its evidence:
+
+        - A wrong `shift`: no per-user value has its first day set, and at least 30 have the second.
+        - Counters: every value is a decimal number, with four digits among them. For per-user keys,
+          there are at least 20 values.
+        - Bytes decoded as text: every value is valid UTF-8, with at least three replacement
+          characters among them.
+        - A stray date: at most 1% of the events lie five years from the rest, or one year among 50
+          users or more. Giving that end of the range silences it.
+        - A stray id: up to three ids are past 2^24 and 64 times as high as any other, with no
+          IdMap.
+        - Lost events: days with none lie between days of 50 users or more. Weekdays that never have
+          an event do not count, and `missing="empty"` silences it.
+        - Spaces in ids: events have an id both with and without spaces around it.
+        - Keys left out: their id is text and there is no IdMap, or it is empty or has a colon, or
+          their numbers are padded unlike the pattern's.
+        """
         return self._inner.warnings
 
     def uids(self, users: Value) -> NDArray[Any]:
@@ -64,6 +83,8 @@ class ActivityData:
         """These users, for `where`. Ids that it has never seen are kept: a cohort may have them.
 
         It takes any column of ids that loads, passes over empty cells, and warns if it knows none.
+
+        That happens if you give 17850 and the activity has "17850.0". It adds no id to the map.
         """
         return self._inner.select(uids)
 
@@ -77,7 +98,12 @@ class ActivityData:
 
     @lists_options
     def to_keys(self, keys: Keys, **options: Unpack[Where]) -> dict[str, bytes]:
-        """The keys and values of any layout, ready for MSET."""
+        """The keys and values of any layout, ready for MSET.
+
+        It cannot write hourly keys. Per-user values have the days outside the range clear, and
+        everyone's weeks or months are written only if they are whole. With an IdMap, the bits of
+        per-day keys are its offsets, so give the same `ids` to read them back.
+        """
         return self._inner.to_keys(keys, **options)
 
     @lists_options

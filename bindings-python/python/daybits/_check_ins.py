@@ -94,6 +94,30 @@ class CheckIns:
     `client` is a SqlStore, a MemoryStore, or a redis-py or valkey-py client: plain, cluster or from
     a Sentinel's `master_for`. Give such a client a `socket_timeout`, so that an outage fails soon.
     `grace` is on unless told.
+
+    It is tested with pools, clusters, `decode_responses` and RESP3. A pipeline, or a Sentinel
+    itself, is refused.
+
+    A user's id is refused if it is empty or has a colon, if it would give them another user's key,
+    or if on a cluster it starts with `}`. A key of another type, a HyperLogLog or a damaged value
+    gives an error that names the key, and nothing is written. If your key names have no year, as in
+    `sign:{uid}:{MM}`, give the pattern a `year`, and set `starts` and `ends` within it.
+
+    Requests for one user that arrive together are all answered, but each write makes the others
+    decide again. In AsyncCheckIns and in JavaScript, one object lets a user's writes take turns,
+    and the wait counts towards their `timeout`.
+
+    A time to live only ever grows, so lowering `retention_days` shortens none that a key already
+    has. When you add or raise it, a streak's keys get the new time to live at the user's next
+    check-in. When you remove it, a live streak's keys stay for as long as it needs them. Other keys
+    still expire, unless you PERSIST them yourself.
+
+    When you turn on `lifetime`, it counts the keys that a user already has. Nothing in Redis lists
+    one user's keys, so it reads back until it has found five years with no key. It does so until
+    that user's next write.
+
+    A milestone is known by its length. So under `milestones_once`, moving one from 30 days to 31
+    makes a new milestone, which a user who has had the old one can still reach.
     """
 
     __module__ = "daybits"
@@ -126,11 +150,33 @@ class CheckIns:
         """Changes what the user holds, and their days, in one atomic step.
 
         It does nothing if it has seen `id` for this user in the last 30 days.
+
+        `id` is text or an integer. A day that is signed here uses no quota or card, is not marked
+        as made up, and sets no DAU bit. A day that is taken back loses its mark and its DAU bit.
+
+        An adjustment is refused, and changes nothing, if it would leave a count below zero, signs a
+        day in the future or outside the campaign, both gives and takes one day, or passes a limit.
+
+        With `retention_days`, the keys of old days may have expired, and those days would look
+        unsigned and be paid for again. So an adjustment with rewards is refused for such days. Pass
+        `rewards=False`, or turn on `lifetime`, which keeps every day in the user's record, as
+        `milestones_once` also does. The check goes by the present `retention_days`. So after you
+        raise or remove it, pass `rewards=False` for the days whose keys expired under the old one.
+
+        Days that change with `rewards=False` neither pay nor owe. Even so, a month's total is never
+        granted twice.
+
+        A freeze that was spent is not refunded if you sign or excuse its day. Signing a past day
+        earns no freeze, and a day that you take back neither spends one nor takes one away.
         """
         return self._run(self._tasks.adjust(uid, today, id, **changes))
 
     def erase(self, uid: Uid, today: Day) -> bool:
-        """Deletes the user's keys and record, clears their DAU bits, and tells if they had any."""
+        """Deletes the user's keys and record, clears their DAU bits, and tells if they had any.
+
+        Their unpaid rewards go too. It reads back until it has found five years with no key. An
+        erased user starts afresh, so the ids of their rewards and adjustments can come again.
+        """
         return self._run(self._tasks.erase(uid, today))
 
     def mark_paid(self, uid: Uid, reward_id: str) -> bool:
@@ -138,15 +184,26 @@ class CheckIns:
         return self._run(self._tasks.mark_paid(uid, reward_id))
 
     def statuses(self, uids: Iterable[Uid], today: Day) -> list[Status]:
-        """The `status` of each user, in order. On a single server it is one round trip."""
+        """The `status` of each user, in order. On a single server it is one round trip.
+
+        It takes up to 1,000 users. A second round trip is needed for any user whose streak is over
+        a year long, or whom `lifetime` has not seen check in.
+        """
         return self._run(self._tasks.statuses(uids, today))
 
     def leaderboard(self, today: Day, top: int = 10, by: Ranking = "streak") -> list[Ranked]:
-        """The best live streaks, or totals. Ties rank 1, 1, 3. It needs the option `board`."""
+        """The best live streaks, or totals. Ties rank 1, 1, 3. It needs the option `board`.
+
+        It gives up to 10,000 rows. Tied users come in order of id, and ids are text, as in the
+        keys.
+        """
         return self._run(self._tasks.leaderboard(today, top=top, by=by))
 
     def rank(self, uid: Uid, today: Day, by: Ranking = "streak") -> int | None:
-        """The user's rank on that leaderboard, or None if they are not on it."""
+        """The user's rank on that leaderboard, or None if they are not on it.
+
+        In SQL it counts the users ahead, so a low rank takes longer.
+        """
         return self._run(self._tasks.rank(uid, today, by=by)) or None
 
     def at_risk(self, today: Day) -> Iterator[str]:

@@ -19,6 +19,11 @@ class Status(Record):
 
     `alive_until` is the last day on which a check-in continues the streak, and `next_points` is
     what the next one would pay. `total` and `longest` need the option `lifetime`.
+
+    A streak of 0 has no `alive_until`. `next_points` and `next_reward` allow for any debt:
+    `next_reward` is the next by `reward_every` or `milestones` that would really be granted.
+    `excused` includes the days that have spent a freeze. `unpaid` has the latest 50 rewards that
+    are not marked as paid, and earlier rewards come into it as those are paid.
     """
 
     today: dt.date
@@ -44,7 +49,10 @@ class Status(Record):
                 fields[name] = SignIns(days)
 
     def to_json(self, time_zone: str | dt.tzinfo = "UTC", *, day_starts_at: int = 0) -> str:
-        """The body of a GET. Give the zone that `today` came from, for the instant that it ends."""
+        """The body of a GET. Give the zone that `today` came from, for the instant that it ends.
+
+        It is shorter than the body that Routes sends, and the calendar accepts it too.
+        """
         return json.dumps(self._plain(time_zone, day_starts_at))
 
     def _plain(self, time_zone: str | dt.tzinfo, day_starts_at: int) -> object:

@@ -36,7 +36,12 @@ class ParsedKey(Record):
 
 @dataclass(frozen=True)
 class Streak(Record):
-    """A run of signed days. If `truncated`, it touches the unknown day `needs`."""
+    """A run of signed days. If `truncated`, it touches the unknown day `needs`.
+
+    `length` counts its signed days. `start` and `end` are the first and last of them, or None at
+    length 0, and `span` counts the calendar days from one to the other. `freezes` is how many it
+    holds.
+    """
 
     length: int
     span: int
@@ -60,7 +65,12 @@ class GoalStreak(Record):
 
 @dataclass(frozen=True)
 class Reward(Record):
-    """A reward for reaching `at` days, of so many `points`. Its `id` is unique for its user."""
+    """A reward for reaching `at` days, of so many `points`. Its `id` is unique for its user.
+
+    `at` is the length of the run, or the month's total. One change gives at most one reward of the
+    kind "points". The `id` is the same when a lost write is done again. A month total's id names
+    its month, as in "month_total:14:2026-05".
+    """
 
     kind: Literal["every", "milestone", "month_total", "points"]
     at: int
@@ -70,7 +80,10 @@ class Reward(Record):
 
 @dataclass(frozen=True)
 class Cell(Record):
-    """One day of a grid. It may be `outside` the campaign."""
+    """One day of a grid. It may be `outside` the campaign.
+
+    A missed day that was forgiven, or that spent a freeze, has the state "frozen".
+    """
 
     date: dt.date
     state: Literal[

@@ -163,6 +163,15 @@ class Routes(BaseRoutes):
     payments, so `pay` runs in another thread. It runs in the caller's thread if the store is on the
     caller's own connection, or with `timeout=None`. `secret` goes into the token that says whose a
     reply is. `on_error` gets each failure of the store or of `pay`; they are logged unless told.
+
+    With no `secret`, someone who knows your key pattern can test guesses at the id behind a token.
+    Every server needs the same one.
+
+    On a single SQL connection with no transaction open, the routes commit whatever `pay` began
+    together with its mark, or roll it back. Other requests wait meanwhile, so AsyncRoutes cancel a
+    payment there at the `timeout`.
+
+    A payment whose error aborts your own transaction gives a 503.
     """
 
     __module__ = "daybits"
@@ -204,6 +213,8 @@ class Routes(BaseRoutes):
 
         `time_zone` is the user's own, if they have one. A body of over 1,024 bytes is rejected, so
         there is no need to read more than 1,025.
+
+        To test your app at another time, give an instant as `now`.
         """
         task = self._start(method, uid, query, content_type, body, time_zone, now)
         if isinstance(task, tuple):

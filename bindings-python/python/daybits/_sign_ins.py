@@ -29,7 +29,13 @@ class CheckInOptions(CalendarOptions, total=False):
 
 @final
 class SignIns:
-    """The days on which one user signed in, and the days that are known at all."""
+    """The days on which one user signed in, and the days that are known at all.
+
+    A key given as None means no sign-in, and a key that is not given is unknown. A key with an
+    epoch makes every day known. `count`, `in`, `first_missed` and `recent` refuse an unknown day. A
+    bit that can be no real day, such as 30 February, is refused with its likely causes unless
+    `stray="ignore"`.
+    """
 
     __module__ = "daybits"
     __slots__ = ("_inner",)
@@ -186,7 +192,22 @@ class SignIns:
 
     @lists_options
     def check_in(self, date: Day, today: Day, **options: Unpack[CheckInOptions]) -> CheckIn:
-        """Decides a check-in for `date`, which is today or a make-up. Nothing is changed."""
+        """Decides a check-in for `date`, which is today or a make-up. Nothing is changed.
+
+        It earns the rise in what the days up to today are worth. A decision knows nothing of what
+        was paid before: only CheckIns keeps debts. `earned` lists every reward, while `rewards` has
+        only the streak lengths of the kinds "every" and "milestone".
+
+        A day is refused as "excused" if it needs no make-up, or if it is `outside` the campaign.
+        After "unknown", load the key of the day in `needs` and ask again. A quota needs `made_up`.
+
+        Earned freezes and make-ups go together only in CheckIns, or when you pass its status's
+        `freezes` and `excused`. If freezes were worked out from the days alone, a make-up would
+        move the days that earned them, and could shorten the streak.
+
+        In Rust, `made_up`, `excused`, `cards` and `freezes` are fields of `History`, and `in_keys`
+        on the decision says where the bits go.
+        """
         return self._inner.check_in(date, today, **options)
 
     def __contains__(self, date: Day, /) -> bool:
@@ -221,6 +242,9 @@ def fetch_streak(
     """The current streak, calling `fetch(key)` for each key that it reaches.
 
     `fetch` returns the value; for per-day keys, the GETBIT reply will do.
+
+    It reads the latest key first. It stops at `lookback_days`, ten years unless told, and the
+    streak is then `truncated`.
     """
     walk = _native.StreakFetch(keys, today, uid=uid, lookback_days=lookback_days, **rules)
     while (key := walk.next_key()) is not None:

@@ -29,6 +29,19 @@ class SqlStore:
     The store commits its own work, unless a transaction is open when a call begins. Then it joins
     that one, and neither commits nor rolls back. A call that takes `timeout` seconds raises
     TimeoutError, and may close its connection.
+
+    A pool replaces a closed connection, so prefer one. A call never leaves half of a write. A write
+    that timed out may still arrive, and repeating the call is safe. `timeout` here is for a
+    blocking driver; with an async one, set it on AsyncCheckIns. When the database is down, catch
+    TimeoutError and your driver's own errors, such as `psycopg.OperationalError`, or OSError with
+    asyncpg.
+
+    Django's `atomic()` and psycopg2's `with connection:` open no transaction until their first
+    statement. In MySQL at REPEATABLE READ, a `status` shows the row as your transaction first saw
+    it.
+
+    Products with different key patterns can share a table. Ids that differ only in case are
+    different users, and an id has no NUL.
     """
 
     __module__ = "daybits"

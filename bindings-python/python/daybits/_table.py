@@ -25,9 +25,21 @@ class Table:
 
     `kind` is the name of the call that made it, such as "retention"; `title` is its question in
     words; and `columns` has the names in order.
+
+    Columns are read-only. Counts are int64, streak lengths uint16 and dates datetime64[D]. In
+    frames, streak lengths are int32, so that their differences do not wrap around. A missing rate
+    is NaN in a column, and None in a row. A table always holds the users' own ids, and not offsets.
+
+    A group's name is its key as text, so `by={True: payers}` gives the group "True". A group whose
+    value is None is refused. A `title` may be reworded in a later release: tables merge and compare
+    by their question.
     """
 
     __module__ = "daybits"
+
+    kind: str
+    title: str
+    columns: list[str]
 
     def __init__(
         self, rows: Rows, built: dict[str, NDArray[Any]] | None = None, among: int | None = None
@@ -51,7 +63,10 @@ class Table:
         return self._rows_in(slice(None))
 
     def merge(self, other: "Table") -> "Table":
-        """The answer for the users of both tables, who must be different people."""
+        """The answer for the users of both tables, who must be different people.
+
+        It is exact, and refuses tables of different questions or ranges.
+        """
         if not isinstance(other, Table):
             raise TypeError(f"got {type(other).__name__}, but expected a Table")
         return Table(self._rows.merge(other._rows))
@@ -88,7 +103,11 @@ class Table:
         return table_html(self, whole=True)
 
     def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
-        """Draws the table on matplotlib axes, or on new ones. `label` names it in the legend."""
+        """Draws the table on matplotlib axes, or on new ones. `label` names it in the legend.
+
+        With groups, retention is a curve for each. Past ten groups, a plot names the seven largest,
+        or a comparison's first seven, and draws the others in grey.
+        """
         # It imports matplotlib, which is optional and slow to load.
         from ._plots import plot
 

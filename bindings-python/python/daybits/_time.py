@@ -63,7 +63,14 @@ def instant_of(instant: dt.datetime | str) -> dt.datetime:
 def date_of(
     instant: dt.datetime | str, time_zone: str | dt.tzinfo, *, day_starts_at: int = 0
 ) -> dt.date:
-    """The date of an instant in a time zone, where the day turns at the hour `day_starts_at`."""
+    """The date of an instant in a time zone, where the day turns at the hour `day_starts_at`.
+
+    A zone is a name from the time zone database, such as "Asia/Shanghai" or "UTC". Abbreviations
+    such as "CST", "BST" and "IST" are refused, because each can mean several zones. It uses the
+    system's database, or else the `tzdata` package that is installed with daybits.
+
+    Wherever daybits takes a date, a pandas or numpy time will do if it is naive and at midnight.
+    """
     instant = instant_of(instant)
     try:
         local = instant.astimezone(zone_named(time_zone))

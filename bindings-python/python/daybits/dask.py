@@ -140,7 +140,16 @@ def replaced(option: Any, kind: type[T], replace: Callable[[T], object]) -> Any:
 
 
 class ShardedActivity:
-    """Per-day bitmaps that stay where they are. Its methods take what `Activity`'s do."""
+    """Per-day bitmaps that stay where they are. Its methods take what `Activity`'s do.
+
+    It has the metrics that count users, `funnel`, `funnel_days` and `rewards` among them, and
+    `leaderboard`. A shard has `shard_users` ids, 2^23 unless told. `after` and `reached` give a
+    sharded activity, which each question works out again. Two sharded activities need one shift.
+
+    If the keys were written with an IdMap, the leaderboard's `uid` holds its offsets. A Bitmap in
+    `where` is matched by id. One from an IdMap gets a warning, and `bytes(bitmap)` means its
+    offsets.
+    """
 
     start: dt.date
     end: dt.date

@@ -69,9 +69,17 @@ export type Label = keyof typeof ENGLISH;
 /** A text for each of the language's plural categories. `other` serves for any that is left out. */
 export type PluralForms = Partial<Record<Intl.LDMLPluralRule, string>> & { other: string };
 
-/** Whichever it is, it is shown as text, in which `{n}` and `{length}` stand for numbers. */
+/**
+ * Whichever it is, it is shown as text, in which `{n}` and `{length}` stand for numbers.
+ *
+ * `n` chooses the plural form, or `length` where there is no `n`. In a function's result, write
+ * `{n}` to get the locale's digits, and "12+" while some days are not loaded. A label with a
+ * placeholder that its English text lacks is refused by name. `streak`, `weekStreak` and
+ * `monthStreak` take none: they follow a number, which still chooses their form.
+ */
 export type Phrase = string | PluralForms | ((numbers: { n: number; length: number }) => string);
 
+/** The calendar's words, by the name of each label. */
 export type Labels<T = string> = Record<keyof typeof BASIC, T> & Partial<Record<Label, T>>;
 
 /** The setting `labels`: any of them, in any form. */

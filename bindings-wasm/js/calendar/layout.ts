@@ -18,16 +18,31 @@ const MOST_ROWS = 6;
 const MOST_ROWS_TO_TAP = 10;
 
 export interface LayoutOptions {
-  /** `"strip"` is the current reward cycle. A month unless told. */
+  /**
+   * `"strip"` is the current reward cycle. A month unless told.
+   *
+   * A strip has five weeks at most, with the days that can be made up, and stops at a reset. Until
+   * the streak is known, it shows the week. A range past six weeks, or ten with make-ups, is drawn
+   * as a year is.
+   */
   view?: View;
   /** A range's first and last days: those of the campaign, or else today, unless told. */
   start?: Day;
   end?: Day;
   /** A range's length, in place of its `start`. */
   days?: number;
-  /** In a strip, a label for each day of the streak. The list repeats. */
+  /**
+   * In a strip, a label for each day of the streak. The list repeats.
+   *
+   * With `src`, a label shows only on a day that earns a reward. The attribute takes a JSON list,
+   * or labels between commas. A label that has a comma, such as "1,000 coins", needs the list.
+   */
   prizes?: Iterable<string>;
-  /** Shows the weeks or months in a row with this many signed days, in place of the streak. */
+  /**
+   * Shows the weeks or months in a row with this many signed days, in place of the streak.
+   *
+   * The goal follows the campaign, and the frozen and excused days.
+   */
   goalDays?: number;
   goalPeriod?: "week" | "month";
 }

@@ -12,6 +12,7 @@ import type { RenderDay } from "./table.ts";
 import { toHtml } from "./tree.ts";
 import { Wording } from "./wording.ts";
 
+/** How a calendar that is rendered as HTML looks. */
 export interface ViewOptions {
   /** The language of dates and labels; English unless told. */
   locale?: string;
@@ -29,6 +30,7 @@ export interface RenderOptions extends CalendarOptions, LayoutOptions, ViewOptio
   month?: string;
 }
 
+/** The calendar's CSS, to serve yourself when you pass `styles: false`. */
 export const calendarStyles: string = css;
 
 /** The first day of a month in any of its spellings. */
@@ -36,7 +38,13 @@ export function firstOf(month: string): string {
   return cells(SignIns.fromDates([]).monthGrid(month, "2000-01-01"))[0].date;
 }
 
-/** Any of the element's views. */
+/**
+ * Any of the element's views.
+ *
+ * It takes a `SignIns` from any entry, or its JSON form, and gives the same HTML in every time
+ * zone. Use the HTML alone, or put it inside the element, where it stays until the element knows
+ * the streak. Under a strict style policy, pass `styles: false` and serve `calendarStyles`.
+ */
 export function renderCalendar(signIns: SignIns | string, options: RenderOptions): string {
   const given = optionPairs(options).filter(([, value]) => value != null);
   const { today, month, locale, labels, theme, styles, renderDay, ...rest } = Object.fromEntries(
@@ -51,6 +59,7 @@ export function renderCalendar(signIns: SignIns | string, options: RenderOptions
   return (styles ?? true) ? `<style>${css}</style>${html}` : html;
 }
 
+/** `renderCalendar` for a month's view. */
 export function renderMonth(
   signIns: SignIns | string,
   options: MonthOptions & ViewOptions,
@@ -58,6 +67,7 @@ export function renderMonth(
   return renderCalendar(signIns, options);
 }
 
+/** `renderCalendar` for a year's view. */
 export function renderYear(
   signIns: SignIns | string,
   { year, ...options }: YearOptions & ViewOptions,
