@@ -97,9 +97,7 @@ for (const file of readdirSync(`${SOURCE}/languages`)) {
 }
 
 test("the manual lists every label with its English text", () => {
-  const rows = readFileSync(`${root}/docs/labels.md`, "utf8").matchAll(
-    /\| `(\w+)` \| (.*?)(?= \|)/g,
-  );
+  const rows = readFileSync(`${root}/docs/labels.md`, "utf8").matchAll(/^(\w+) {2,}(.*)$/gm);
   assert.deepEqual(
     Object.fromEntries([...rows].map(([, name, text]) => [name, text])),
     Object.fromEntries(Object.entries(ENGLISH).map(([name, label]) => [name, usual(label)])),

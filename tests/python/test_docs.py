@@ -12,10 +12,18 @@ from sample import EXAMPLE, rdb_of
 from servers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-EXAMPLES = {
-    page.name: "".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
-    for page in PAGES
-}
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def python_in(page):
+    return "".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
+
+
+def shown_by(code):
+    return re.findall(r"^(?: *print.*  )?# (.*)", code, re.M)
+
+
+EXAMPLES = {page.name: python_in(page) for page in PAGES}
 
 
 @pytest.mark.parametrize("page", [name for name, code in EXAMPLES.items() if code])
@@ -29,9 +37,16 @@ def test_examples(page, client, monkeypatch, capsys):
         EXAMPLES[page],
         {"client": client, "url": f"unix://{client.get_connection_kwargs()['path']}"},
     )
-    assert capsys.readouterr().out.splitlines() == re.findall(
-        r"^(?:print.*  )?# (.*)", EXAMPLES[page], re.M
-    )
+    assert capsys.readouterr().out.splitlines() == shown_by(EXAMPLES[page])
+
+
+@pytest.mark.filterwarnings("error::daybits.DataWarning")
+def test_the_tutorial_runs_in_an_empty_folder(tmp_path, monkeypatch, capsys):
+    matplotlib.use("agg")
+    monkeypatch.chdir(tmp_path)
+    code = python_in(ROOT / "docs/tutorials/retention.md")
+    exec(code, {})
+    assert capsys.readouterr().out.splitlines() == shown_by(code) != []
 
 
 def test_commands(tmp_path, monkeypatch):
@@ -43,12 +58,28 @@ def test_commands(tmp_path, monkeypatch):
     assert [command for command in commands if main(shlex.split(command)) != 0] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8").lower(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize(
+    "page", [*MANUAL, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name
+)
 def test_links(page):
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
         assert target.exists()
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
+        assert not anchor or anchor in anchors_in(target)
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"^\| \[.*?\]\((.*?)\)", MANUAL[0].read_text("utf-8"), re.M)
+    assert set(MANUAL[1:]) <= {ROOT / path for path in listed}
+
+
+def test_the_manual_is_under_20_000_words():
+    assert sum(len(page.read_text("utf-8").split()) for page in MANUAL) < 20_000
 
 
 def test_the_tour(capsys):
