@@ -32,11 +32,13 @@ export function bloomErrorRate(bits: number, hashes: number, items: number): num
   );
 }
 
+/** Guava's two ways of hashing an item. */
 export type Scheme = "guava64" | "guava32";
 
 /** Text, bytes, or an integer, which is hashed as its decimal text. */
 export type Item = check.Uid | Uint8Array;
 
+/** A filter's size, either as what it must hold or as its bits and hashes. */
 export type BloomOptions = ({ capacity: number; errorRate: number } | BloomSize) & {
   scheme?: Scheme;
 };
@@ -62,6 +64,7 @@ function fromBytes(value: Value, settings: Partial<BloomSize> & { scheme?: Schem
 
 /** A Bloom filter whose bytes are a Redis bitmap. */
 export class BloomFilter extends Handle {
+  /** An empty filter, sized by `capacity` and `errorRate`, or by `bits` and `hashes`. */
   constructor(settings: BloomOptions) {
     super();
     const options = check.options<Partial<EveryOption>>(settings, ...EVERY_OPTION);
@@ -85,6 +88,7 @@ export class BloomFilter extends Handle {
     return wrap(BloomFilter, fromBytes(value, options));
   }
 
+  /** Reads what `save` gave. */
   static load(saved: Value): BloomFilter {
     return wrap(BloomFilter, core().BloomFilter.load(view(saved)));
   }
@@ -99,14 +103,17 @@ export class BloomFilter extends Handle {
     return output(inner(this).bytes());
   }
 
+  /** How many bits it has. */
   get bits(): number {
     return inner(this).bits();
   }
 
+  /** How many bits each item sets. */
   get hashes(): number {
     return inner(this).hashes();
   }
 
+  /** Which of Guava's two ways of hashing it follows. */
   get scheme(): Scheme {
     return inner(this).scheme();
   }
@@ -121,6 +128,7 @@ export class BloomFilter extends Handle {
     return inner(this).add(item(value));
   }
 
+  /** Adds every item, or none if one is refused. */
   update(values: Iterable<Item>): void {
     inner(this).update(check.list(values).map(item));
   }
@@ -130,14 +138,17 @@ export class BloomFilter extends Handle {
     return inner(this).contains(item(value));
   }
 
+  /** For each item, false if it was never added, and true if it probably was. */
   containsEach(values: Iterable<Item>): boolean[] {
     return check.list(values).map((value) => this.has(value));
   }
 
+  /** A filter of the items of both, which must have one size and scheme. */
   union(other: BloomFilter): BloomFilter {
     return wrap(BloomFilter, inner(this).union(inner(other)));
   }
 
+  /** About how many distinct items it holds. */
   estimatedItems(): number {
     return inner(this).estimated_items();
   }

@@ -1,3 +1,4 @@
+/** Why a call was refused, for code to test. */
 export type ErrorKind =
   | "type"
   | "invalid"
@@ -17,6 +18,7 @@ const REFUSAL = Symbol.for("daybits.error");
  * One of kind `"type"` is an instance of `TypeError` too.
  */
 export class DaybitsError extends Error {
+  /** Why the call was refused. */
   declare kind: ErrorKind;
 
   constructor(message: string, kind: ErrorKind = "invalid") {

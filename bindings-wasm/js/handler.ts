@@ -12,6 +12,7 @@ import { Zones } from "./zones.ts";
 
 type Visitor = Uid | { id: Uid | null | undefined; timeZone?: string | null } | null | undefined;
 
+/** The options of `checkInHandler`. */
 export interface HandlerOptions {
   /** The zone whose date is today, for users who have none of their own; `"UTC"` unless told. */
   timeZone?: string;

@@ -2,11 +2,13 @@ import type { Bytes } from "./bytes.ts";
 import { type Day, KEY_PARTS, nameClass, type Uid } from "./check.ts";
 import { core } from "./core.ts";
 
+/** What one key holds: a user's month, year or days since an epoch, or everyone's day. */
 export type Layout = "user_month" | "user_year" | "user_epoch" | "day";
 
 /** A `KeyPattern`, or its text. */
 export type Keys = KeyPattern<Serializer> | string;
 
+/** How key names are wrapped: by Java's object serialization, or not at all. */
 export type Serializer = "java" | null;
 
 /** A key's name is text, or bytes where its pattern has a serializer. */
@@ -17,6 +19,7 @@ export type KeyValues<S extends Serializer> = S extends "java"
   ? Map<Bytes, Bytes>
   : Record<string, Bytes>;
 
+/** The options of a `KeyPattern`. */
 export interface KeyOptions<S extends Serializer = null> {
   /** Added to the natural offset: 1 where the first day is bit 1, -1 where user 1 is bit 0. */
   shift?: number;
@@ -60,19 +63,28 @@ export type PatternFields = Pick<KeyPattern<Serializer>, keyof KeyOptions | "lay
 
 /** A family of keys, such as `sign:{uid}:{yyyyMM}` or `dau:{yyyy-MM-dd}`. */
 export class KeyPattern<S extends Serializer = null> {
+  /** The pattern's text. */
   readonly pattern: string;
+  /** Added to the natural offset: 1 where the first day is bit 1. */
   readonly shift: number;
+  /** The day of bit 0, for a pattern with `{uid}` and no date. */
   readonly epoch: string | null;
+  /** How many ids share a key, for a pattern with `{segment}`. */
   readonly segmentSize: number | null;
+  /** The year of names that have none. */
   readonly year: number | null;
+  /** What stands for `{event}`. Without it, the pattern is of every event. */
   readonly event: string | null;
+  /** How the names are wrapped. With one, each name that a call gives is bytes. */
   readonly serializer: S;
+  /** Whether a load that is given no `IdMap` makes its own, for text or large ids. */
   readonly mapIds: boolean;
   /** What a bit is: a user for `"day"`, and otherwise one user's day. */
   readonly layout: Layout;
   /** How much time one key holds. */
   readonly period: "hour" | "day" | "week" | "month" | "year" | "endless";
 
+  /** Reads a pattern, and refuses one that cannot work with these options. */
   constructor(pattern: string, options?: KeyOptions<S>) {
     const described = core().describe_pattern(pattern, options);
     this.pattern = pattern;

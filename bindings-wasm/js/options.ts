@@ -5,6 +5,7 @@ import type { Day, Pairs } from "./check.ts";
 import type { IdMap } from "./ids.ts";
 import type { DecodeOptions, ProductRules, StreakRules } from "./signin.ts";
 
+/** The options of loading an `Activity`. */
 export interface LoadOptions extends DecodeOptions {
   /** By default, the earliest and latest days that are given. Per-user keys require both. */
   start?: Day;
@@ -19,6 +20,7 @@ export interface LoadOptions extends DecodeOptions {
   maxOffset?: number;
 }
 
+/** The option that narrows a question to some users. */
 export interface Where {
   /** Narrows the result to the users of a bitmap, such as `activity.select(uids)`. */
   where?: Value;
@@ -36,6 +38,7 @@ export interface Dated extends Grouped {
   end?: Day;
 }
 
+/** The options of a question that counts by day, week or month. */
 export interface PeriodOptions extends Where {
   /** Periods that are not wholly in range count too, and a table gains the column `complete`. */
   partial?: boolean;
@@ -43,11 +46,13 @@ export interface PeriodOptions extends Where {
   weekStart?: string;
 }
 
+/** The options of a question that counts by calendar period or by rolling window. */
 export interface WindowOptions extends PeriodOptions {
   /** This many days, ending on each date. */
   window?: number;
 }
 
+/** The options of `lifecycle`. */
 export interface LifecycleOptions extends PeriodOptions {
   /** The users who were seen before the range. */
   knownBefore?: Value;
@@ -60,11 +65,13 @@ export interface RewardOptions
     Excuses,
     Pick<ProductRules, "rewardEvery" | "milestones" | "points" | "pointsEnd"> {}
 
+/** The options of a question about everyone's streaks. */
 export interface StreakOptions extends Where, Excuses {
   /** An inactive today ends no streak. */
   grace?: boolean;
 }
 
+/** The options of an activity's `leaderboard`. */
 export interface LeaderboardOptions extends StreakOptions {
   top?: number;
   by?: "current" | "longest";

@@ -36,9 +36,11 @@ export interface Reward {
   id: string;
 }
 
+/** Why a check-in was not accepted. */
 export type Reason =
   "already_signed" | "future" | "too_old" | "excused" | "quota" | "unknown" | "no_cards";
 
+/** What a calendar shows for one day. */
 export type DayState =
   | "signed"
   | "made_up"

@@ -21,6 +21,7 @@ export interface StickinessRow extends ActiveRow {
   stickiness: number | null;
 }
 
+/** A row of a retention table's `average`: one age, over all cohorts. */
 export interface AverageRow extends CountRow {
   age: number;
   size: number;
@@ -28,10 +29,12 @@ export interface AverageRow extends CountRow {
   rate: number | null;
 }
 
+/** A row of `retention`: of the `size` users of a cohort, how many returned at one age. */
 export interface RetentionRow extends AverageRow {
   cohort: string;
 }
 
+/** A row of `lifecycle`: one period's growth accounting. The `dormant` users churned. */
 export interface LifecycleRow extends CountRow {
   date: string;
   new: number;
@@ -40,6 +43,7 @@ export interface LifecycleRow extends CountRow {
   dormant: number;
 }
 
+/** A row of `daysActive`: how many users were active on exactly so many days. */
 export interface DaysActiveRow extends CountRow {
   days: number;
   users: number;
@@ -52,6 +56,7 @@ export interface StreakLengthRow extends CountRow {
   truncated: boolean;
 }
 
+/** A row of `streaks`: one user's current and longest streak. */
 export interface UserStreakRow {
   uid: Uid;
   current: number;
@@ -59,14 +64,17 @@ export interface UserStreakRow {
   truncated: boolean;
 }
 
+/** A row of an activity's `leaderboard`. */
 export interface LeaderRow extends UserStreakRow {
   rank: number;
 }
 
+/** A row of `retention` with `brackets`, for the ages from `age` to `ageTo`. */
 export interface BracketRow extends RetentionRow {
   ageTo: number;
 }
 
+/** A row of the `average` of brackets, for the ages from `age` to `ageTo`. */
 export interface BracketAverageRow extends AverageRow {
   ageTo: number;
 }
@@ -82,11 +90,13 @@ export type ComparisonRow<Compared> = Omit<Compared, "users" | "size" | "retaine
   high: number | null;
 };
 
+/** A row of `funnelDays`: how many users took so many days. */
 export interface FunnelDaysRow extends CountRow {
   days: number;
   users: number;
 }
 
+/** A row of `funnel`: how many users reached one step. */
 export interface FunnelRow extends CountRow {
   /** Under the option `period`: the first day of the period of entry. */
   date?: string;
@@ -97,6 +107,7 @@ export interface FunnelRow extends CountRow {
   rate: number | null;
 }
 
+/** A row of `rewards`: how many the rules would have paid on one date. */
 export interface RewardsRow extends CountRow {
   date: string;
   rewards: number;
@@ -104,6 +115,7 @@ export interface RewardsRow extends CountRow {
   points?: number;
 }
 
+/** A row of `users`: a summary of one user. */
 export interface UserRow {
   uid: Uid;
   firstSeen: string;

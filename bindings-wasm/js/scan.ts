@@ -11,6 +11,7 @@ import type { LoadOptions } from "./options.ts";
 
 /** Takes keys page by page, and keeps only what it needs of each. One that comes twice is no problem. */
 export class Loader extends Handle {
+  /** Starts a load of the keys of this pattern. */
   constructor(keys: Keys, options?: LoadOptions) {
     super();
     attach(this, core().Loader.start(keys, options, false));

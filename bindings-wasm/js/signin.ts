@@ -73,6 +73,7 @@ export interface CheckInOptions extends CalendarOptions {
   uid?: Uid;
 }
 
+/** The options of reading days from bytes. */
 export interface DecodeOptions {
   /** What to do with a set bit that can be no real day, such as 30 February. */
   stray?: "error" | "ignore";
@@ -136,6 +137,7 @@ export class SignIns {
     return this.#days;
   }
 
+  /** The same text as the JSON form. */
   toString(): string {
     return this.#days;
   }
@@ -150,6 +152,7 @@ export class SignIns {
     return core().to_keys(this.#days, keys, uid) as KeyValues<S>;
   }
 
+  /** The signed days, in order. */
   dates(): string[] {
     return core().dates(this.#days);
   }
@@ -159,10 +162,12 @@ export class SignIns {
     return this.count(date, date) === 1;
   }
 
+  /** How many days from `start` to `end` are signed. All of them must be known. */
   count(start: Day, end: Day): number {
     return core().count_days(this.#days, start, end);
   }
 
+  /** The first unsigned day from `start` to `end`. The days up to it must be known. */
   firstMissed(start: Day, end: Day): string | null {
     return core().first_missed(this.#days, start, end);
   }
@@ -177,6 +182,7 @@ export class SignIns {
     return new SignIns(core().merge(this.#days, other));
   }
 
+  /** Whether both know the same days, and have the same ones signed. */
   equals(other: SignIns): boolean {
     return this.#days === shortForm(other);
   }

@@ -43,6 +43,7 @@ export function cells(grid: Grid): [Cell, ...Cell[]] {
   return grid.weeks.flat().filter(Boolean) as [Cell, ...Cell[]];
 }
 
+/** One day, as react-activity-calendar takes it. */
 export interface ActivityRow {
   date: string;
   count: number;
