@@ -21,6 +21,7 @@ PYTHON_SOURCES := $(CORE) pyproject.toml $(call sources,bindings-python/src) $(w
 JS_SOURCES := $(CORE) $(call sources,bindings-wasm/src bindings-wasm/js bindings-wasm/bindgen bindings-wasm/steps) $(wildcard bindings-wasm/*.*)
 
 .PHONY: demo example test test-rust test-python test-js test-limits test-clients test-hosts test-browsers test-release test-floors test-installs
+.PHONY: docs test-docs rustdoc
 .PHONY: lint lint-rust lint-python lint-js format bench fuzz compatibility wheel dist python js js-draft playground redis sql tools
 
 demo: $(MADE)/python-dev js-draft
@@ -37,6 +38,9 @@ demo: $(MADE)/python-dev js-draft
 example: node_modules/better-sqlite3/built
 	@$(MAKE) -q $(MADE)/js-full || $(MAKE) --no-print-directory js-draft
 	node examples/server/server.js
+
+docs: python playground rustdoc .venv/site site/typedoc/node_modules/installed
+	$(BIN)/python site/build.py
 
 test: test-rust test-python test-js test-limits test-clients
 
@@ -62,6 +66,9 @@ test-hosts: js tests/hosts/node_modules/installed
 test-browsers: js .tools/firefox
 	$(NODE_TEST) tests/browsers/*.test.js
 
+test-docs: docs
+	$(NODE_TEST) tests/site/*.test.js
+
 test-release: python js redis $(SEMVER)
 	$(BIN)/python tests/release/run.py $(ONLY)
 
@@ -75,15 +82,14 @@ lint: lint-rust lint-python lint-js
 
 # The last step checks that the released names stay off the docs' front page.
 lint-rust: FRONT_PAGE := $(or $(CARGO_TARGET_DIR),target)/doc/daybits/index.html
-lint-rust:
+lint-rust: rustdoc
 	cargo fmt --all --check
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
-	RUSTDOCFLAGS="-D warnings" cargo doc --locked -q --no-deps --all-features -p daybits
 	grep -q 'href="struct.Date.html"' $(FRONT_PAGE) && ! grep -q 'href="struct.Activity.html"' $(FRONT_PAGE)
 
-lint-python: python
+lint-python: python .venv/site
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -150,6 +156,12 @@ $(MADE)/js-%: $(JS_SOURCES) node_modules/installed
 	DRAFT=$(filter draft,$*) scripts/with-wasm-target npm run --silent build
 	mkdir -p $(MADE) && touch $@
 
+rustdoc: $(MADE)/rustdoc
+
+$(MADE)/rustdoc: $(CORE)
+	RUSTDOCFLAGS="-D warnings" cargo doc --locked -q --no-deps --all-features -p daybits
+	mkdir -p $(MADE) && touch $@
+
 playground: js
 	$(PLAYGROUND)
 
@@ -185,6 +197,10 @@ $(SEMVER):
 	$(PIP) -r requirements-dev.txt
 	touch $@
 
+.venv/site: .venv/installed site/requirements.txt
+	$(PIP) -c requirements-dev.txt -r site/requirements.txt
+	touch $@
+
 node_modules/installed: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
 	touch $@
@@ -194,6 +210,6 @@ node_modules/better-sqlite3/built: node_modules/installed
 	npm rebuild better-sqlite3
 	touch $@
 
-tests/%/node_modules/installed: tests/%/package-lock.json
-	cd tests/$* && npm ci --ignore-scripts --no-audit --no-fund
+%/node_modules/installed: %/package-lock.json
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund
 	touch $@
