@@ -1,11 +1,18 @@
-import { CheckIns, checkInHandler, MemoryStore } from "daybits";
+import { CheckIns, checkInHandler, dateOf, MemoryStore } from "daybits";
 import "daybits/calendar";
 import type { CalendarElement, Settings } from "daybits/calendar";
+
+// The page's clock starts on the 1st, so that every chest is within reach.
+const now = new Date();
+now.setUTCDate(1);
+now.setUTCHours(12);
+Date.now = () => now.getTime();
 
 // The server's side, which here runs in the page.
 const checkIns = new CheckIns(new MemoryStore(), "sign:{uid}:{yyyyMM}", {
   points: [5, 5, 10, 10, 15, 15, 50],
   monthTotals: { 3: 20, 7: 50, 14: 150 },
+  starts: dateOf(now, "UTC"),
   makeupDays: 3,
   makeupKeys: "makeup:{uid}:{yyyyMM}",
 });
@@ -15,12 +22,6 @@ const handle = checkInHandler(checkIns, {
   pay: (_, reward) => credits.set(reward.id, reward.points),
   claim: ["month_total"],
 });
-
-// The page's clock starts on the 1st, so that every chest is within reach.
-const now = new Date();
-now.setUTCDate(1);
-now.setUTCHours(12);
-Date.now = () => now.getTime();
 
 const calendar = document.querySelector("daybits-calendar") as CalendarElement;
 calendar.fetch = (url, init) => handle(new Request(url, init));
