@@ -237,7 +237,16 @@ test("the server's placeholder stays until the element knows as much", options, 
   const site = await startSite(t, [30]);
   site.server.kill("SIGSTOP");
   const page = await site.open(renderMonth(SignIns.fromDates([may(30)]), { today: may(31) }));
-  assert.deepEqual(await page.locator("[part=streak]:visible").allInnerTexts(), ["1 day streak"]);
+  const streaks = () => page.locator("[part=streak]:visible").allInnerTexts();
+  assert.deepEqual(await streaks(), ["1 day streak"]);
+  await shows(page, "failed", /./);
+  assert.deepEqual(await streaks(), ["1 day streak"]);
+
+  site.server.kill("SIGCONT");
+  await site.redis.setbit("sign:7:202605", 28, 1);
+  await page.locator("[part=retry]").click();
+  await page.locator('[part="check-in"]').waitFor();
+  assert.deepEqual(await streaks(), ["2 day streak"]);
 });
 
 test("two elements agree, and follow refresh, a return and the page's lang", options, async (t) => {

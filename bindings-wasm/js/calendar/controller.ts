@@ -201,17 +201,23 @@ export class Controller implements App {
 
     const { loading, pending } = session.state;
     const isBusy = loading.length > 0;
-    // A placeholder from the server knows more than the element does yet.
-    if (!this.#drawn && isBusy && standing.streak.truncated && this.#host.querySelector(".daybits"))
-      return;
-
     const dates = layout.cells.map((cell) => cell.date);
     const focused = [anchor, today].find((date) => dates.includes(date)) ?? layout.cells[0].date;
     const picture = { ...layout, words: this.#words(), renderDay, focused, pending };
     const isSignedOut = message?.label === "signedOut" && canRetry;
+    const retry = canRetry && retryButton(picture);
+    const news = announcement(picture, standing, message);
+
+    // A placeholder from the server knows more than the element does, until a load succeeds.
+    const knowsLess = !this.#drawn && standing.streak.truncated && (isBusy || canRetry);
+    if (knowsLess && !isSignedOut && this.#host.querySelector(".daybits")) {
+      this.#show(tree("slot", {}), [...news, retry]);
+      return;
+    }
+
     const actions = [
       !readonly && checkInButton(picture, layout.grid.streak.signedToday, isSignedOut),
-      canRetry && retryButton(picture),
+      retry,
     ];
     const around = { standing, theme, readonly, question, actions, isBusy };
     const hadFocus = this.#root.activeElement;
@@ -221,7 +227,7 @@ export class Controller implements App {
         navigation: navigation(picture),
         celebrated: message?.earned,
       }),
-      announcement(picture, standing, message),
+      news,
     );
     const before = this.#drawn;
     this.#drawn = { layout, today, focused, question: question?.date, pending };
@@ -281,14 +287,18 @@ export class Controller implements App {
   }
 
   #click(event: MouseEvent): void {
-    if (!this.#drawn || this.#isSecondTap(event)) return;
-    const { layout, focused } = this.#drawn;
     // The path also leads out of a day's slotted content.
     const path = event.composedPath() as HTMLElement[];
     const isOwn = (node: HTMLElement) => node.getRootNode?.() === this.#root;
     const target = path.find((node) => isOwn(node) && node.matches?.("td, button[part]"));
     const { date, claim } = target?.dataset ?? {};
     const action = target?.getAttribute("part");
+    if (this.#isSecondTap(event)) return;
+    // Below a placeholder, this is the only button.
+    if (action === "retry") this.#actions.retry();
+    if (!this.#drawn) return;
+
+    const { layout, focused } = this.#drawn;
     if (date) {
       if (layout.view === "year") this.#openedMonthAt = event;
       this.#choose(date, layout);
@@ -298,8 +308,6 @@ export class Controller implements App {
       this.#actions.start({});
     } else if (action === "confirm" || action === "cancel") {
       this.#actions.answer(action === "confirm");
-    } else if (action === "retry") {
-      this.#actions.retry();
     } else if (action === "month" || action === "year") {
       this.set("view", action);
     } else if (action === "previous" || action === "next") {
