@@ -16,6 +16,7 @@ SUITES = [
     "loading",
     "inspecting",
     "events",
+    "event_files",
     "questions",
     "follow_ups",
     "many_keys",

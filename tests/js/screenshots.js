@@ -33,8 +33,10 @@ test("screenshot", async (t) => {
 });
 
 test("the report", async (t) => {
-  const page = await openPage(t, { viewport: { width: 930, height: 1090 } });
+  const page = await openPage(t, { viewport: { width: 930, height: 1600 } });
   await page.goto(`file://${root}/dist/report.html`);
-  const clip = { x: 0, y: 150, width: 930, height: 940 };
+  const first = await page.locator("article").first().boundingBox();
+  const last = await page.locator(".triangle").boundingBox();
+  const clip = { x: 0, y: first.y - 16, width: 930, height: last.y + last.height - first.y + 32 };
   await page.screenshot({ path: `${root}/docs/report.png`, clip });
 });

@@ -2,6 +2,7 @@ import os
 import signal
 
 import pytest
+from daybits._cli import main
 from servers import ROOT, SERVER, VALKEY, redis_server, sql_server
 
 # A shell starts a background job with Ctrl-C ignored, and Python then leaves it so.
@@ -36,3 +37,21 @@ def mysql_port():
     need((ROOT / ".tools/mysql/bin/mysqld").exists(), "no MySQL: run `make sql`")
     with sql_server("mysql") as port:
         yield port
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs `daybits` in the test's own folder, and gives all that it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*words, fails=False):
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as exit:
+            status = exit.code
+        out, errors = capsys.readouterr()
+        assert bool(status) == fails, errors
+        assert not fails or len(errors.splitlines()) == 1
+        return errors + out
+
+    return command

@@ -37,9 +37,6 @@ def main(words: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has had enough. Python would flush once more on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as why:
-        # DuckDB puts Ctrl-C inside an error of its own.
-        if isinstance(why.__cause__, KeyboardInterrupt):
-            return INTERRUPTED
         is_expected = isinstance(why, Error | OSError | ModuleNotFoundError | MemoryError)
         if not (is_expected or is_from_client(why)):
             raise
@@ -50,7 +47,8 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def run(arguments: Namespace) -> None:
     source = Source(arguments.source, arguments.db)
-    if arguments.command == "inspect" and are_events(source.files, arguments):
+    is_inspecting_files = arguments.command == "inspect" and source.client is None
+    if is_inspecting_files and are_events(source.files, arguments):
         raise Error(f"{source.name} has events, and no keys to inspect: try `daybits report` on it")
     with warnings.catch_warnings():
         # Each command shows them in its own way.

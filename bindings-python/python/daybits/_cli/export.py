@@ -13,7 +13,7 @@ from .kinds import kinds_of
 from .output import replacing
 from .selection import choose, of_days
 from .source import Source
-from .subjects import is_of_events, print_doubts
+from .subjects import is_of_events, print_doubts, print_left_out
 from .terminal import say
 
 
@@ -55,4 +55,7 @@ def subjects_of(source: Source, arguments: Namespace) -> list[Subject]:
     if is_of_events(source, arguments):
         with read_events(source, arguments) as events:
             return kinds_of(events, arguments)
-    return [whole_family(choice, source) for choice in of_days(*choose(source, arguments))]
+    choices, unsettled = choose(source, arguments)
+    subjects = [whole_family(choice, source) for choice in of_days(choices, unsettled)]
+    print_left_out(unsettled)
+    return subjects

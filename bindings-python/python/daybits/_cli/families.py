@@ -1,7 +1,6 @@
 """The subjects of a backup or a server: each family of keys, with what is known of its days."""
 
 import dataclasses
-import re
 
 from .._error import Error
 from .._native import KeyPattern
@@ -11,9 +10,6 @@ from .selection import Choice, Loaded
 from .source import Source
 from .survivors import last_thinned_day
 
-# As in makeup:7:202605, but not in sign:7:202605.
-MAKE_UP_WORDS = re.compile(r"ma[kd]e[-_]?up|re[-_]?sign|retro|repair|supplement|buqian|补签", re.I)
-
 
 def as_loaded(loaded: Loaded) -> Subject:
     """With every day that the keys have."""
@@ -21,6 +17,7 @@ def as_loaded(loaded: Loaded) -> Subject:
         loaded.keys.pattern,
         loaded.activity,
         loaded.may_be_unfinished,
+        guesses=loaded.guesses,
         warnings=[with_flags(warning) for warning in loaded.warnings],
         notes=[*layout_of(loaded.keys), *(with_flags(note) for note in loaded.notes)],
     )
@@ -29,6 +26,8 @@ def as_loaded(loaded: Loaded) -> Subject:
 def layout_of(keys: KeyPattern) -> list[str]:
     if keys.layout == "day":
         layout = f"Each key is one {keys.period}, and user 1 is bit {1 + keys.shift}."
+    elif keys.period == "day":
+        layout = "Each key is one user's day, and any bit in it marks that day."
     else:
         first_day = "Monday" if keys.period == "week" else keys.epoch or "its first day"
         period = "history" if keys.epoch else keys.period
@@ -88,26 +87,3 @@ def with_history(subject: Subject, choice: Choice, source: Source) -> Subject:
         doubt = "The keys before --start could not be read, so any older users count as new."
         return dataclasses.replace(subject, warnings=[*subject.warnings, doubt])
     return dataclasses.replace(subject, known_before=before.users_any(before.start, before.end))
-
-
-def with_make_ups(subjects: list[Subject]) -> list[Subject]:
-    """Keys that are named for make-ups, and only repeat days of others, are no product."""
-    marks = [one for one in subjects if MAKE_UP_WORDS.search(one.name)]
-    kept = []
-    for subject in subjects:
-        own = next(
-            (one for one in marks if one is not subject and marks_days_of(one, subject)), None
-        )
-        kept.append(dataclasses.replace(subject, made_up=own))
-    taken = {one.made_up.name for one in kept if one.made_up}
-    return [one for one in kept if one.name not in taken or one.made_up]
-
-
-def marks_days_of(marks: Subject, signed: Subject) -> bool:
-    marked, days = marks.activity, signed.activity
-    if MAKE_UP_WORDS.search(signed.name) or not marked.period == days.period == "day":
-        return False
-    if not (days.start <= marks.shown.start and marked.end <= days.end):
-        return False
-    others = marks.shown - days.between(marks.shown.start, marked.end)
-    return others.count_any(others.start, others.end) == 0

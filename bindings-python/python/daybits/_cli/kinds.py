@@ -52,7 +52,9 @@ def named_kind(kinds: dict[str, Activity], name: str) -> Activity:
 
 
 def own_warnings(name: str, activity: Activity) -> list[str]:
-    return [with_flags(one.removeprefix(f"for {name!r}, ")) for one in activity.warnings]
+    warnings = (one.removeprefix(f"for {name!r}, ") for one in activity.warnings)
+    # A file's ids have no flag like --map-ids, and need none to be counted rightly.
+    return [with_flags(one.removesuffix("; if it is, give ids an IdMap")) for one in warnings]
 
 
 def notes_on(events: Events) -> list[str]:

@@ -8,10 +8,11 @@ from .._report import ONE_DAY, Report, Subject, html_of
 from . import families, kinds
 from .events import read_events
 from .flags import with_flags
+from .make_ups import is_explained, with_make_up_keys, with_make_ups
 from .output import replacing
 from .selection import Choice, advice, choose
 from .source import Source
-from .subjects import is_of_events, print_doubts
+from .subjects import is_of_events, print_doubts, print_left_out
 from .terminal import say
 
 # More kinds of event than this are only counted.
@@ -42,7 +43,7 @@ def warn_of_silence(main: Subject) -> None:
 
 def on_events(source: Source, arguments: Namespace) -> Report:
     with read_events(source, arguments) as events:
-        each = families.with_make_ups(kinds.kinds_of(events, arguments))
+        each = with_make_ups(kinds.kinds_of(events, arguments))
         subjects = [kinds.together(each), *each] if len(each) > 1 else each
         main, *others = kinds.without_future(subjects, arguments)
         main = kinds.with_history(main, events, arguments)
@@ -59,30 +60,37 @@ def on_events(source: Source, arguments: Namespace) -> Report:
 
 def on_keys(source: Source, arguments: Namespace) -> Report:
     choices, unsettled = choose(source, arguments)
-    left_out = [advice(finding) for finding in unsettled]
-    subjects: list[Subject] = []
-    chosen: dict[str, Choice] = {}
-    failures = []
+    subjects, failures = load_each(choices, source)
+    main, *others = with_make_up_keys(subjects, choices, unsettled, source)
+    choice = next(one for one in choices if one.keys.pattern == main.name)
+    main = families.with_history(main, choice, source)
+    families.warn_of_expiry(main, choice, source)
+    if (largest := choices[0].keys.pattern) in failures:
+        main.warnings.insert(0, f"The largest family is left out: {with_flags(failures[largest])}")
+
+    unexplained = [one for one in unsettled if not is_explained(one, main)]
+    print_left_out(unexplained)
+    left_out = [*failures.values(), *map(advice, unexplained)]
+    return Report(
+        title_of(source, arguments),
+        [main, *others],
+        origin=origin_of(source, choice, main),
+        about_others="For the retention and streaks of one of these, make a report with --keys.",
+        left_out=[with_flags(why) for why in left_out],
+    )
+
+
+def load_each(choices: list[Choice], source: Source) -> tuple[list[Subject], dict[str, str]]:
+    """The families that load, of which there is one at least, and why each other does not."""
+    subjects, failures = [], {}
     for choice in choices:
         try:
             subjects.append(families.family_until_taken(choice, source))
         except Error as why:
-            failures.append(why)
-            left_out.insert(0, f"{choice.keys.pattern}: {why}")
-        else:
-            chosen[subjects[-1].name] = choice
+            failures[choice.keys.pattern] = why
     if not subjects:
-        raise failures[0]
-    main, *others = families.with_make_ups(subjects)
-    families.warn_of_expiry(main, chosen[main.name], source)
-    main = families.with_history(main, chosen[main.name], source)
-    return Report(
-        title_of(source, arguments),
-        [main, *others],
-        origin=origin_of(source, chosen[main.name], main),
-        about_others="For the retention and streaks of one of these, make a report with --keys.",
-        left_out=[with_flags(reason) for reason in left_out],
-    )
+        raise next(iter(failures.values()))
+    return subjects, {name: f"{name}: {why}" for name, why in failures.items()}
 
 
 def origin_of(source: Source, choice: Choice, main: Subject) -> str:

@@ -9,11 +9,12 @@ from .._report import Subject
 from .._results import Cell, Streak
 from .._sign_ins import SignIns
 from .events import read_events
-from .families import family_until_taken, with_make_ups
+from .families import family_until_taken
 from .kinds import kinds_of, together, without_future
+from .make_ups import is_explained, with_make_up_keys
 from .selection import choose, of_days
 from .source import Source
-from .subjects import is_of_events, print_doubts
+from .subjects import is_of_events, print_doubts, print_left_out
 from .terminal import say
 
 MONTHS_ACROSS = 2
@@ -42,8 +43,12 @@ def subjects_of(source: Source, arguments: Namespace) -> list[Subject]:
     if is_of_events(source, arguments):
         with read_events(source, arguments) as events:
             return without_future([together(kinds_of(events, arguments))], arguments)
-    choices = of_days(*choose(source, arguments))
-    return with_make_ups([family_until_taken(choice, source) for choice in choices])
+    settled, unsettled = choose(source, arguments)
+    choices = of_days(settled, unsettled)
+    subjects = [family_until_taken(choice, source) for choice in choices]
+    subjects = with_make_up_keys(subjects, choices, unsettled, source)
+    print_left_out([one for one in unsettled if not is_explained(one, subjects[0])])
+    return subjects
 
 
 def days_of(subject: Subject, uid: str) -> SignIns | None:

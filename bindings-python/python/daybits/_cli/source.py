@@ -1,6 +1,5 @@
 """Where the data is: files, or a server."""
 
-import datetime as dt
 import re
 import sys
 import time
@@ -37,7 +36,6 @@ class Source:
         self.db = db or 0
         self.client: Any = None
         self.name = ", ".join(map(without_passwords, given))
-        self.began = dt.datetime.now(dt.UTC)
         self.shows_progress = sys.stderr.isatty()
         if any("://" in one for one in given):
             if len(given) > 1:
@@ -56,9 +54,8 @@ class Source:
 
     def moment(self, finding: Finding) -> Moment | None:
         """When the keys were read, or the backup was taken, if it says."""
-        if self.client:
-            return Moment(self.began, "the time of this reading")
-        return None
+        name = "this reading" if self.client else "the backup"
+        return None if finding.taken_at is None else Moment(finding.taken_at, name)
 
     def findings(self) -> list[Finding]:
         if self.client:

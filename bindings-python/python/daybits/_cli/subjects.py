@@ -5,10 +5,12 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from .._error import Error
+from .._inspect import Finding
 from .._report import Subject
 from .arguments import EVENT_OPTIONS, KEY_OPTIONS
 from .events import are_events
-from .flags import flag_of
+from .flags import flag_of, with_flags
+from .offers import advice
 from .source import Source
 from .terminal import say
 
@@ -24,6 +26,13 @@ def is_of_events(source: Source, arguments: Namespace) -> bool:
             meant_for = "Redis keys" if of_events else "a CSV or Parquet file"
             raise Error(f"{flag_of(name)} is for {meant_for}, and {source.name} is not that")
     return of_events
+
+
+def print_left_out(unsettled: Sequence[Finding]) -> None:
+    """A lone key is no family, and is passed over."""
+    for finding in unsettled:
+        if "{" in finding.family.pattern:
+            say(f"left out {with_flags(advice(finding))}", file=sys.stderr)
 
 
 def print_doubts(subjects: Sequence[Subject]) -> None:

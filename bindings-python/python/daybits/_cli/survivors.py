@@ -28,7 +28,7 @@ def last_thinned_day(
     activity: Activity, keys: KeyPattern, source: Source, taken: dt.datetime
 ) -> dt.date | None:
     """The end of the latest period whose keys have outlived the time that they are usually kept."""
-    if keys.layout == "day" or keys.epoch:
+    if keys.layout == "day" or keys.period in ("day", "endless"):
         return None
     periods = periods_of(activity, keys)
     # Most data is cleared by this, and is spared another reading.

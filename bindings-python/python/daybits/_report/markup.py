@@ -1,5 +1,6 @@
 """The page's pieces. All text is escaped here."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
@@ -28,11 +29,17 @@ def tag(element: str, /, *content: object, kind: str = "", **attributes: object)
 
 
 def faint(text: str) -> Html:
-    return tag("p", text, kind="faint")
+    return tag("p", *with_whole_flags(text), kind="faint")
 
 
-def bullets(items: Iterable[object]) -> Html:
-    return tag("ul", *(tag("li", item) for item in items))
+def bullets(items: Iterable[str]) -> Html:
+    return tag("ul", *(tag("li", *with_whole_flags(item)) for item in items))
+
+
+def with_whole_flags(text: str) -> list[str]:
+    """A line must not end between the dashes of --start and its name."""
+    parts = re.split(r"(?<=\s)(--[a-z][a-z-]*)", text)
+    return [tag("code", part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def block(title: str, meaning: str, *content: Html) -> Html:
@@ -54,7 +61,10 @@ def table(
         others = (cell if isinstance(cell, Html) else tag("td", cell) for cell in cells)
         return tag("tr", tag("th", first, scope="row"), *others)
 
-    head = tag("thead", tag("tr", *(tag("th", tag("span", one), scope="col") for one in headings)))
+    head = tag(
+        "thead",
+        tag("tr", *(tag("th", tag("span", one, kind="heading"), scope="col") for one in headings)),
+    )
     body = tag("tbody", *(row_of(*row) for row in rows))
     # It takes the focus, so that arrow keys can scroll a table that is wider than the screen.
     whole = tag("table", head, body, kind=kind)
@@ -90,5 +100,5 @@ def shaded(rate: float, strongest: float) -> Html:
 
 
 def with_bar(number: int, most: int) -> Html:
-    bar = tag("span", style=f"width:{100 * number / (most or 1):.1f}%")
+    bar = tag("span", kind="length", style=f"width:{100 * number / (most or 1):.1f}%")
     return tag("td", tag("div", count(number), tag("div", bar)), kind="bar")

@@ -127,6 +127,8 @@ def overview(subjects: dict[str, Subject]) -> list[Html]:
         cells = [count(now), count(before), tag("td", change(now, before)), tag("td", line)]
         rows.append([link(anchor, subject), *cells])
     meaning = f"Active users in the last whole {period}, {spans[-1]}, and in the one before."
+    if any(NO_FIGURE in row for row in rows):
+        meaning += f" A dash stands where the data does not cover that {period}."
     headings = ["Activity", f"Last {period}", "Before", "Change", "Trend"]
     return [faint(meaning), table("Overview", headings, rows, "overview trends")]
 

@@ -11,18 +11,20 @@ if TYPE_CHECKING:
 
 # As in 13/05/2026, 5.6.2026 or 05-13-2026. Any time that follows is left to the core.
 YEAR_LAST = r"^(\d\d?)[/.-](\d\d?)[/.-](\d{4})\b"
-TEXT = "CAST(date AS VARCHAR)"
+TEXT = "trim(CAST(date AS VARCHAR))"
 NUMBER = "TRY_CAST(date AS DOUBLE)"
 # Seconds, or thousandths, millionths or billionths: after 1973, a number's size tells which.
 UNIX_UNIT = (
     f"CASE WHEN {NUMBER} < 1e11 THEN 1 WHEN {NUMBER} < 1e14 THEN 1e3 "
     f"WHEN {NUMBER} < 1e17 THEN 1e6 ELSE 1e9 END"
 )
+FROM_UNIX = f"to_timestamp(floor({NUMBER} / {UNIX_UNIT}))"
+FROM_EXCEL = f"TIMESTAMP '1899-12-30' + to_seconds(round({NUMBER} * 86400))"
 FORMATS = {
     "day-first": rf"regexp_replace({TEXT}, '{YEAR_LAST}', '\3-\2-\1')",
     "month-first": rf"regexp_replace({TEXT}, '{YEAR_LAST}', '\3-\1-\2')",
-    "unix": f"to_timestamp(floor({NUMBER} / {UNIX_UNIT}))",
-    "excel": f"TIMESTAMP '1899-12-30' + to_seconds(round({NUMBER} * 86400))",
+    "unix": f"CASE WHEN {NUMBER} BETWEEN 1e8 AND 9e18 THEN {FROM_UNIX} END",
+    "excel": f"CASE WHEN {NUMBER} BETWEEN 1e4 AND 1e5 THEN {FROM_EXCEL} END",
     "utc": f"{TEXT} || 'Z'",
 }
 

@@ -13,6 +13,10 @@ CAUSES = {
     r"unterminated quote": "a quotation mark is not closed, or has text after it",
     r"state machine reached an invalid state": "its lines do not all end alike: save it again",
     r"magic bytes|too small to be a Parquet": "this Parquet file is cut short or damaged",
+    r"end of GZIP stream": "this gzipped file is cut short",
+    r"format specifier (.*): Unrecognized": r"--date-format \1 has a letter that means nothing",
+    r"none of these events is in the range": "it has no event between --start and --end",
+    r"column 'date'.*but expected": "its dates are no dates or text: give another --date-column",
     r"there is no day to load": "it has no row with both an id and a date",
     r"more than (\d+) kinds of event": (
         r"it has more than \1 kinds of event: give another --event-column, or '' for none"

@@ -38,6 +38,8 @@ class FileQuery:
     """It selects `uid`, `date` and perhaps `event`."""
     columns: dict[str, str]
     """What the file calls each of those."""
+    is_typed: bool
+    """Whether its columns have types of their own. A CSV file's are all text."""
 
 
 def is_gzipped(path: Path) -> bool:
@@ -70,10 +72,13 @@ def are_events(files: list[str], arguments: Namespace) -> bool:
         return start.startswith(PARQUET) or is_named_so or is_told
 
     paths = [Path(file).expanduser() for file in files]
+    if is_told or len(paths) > 1:
+        # A file that is not there should be reported as that, and not as one of the wrong kind.
+        for path in paths:
+            path.stat()
     others = [path for path in paths if not holds_events(path)]
     if 0 < len(others) < len(paths):
-        others[0].stat()
-        raise Error(f"{others[0]} is no file of events, as the others are: give them separately")
+        raise Error(f"{others[0]} is not a file of events like the others: give them separately")
     return not others
 
 
@@ -81,17 +86,19 @@ def query_of(
     file: str, arguments: Namespace, engine: "DuckDBPyConnection", cleanup: ExitStack
 ) -> FileQuery:
     path = Path(file).expanduser().absolute()
-    if first_bytes(path).startswith(PARQUET):
+    is_typed = first_bytes(path).startswith(PARQUET)
+    if is_typed:
         reader = parquet_reader(path, cleanup)
-        names, cell = engine.sql(f"FROM {reader}").columns, "#{0}"
+        names = engine.sql(f"FROM {reader}").columns
     else:
         header = find_header(path, arguments)
         reader = csv_reader(path, header, arguments.encoding)
-        names, cell = header.names, "nullif(trim(#{0}), '')"
+        names = header.names
     places = choose_columns(names, arguments)
-    cells = (f"{cell.format(place + 1)} AS {role}" for role, place in places.items())
+    cells = [f"#{places['uid'] + 1} AS uid", f"#{places['date'] + 1} AS date"]
+    cells += [f"CAST(#{places['event'] + 1} AS VARCHAR) AS event"] if "event" in places else []
     columns = {role: names[place].strip() for role, place in places.items()}
-    return FileQuery(f"SELECT {', '.join(cells)} FROM {reader}", columns)
+    return FileQuery(f"SELECT {', '.join(cells)} FROM {reader}", columns, is_typed)
 
 
 def path_literal(path: Path) -> str:

@@ -13,7 +13,8 @@ from ..._activity import Activity
 from ..._error import Error
 from ..._extras import require
 from ..source import Source
-from .dates import advice_for, expression_for, order_of
+from . import ids
+from .dates import TEXT, advice_for, expression_for, order_of
 from .failures import cause_of
 from .files import FileQuery, query_of
 
@@ -28,12 +29,10 @@ IS_EVENT = """CASE
     WHEN uid IS NULL AND date IS NULL THEN false
     ELSE nextval('half_empty') < 0 END"""
 COUNT_HALF_EMPTY = "SELECT nextval('half_empty') - 1"
-# A spreadsheet saves a long number as 1.23457E+15, which makes one user of many.
-UNROUNDED_ID = r"""CASE
-    WHEN contains(uid, 'E+') AND regexp_full_match(uid, '\d([.,]\d+)?E\+\d+')
-    THEN error('a spreadsheet has rounded the id ' || uid || ': save the ids as text')
-    ELSE uid END"""
-EVENT_NAME = "coalesce(nullif(CAST(event AS VARCHAR), ''), '(no name)')"
+EVENT_NAME = """CASE
+    WHEN event = '' OR event IS NULL THEN '(no name)'
+    WHEN event LIKE ' %' OR event LIKE '% ' THEN coalesce(nullif(trim(event), ''), '(no name)')
+    ELSE event END"""
 
 
 @contextmanager
@@ -57,6 +56,11 @@ def naming(file: str) -> Iterator[None]:
     duckdb = require("duckdb", "duckdb")
     try:
         yield
+    except RuntimeError as why:
+        # This is what DuckDB makes of Ctrl-C.
+        if str(why) == "Query interrupted":
+            raise KeyboardInterrupt from None
+        raise
     except Error as why:
         raise Error(f"{file}: {cause_of(str(why))}", why.kind) from None
     except (duckdb.Error, TypeError, EOFError, UnicodeError, gzip.BadGzipFile, zlib.error) as why:
@@ -84,15 +88,26 @@ class Events:
         engine.execute(f"CREATE VIEW cells AS {' UNION ALL '.join(one.sql for one in queries)}")
         self.date_format = arguments.date_format or order_of(engine, self.columns["date"])
 
-        uid = UNROUNDED_ID if str(shapes[0].types[0]) == "VARCHAR" else "uid"
-        wanted = [f"{uid} AS uid", f"{expression_for(self.date_format)} AS date"]
+        self.uid = "uid" if all(query.is_typed for query in queries) else ids.AS_NUMBERS
+
+    def query(self) -> str:
+        wanted = [f"{self.uid} AS uid", f"{expression_for(self.date_format)} AS date"]
         wanted += [f"{EVENT_NAME} AS event"] if "event" in self.columns else []
-        self.query = f"SELECT {', '.join(wanted)} FROM (FROM cells WHERE {IS_EVENT})"
+        cells = f"*, {ids.NUMBER}" if self.uid == ids.AS_NUMBERS else "*"
+        return f"SELECT {', '.join(wanted)} FROM (SELECT {cells} FROM cells WHERE {IS_EVENT})"
 
     def load(self, start: dt.date | None, end: dt.date | None) -> dict[str, Activity]:
         """Each kind's activity. With no column of names, the only kind's name is empty."""
+        try:
+            return self.load_once(start, end)
+        except Error as why:
+            if not str(why).endswith(ids.NOT_A_NUMBER):
+                raise
+        self.uid = ids.AS_TEXT
+        return self.load_once(start, end)
+
+    def load_once(self, start: dt.date | None, end: dt.date | None) -> dict[str, Activity]:
         with naming(self.source.name):
-            self.engine.execute("CREATE OR REPLACE SEQUENCE half_empty")
             kinds = self.activities(start, end)
             [(self.half_empty_rows,)] = self.engine.sql(COUNT_HALF_EMPTY).fetchall()
             first_day = next(iter(kinds.values())).start
@@ -101,7 +116,8 @@ class Events:
         return kinds
 
     def activities(self, start: dt.date | None, end: dt.date | None) -> dict[str, Activity]:
-        rows = self.engine.sql(self.query)
+        self.engine.execute("CREATE OR REPLACE SEQUENCE half_empty")
+        rows = self.engine.sql(self.query())
         # Such a column would be read in this machine's zone.
         if "WITH TIME ZONE" in str(rows.types[1]) and self.time_zone is None:
             raise Error(self.about_zones())
@@ -127,7 +143,7 @@ class Events:
         if of_dates[1] is None:
             return f"the column {column!r} has no dates: give another with --date-column"
         [(number, cell)] = self.engine.sql(
-            f"""SELECT number, CAST(date AS VARCHAR)
+            f"""SELECT number, {TEXT}
             FROM (SELECT row_number() OVER () AS number, uid, date FROM cells)
             WHERE uid IS NOT NULL AND date IS NOT NULL LIMIT 1 OFFSET {of_dates[1]}"""
         ).fetchall()
