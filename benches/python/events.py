@@ -39,7 +39,7 @@ def load(frame: Any) -> db.Activity:
     return db.Activity.from_frame(frame, progress=False)
 
 
-def to_retention(title: str, frame: pl.DataFrame) -> None:
+def to_retention(title: str, frame: pl.DataFrame, query: str = TRIANGLE) -> None:
     engine = duckdb.connect(config={"threads": 1})
     engine.execute("CREATE TABLE events AS FROM frame")
 
@@ -47,7 +47,7 @@ def to_retention(title: str, frame: pl.DataFrame) -> None:
         retained = load(frame).retention(cohort="first_seen")["retained"]
         return retained[retained > 0]
 
-    compare(title, ours, {"DuckDB": lambda: engine.sql(TRIANGLE).fetchnumpy()["retained"]})
+    compare(title, ours, {"DuckDB": lambda: engine.sql(query).fetchnumpy()["retained"]})
 
 
 def retention_on(threads: int, frame: pl.DataFrame) -> Work:
@@ -100,6 +100,11 @@ def run(client: Redis) -> None:
         to_retention(f"{title}, to first-seen retention", frame)
     relate("  one thread over two", retention_on(1, frame), retention_on(2, frame))
     db.set_threads(1)
+    to_retention(
+        "Integer ids, with one row for each user and day",
+        events.select(uid="int", date="date").unique(maintain_order=True),
+        TRIANGLE.replace("DISTINCT ", ""),
+    )
 
     print("Load and DAU at 4 million events:")
     events = events.head(EVENTS // 4)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 USERS = 10_000_000
-ROUNDS = 5
+ROUNDS = 3
 MONTHLY = "sign:{uid}:{yyyyMM}"
 Work = Callable[[], object]
 
