@@ -41,6 +41,14 @@ impl Inspector {
         pending.raise_or(py.detach(|| self.0.add_rdb(pending.reader(file), db)))
     }
 
+    fn set_time(&mut self, unix_seconds: i64) {
+        self.0.set_time(unix_seconds);
+    }
+
+    fn other_databases(&self) -> Vec<u64> {
+        self.0.other_databases()
+    }
+
     fn finish(&mut self) -> Result<Vec<Found>> {
         Ok(std::mem::take(&mut self.0).finish()?.into_iter().map(Found).collect())
     }
@@ -56,6 +64,10 @@ impl Found {
         let fields = to_object(py, self.0.clone())?;
         fields.set_item("keys", self.0.keys.clone().map(KeyPattern))?;
         Ok(fields)
+    }
+
+    fn taken_at(&self) -> Option<i64> {
+        self.0.taken_at
     }
 
     /// Each option that a load lacks, with the note about it.

@@ -25,6 +25,20 @@ export interface Family {
   /** How many per-user values have a bit that can be no day. */
   strays: number;
   notes: string[];
+  /** The guesses in `keys` that could move a date or make up a user. Show them before any figure. */
+  warnings: string[];
+  /** Each way to read the keys, likeliest first, if there is a warning or `keys` is `null`. */
+  offers: {
+    pattern: string;
+    /** Those of a `KeyPattern` for that pattern. */
+    options: KeyOptions<Serializer>;
+    /** What you must add to those options. */
+    needs: ("epoch" | "year" | "segment_size" | "event")[];
+    meaning: string;
+    notUsers: string[];
+  }[];
+  /** The ids in other families' keys that the pattern fits too, with `*` for any text. */
+  notUsers: string[];
 }
 
 /** A family as the core gives it, with the options of its `KeyPattern`. */

@@ -1,8 +1,9 @@
 """Finds the families of keys in RDB files or on a server."""
 
 import datetime as dt
-from dataclasses import dataclass
-from typing import Any, Literal
+import time
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _rdb
 from ._connections import Node, error_code, is_client, refuse_db
@@ -10,6 +11,9 @@ from ._native import Found, Inspector, KeyPattern
 from ._progress import progress_bar
 from ._results import Record
 from ._scans import scan_all
+
+if TYPE_CHECKING:
+    from ._native import _Offer
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,11 @@ class Family(Record):
     what to pass. For per-user keys, `end` is the last day that anyone signed, and `shift` the
     bit of a key's first day, if the values show it. `gaps` counts the periods
     in between that have no key, and `strays` the values with a bit that can be no day.
+
+    `warnings` are the guesses in `keys` that could move a date or make up a user. If there is one,
+    or `keys` is None, `offers` has each way to read the keys: a dict with the `pattern` and the
+    `options` of a KeyPattern, the `needs` that you must add to them, its `meaning` and `not_users`.
+    Those are the ids in other families' keys that the pattern fits too, with * for any text.
     """
 
     pattern: str
@@ -33,6 +42,9 @@ class Family(Record):
     gaps: int
     strays: int
     notes: list[str]
+    warnings: list[str] = field(default_factory=list)
+    offers: "list[_Offer]" = field(default_factory=list)
+    not_users: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,18 @@ class Finding:
 
     family: Family
     native: Found
+    other_databases: list[int]
+    """Those of the file that have keys too."""
+
+    @property
+    def taken_at(self) -> dt.datetime | None:
+        """When the backup was taken, if it says, or the server was scanned."""
+        seconds = self.native.taken_at()
+        return (
+            None
+            if seconds is None
+            else dt.datetime.fromtimestamp(0, dt.UTC) + dt.timedelta(0, seconds)
+        )
 
 
 def inspect(source: Any, *, db: int = 0, progress: bool = True) -> list[Family]:
@@ -59,11 +83,11 @@ def findings_in(source: Any, db: int, progress: bool) -> list[Finding]:
     else:
         inspector = Inspector()
         _rdb.feed(inspector, source, db or 0, progress)
-    findings = []
+    findings, other_databases = [], inspector.other_databases()
     for found in inspector.finish():
         fields = found.fields()
         fields["notes"] += doubts
-        findings.append(Finding(Family(**fields), found))
+        findings.append(Finding(Family(**fields), found, other_databases))
     return findings
 
 
@@ -81,6 +105,7 @@ def scanned(client: Any, progress: bool) -> tuple[Inspector, list[str]]:
                     step(len(page))
 
         doubts = scan_all(client, scan)
+    inspector.set_time(int(time.time()))
     return inspector, doubts
 
 

@@ -71,6 +71,12 @@ impl Setup {
                 "check-ins are kept in per-user keys, and {} has no {{uid}}",
                 Quoted(pattern.as_str())
             );
+            ensure!(
+                !pattern.period().is_daily(),
+                Invalid,
+                "check-ins need a key for each week, month or year, and {} is one for each day",
+                Quoted(pattern.as_str())
+            );
         }
         ensure!(
             dau_keys.as_ref().is_none_or(|keys| keys.layout().bit_is_user()),

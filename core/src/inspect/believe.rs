@@ -4,17 +4,25 @@
 use super::group::Group;
 use super::name;
 use super::readings::{Reading, Year};
-use super::settle::{Sense, is_named_for_everyone, is_named_for_weeks, is_padded, is_set_apart};
+use super::sense::Sense;
 use super::values::Holds;
+use super::vocabulary::{is_named_for_everyone, is_named_for_weeks};
 use crate::keys::KeyPeriod;
 
 /// Whether the numbers that it reads as a date are more than an id.
 pub(super) fn is_believable(group: &Group, sense: &Sense) -> bool {
     match sense.date.year {
+        _ if sense.date.joined.is_some() => believes_joined_id(group, sense),
         Year::Full => believes_full_year(group, sense),
         Year::Short => leaves_nothing_open(group, sense) && believes_short_year(group, sense),
         Year::Absent => leaves_nothing_open(group, sense) && believes_no_year(group, sense),
     }
+}
+
+/// A number is cut into an id and a date only in the names of bitmaps, where nothing else varies.
+/// It accepts `sign:7202611`, and rejects it if that is a counter.
+fn believes_joined_id(group: &Group, sense: &Sense) -> bool {
+    group.values.holds() == Holds::Bitmap && group.values.seen > 0 && sense.unexplained.is_empty()
 }
 
 fn believes_full_year(group: &Group, sense: &Sense) -> bool {
@@ -37,7 +45,7 @@ fn has_ids_between_year_and_month(group: &Group, sense: &Sense) -> bool {
 /// A month before its year is padded, or joined to it by a separator of their own.
 /// It accepts `seen:05:2026` and `seen:5-2026`, and rejects `seen:5:2026`.
 fn has_marked_month(group: &Group, date: &Reading) -> bool {
-    is_padded(group, date) || is_set_apart(group, date)
+    group.is_padded(date) || group.is_set_apart(date)
 }
 
 /// Five digits may be days since 1970, so a month needs a user, or a name for monthly users.
@@ -68,7 +76,7 @@ fn believes_short_year(group: &Group, sense: &Sense) -> bool {
 /// A date with no year needs bitmaps, and then a name for everyone, a user or a padded day.
 /// It accepts `sign:1001:05` and `seen:05-13`, and rejects `seen:5-13`.
 fn believes_no_year(group: &Group, sense: &Sense) -> bool {
-    let is_padded_day = sense.date.period.is_daily() && is_padded(group, sense.date);
+    let is_padded_day = sense.date.period.is_daily() && group.is_padded(sense.date);
     let has_evidence = is_named_for_everyone(&group.shape) || sense.uid.is_some() || is_padded_day;
     group.values.holds() == Holds::Bitmap && has_evidence
 }

@@ -1,20 +1,20 @@
 //! A group in words: its pattern, how to load it, and what is in doubt.
 
+use super::clock::Clock;
 use super::doubt::Doubt;
+use super::first_day::{self, FirstDay};
 use super::group::Group;
-use super::name::{self, JAVA};
+use super::guess::{answers, guesses};
 use super::need::Need;
+use super::offer::{Offer, naming_of};
+use super::pattern::pattern_of;
 use super::readings::{Reading, Year};
-use super::settle::{Sense, is_named_for_everyone, likeliest_id, settle};
+use super::sense::Sense;
+use super::settle::{Verdict, settle};
 use super::values::Holds;
+use super::vocabulary::is_named_for_months;
 use crate::Date;
-use crate::error::{QuotedKey, escaped};
-use crate::keys::{KeyPattern, KeyPeriod, Options, Serializer, join_dates};
-
-/// With no first day among so many second days, bit 1 is the first.
-const ENOUGH_SECOND_DAYS: u64 = 8;
-/// Ids up to here cost 2 MB a day as offsets, however few they are.
-const SMALL_IDS: u64 = 1 << 24;
+use crate::keys::{KeyPattern, KeyPeriod, Options};
 
 /// The string keys whose names differ only in ids and dates.
 ///
@@ -57,31 +57,43 @@ pub struct Family {
     pub notes: Vec<String>,
     /// The options that those notes ask for.
     pub needs: Vec<Need>,
+    /// The guesses in `keys` that could move a date or make up a user. Show them before any figure.
+    pub warnings: Vec<String>,
+    /// Each way to read it, if it is unsettled or has a warning. The first is the likeliest.
+    pub offers: Vec<Offer>,
+    /// The ids in other families' keys that its pattern fits too, with `*` for any text.
+    pub not_users: Vec<String>,
+    /// When the keys were read, in seconds since 1970, if the backup or the caller said.
+    pub taken_at: Option<i64>,
     pub(crate) is_dated: bool,
     /// The serializer and `map_ids` that were found, even if `keys` is `None`.
     pub(super) options: Options,
 }
 
 impl Family {
-    pub(super) fn of(group: &Group) -> Self {
-        let senses = settle(group);
+    pub(super) fn of(group: &Group, clock: Option<Clock>) -> Self {
+        let verdict = settle(group, clock);
+        let senses = &verdict.chosen[..];
         let mut family = Self {
             pattern: pattern_of(group, senses.first()),
             example: group.example.clone(),
             holds: group.values.holds(),
             is_dated: !senses.is_empty(),
             notes: Vec::new(),
+            options: naming_of(group),
             ..Self::ungrouped(group.count)
         };
-        if group.shape.first() == Some(&JAVA) {
-            family.options.serializer = Some(Serializer::Java);
+        if family.options.serializer.is_some() {
             family.note("the names are Java objects, so the KeyPattern has serializer=\"java\"");
         }
-        if let [sense] = &senses[..] {
+        if let [sense] = senses {
             family.take_dates(sense.date);
         }
-        match (family.holds, &senses[..]) {
-            (Holds::Bitmap, [sense]) => family.explain(group, sense),
+        if family.holds == Holds::Bitmap || group.values.are_digits_by_chance() {
+            family.make_offers(group, &verdict, clock);
+        }
+        match (family.holds, senses) {
+            (Holds::Bitmap, [sense]) => family.explain(group, sense, clock),
             (Holds::Bitmap, []) if family.pattern.contains("{uid}") => family.ask_for(Need::Epoch),
             (Holds::Bitmap, []) => family.note("the name has no date, so it says nothing of days"),
             (Holds::HyperLogLog, _) => family.note("these hold no users: count them with PFCOUNT"),
@@ -102,6 +114,16 @@ impl Family {
         family
     }
 
+    /// The last step, once its neighbours have had their say.
+    pub(super) fn finish(&mut self) {
+        if self.keys.is_none() {
+            // Nothing is guessed where everything is asked.
+            self.warnings.clear();
+        } else if self.warnings.is_empty() {
+            self.offers.clear();
+        }
+    }
+
     pub(super) fn ungrouped(count: u64) -> Self {
         Self {
             pattern: "*".into(),
@@ -117,6 +139,10 @@ impl Family {
             notes: vec!["these names are too long or too unlike each other to group".into()],
             is_dated: false,
             needs: Vec::new(),
+            warnings: Vec::new(),
+            offers: Vec::new(),
+            not_users: Vec::new(),
+            taken_at: None,
             options: Options::default(),
         }
     }
@@ -142,84 +168,109 @@ impl Family {
         }
     }
 
-    /// Gives it `keys`, unless something stands in the way.
-    fn explain(&mut self, group: &Group, sense: &Sense) {
-        let Sense { date, uid, .. } = sense;
-        let period = date.period.name();
-        self.shift = uid.and_then(|_| self.find_shift(group, date));
-        let shift = if uid.is_some() { self.shift.map(i64::from) } else { Some(0) };
-        let (needs, obstacles) = (needs(group, sense), obstacles(group, sense));
-        let shift = shift.filter(|_| needs.is_empty() && obstacles.is_empty());
-        needs.into_iter().for_each(|need| self.ask_for(need));
-        self.notes.extend(obstacles);
-
-        if let Some(ids) = uid.map(|uid| &group.slots[uid]) {
-            let are_sparse = ids.largest > SMALL_IDS.max(64 * self.count).min(u32::MAX.into());
-            self.options.map_ids = ids.has_text || ids.has_leading_zero || are_sparse;
-            if self.options.map_ids {
-                self.note("the ids are text or large, so they are loaded through an IdMap");
+    fn make_offers(&mut self, group: &Group, verdict: &Verdict, clock: Option<Clock>) {
+        let senses = verdict.chosen.iter().chain(&verdict.rivals);
+        let mut offers =
+            Vec::from_iter(senses.flat_map(|sense| Offer::all_for(group, sense, clock)));
+        for guess in guesses(group, verdict, clock) {
+            self.warnings.push(guess.warning);
+            offers.extend(guess.offers);
+        }
+        for sense in verdict.chosen.iter().filter(|sense| sense.is_in_question()) {
+            offers.extend(answers(group, sense, clock));
+        }
+        let is_one_name = group.count == 1 && !verdict.chosen.is_empty();
+        if !is_one_name && verdict.chosen.iter().all(|sense| may_have_no_date(group, sense)) {
+            offers.extend(Offer::with_an_epoch(group));
+        }
+        if verdict.chosen.is_empty() {
+            offers.extend(Offer::with_an_unlikely_date(group));
+        }
+        for offer in offers.into_iter().filter(Offer::can_be_loaded) {
+            if !self.offers.contains(&offer) && has_text_names(group) {
+                self.offers.push(offer);
             }
         }
-        if date.year == Year::Short {
-            self.note("the year has two digits, and is read as 20yy");
-        }
-        let says_months = is_named_for_everyone(&group.shape)
-            || name::has_word(&group.shape, &["month", "monthly"]);
-        let is_by_custom = date.period == KeyPeriod::Month
-            && (uid.is_none() && !says_months || group.values.longest == 1);
-        if is_by_custom {
-            self.note(
-                "the number after the year is read as a month: if it is a week, write w for M",
-            );
-        }
-        match date.period {
-            KeyPeriod::Hour => self.note("the last number is read as an hour, not as a segment"),
-            KeyPeriod::Week => self.note("the weeks are read as ISO weeks, from Monday"),
-            _ => (),
-        }
-        if self.gaps > 0 {
-            let period = if date.period.is_daily() { "day" } else { period };
-            self.note(format!(
-                "no key has {} of the {period}s in between: if nobody was active then, load with missing=\"empty\"; if keys expired, with a later start",
-                self.gaps
-            ));
-        }
-        self.keys = shift.and_then(|shift| {
-            let options = Options { shift, ..self.options.clone() };
-            let keys = KeyPattern::with_options(&self.pattern, options);
-            keys.inspect_err(|why| self.notes.push(why.to_string())).ok()
-        });
     }
 
-    /// Tells whether the first day is bit 0 or bit 1, and so finds the last day that anyone signed.
-    fn find_shift(&mut self, group: &Group, date: &Reading) -> Option<u32> {
-        let values = group.values.seen;
-        let [firsts, seconds] = group.values.with_bit;
-        // Were they shifted, somebody would have signed on the last day of a period that is over.
-        let lacks_first_day = date.dates.len() == 1 && seconds >= ENOUGH_SECOND_DAYS;
-        let is_shifted = date.one_over > 10 * firsts || firsts == 0 && lacks_first_day;
-        let shift = i64::from(is_shifted);
-        self.strays = date.far_over + if is_shifted { firsts } else { date.one_over };
-        if let (Some((first, bit)), Some(end)) = (date.latest, self.end) {
-            let signed = first.offset((i64::from(bit) - shift).max(0));
-            self.end = signed.map(|signed| signed.min(end));
+    /// Gives it `keys`, unless something stands in the way.
+    fn explain(&mut self, group: &Group, sense: &Sense, clock: Option<Clock>) {
+        let likeliest = Offer::all_for(group, sense, clock).swap_remove(0);
+        self.pattern = likeliest.pattern;
+        self.options.map_ids = likeliest.options.map_ids;
+        self.end = likeliest.plan.end;
+        if sense.uid.is_some() {
+            self.take_first_day(group, sense.date, FirstDay::of(group, sense.date, clock));
         }
+        likeliest.needs.into_iter().for_each(|need| self.ask_for(need));
+        let obstacles = obstacles(group, sense);
+        let is_settled = self.needs.is_empty() && obstacles.is_empty();
+        self.notes.extend(obstacles);
+        self.note_assumptions(group, sense);
+        let has_later_day = |clock: Clock| match sense.uid {
+            Some(_) => self.end > Some(clock.latest),
+            None => clock.is_before(sense.date),
+        };
+        if clock.is_some_and(has_later_day) {
+            self.note("its last day had not begun when the keys were read");
+        }
+        if is_settled {
+            let keys = KeyPattern::with_options(&self.pattern, likeliest.options);
+            self.keys = keys.inspect_err(|why| self.notes.push(why.to_string())).ok();
+        }
+    }
+
+    fn take_first_day(&mut self, group: &Group, date: &Reading, first_day: FirstDay) {
+        self.shift = first_day.shift();
+        self.strays = first_day::strays(group, date, self.shift.unwrap_or(0));
         if self.strays > 0 {
             self.note(format!(
                 "{} values have a bit that can be no day: to drop those bits, load with stray=\"ignore\"",
                 self.strays
             ));
         }
-        if is_shifted {
-            self.note(format!(
-                "shift=1, as the first day seems to be bit 1: of {values} values, {firsts} have bit 0, {seconds} have bit 1, and {} end one bit past their days. If nobody came on any first day, it is 0",
-                date.one_over
-            ));
-        } else if firsts == 0 {
-            self.ask_for(Need::Shift);
-            return None;
+        let [firsts, seconds] = group.values.with_bit;
+        match first_day {
+            FirstDay::Known(1) if date.one_over == 0 => self.note(
+                "shift=1, as the first day is bit 1: were it bit 0, the last day would not have begun when the keys were read",
+            ),
+            FirstDay::Known(1) | FirstDay::Guessed(1) => self.note(format!(
+                "shift=1, as the first day seems to be bit 1: of {} values, {firsts} have bit 0, {seconds} have bit 1, and {} end one bit past their days. If nobody came on any first day, it is 0",
+                group.values.seen, date.one_over
+            )),
+            FirstDay::Unknown => self.ask_for(Need::Shift),
+            _ => (),
         }
-        Some(is_shifted.into())
+    }
+
+    fn note_assumptions(&mut self, group: &Group, sense: &Sense) {
+        let Sense { date, uid, .. } = sense;
+        if self.options.map_ids {
+            self.note("the ids are text or large, so they are loaded through an IdMap");
+        }
+        if date.year == Year::Short {
+            self.note("the year has two digits, and is read as 20yy");
+        }
+        let may_be_weeks =
+            uid.is_none() && !is_named_for_months(&group.shape) || group.values.longest == 1;
+        match date.period {
+            KeyPeriod::Month if may_be_weeks => self.note(
+                "the number after the year is read as a month: if it is a week, write w for M",
+            ),
+            KeyPeriod::Week => self.note("the weeks are read as ISO weeks, from Monday"),
+            KeyPeriod::Day if uid.is_some() => {
+                self.note("a user counts as active on the day of each key that has a bit set");
+            }
+            KeyPeriod::Hour => self.note("the last number is read as an hour, not as a segment"),
+            _ => (),
+        }
+        if self.gaps > 0 {
+            let period = if date.period.is_daily() { "day" } else { date.period.name() };
+            self.note(format!(
+                "no key has {} of the {period}s in between: if nobody was active then, load with missing=\"empty\"; if keys expired, with a later start",
+                self.gaps
+            ));
+        }
     }
 
     /// Its pattern, as code would spell it.
@@ -236,108 +287,30 @@ impl Family {
     }
 }
 
-/// The options that the user must give before the keys can be loaded.
-fn needs(group: &Group, sense: &Sense) -> Vec<Need> {
-    let pattern = pattern_of(group, Some(sense));
-    let needs = [
-        (sense.date.year == Year::Absent).then_some(Need::Year),
-        pattern.contains("{segment}").then_some(Need::SegmentSize),
-        pattern.contains("{event}").then_some(Need::Event),
-    ];
-    needs.into_iter().flatten().collect()
+/// Whether the date leaves no separate id, or proves too little to rule out that it is none.
+fn may_have_no_date(group: &Group, sense: &Sense) -> bool {
+    let date = sense.date;
+    let is_the_only_number =
+        date.fields.len() == 1 && (sense.uid.is_none() || date.joined.is_some());
+    let fits_one_user = group.values.longest < super::Inspector::HEAD;
+    fits_one_user && (is_the_only_number || date.year == Year::Absent)
 }
 
-/// What else the user must settle before the keys can be loaded.
+fn has_text_names(group: &Group) -> bool {
+    str::from_utf8(&group.shape).is_ok() && !group.shape.iter().any(u8::is_ascii_control)
+}
+
+/// What the user must settle, besides options, before the keys can be loaded.
 fn obstacles(group: &Group, sense: &Sense) -> Vec<String> {
+    let has_other_weeks = sense.date.period == KeyPeriod::Week && sense.date.misses > 0;
     let causes = [
-        (
-            sense.doubt == Some(Doubt::Name),
-            "unsettled: the name suggests another period than this pattern's, or that a bit is a user",
-        ),
-        (
-            sense.date.period == KeyPeriod::Week && sense.date.misses > 0,
+        sense.doubt.and_then(Doubt::question),
+        has_other_weeks.then_some(
             "unsettled: some of these are no ISO weeks, so the others may start on other days too",
         ),
-        (sense.unexplained.len() > 1, "write one of its values in the place of each *"),
-        (
-            str::from_utf8(&group.shape).is_err() || group.shape.iter().any(u8::is_ascii_control),
-            "the names are not text, so no pattern is given for them",
-        ),
-        (
-            sense.doubt == Some(Doubt::Hour),
-            "unsettled: the last number may be an hour, as in this pattern, or a {segment}, which needs a segment_size",
-        ),
-        (
-            sense.doubt == Some(Doubt::FewUsers),
-            "unsettled: a bit may be a user, as in this pattern, or one user's day, if a word of the name is a {uid}",
-        ),
-        (
-            sense.doubt == Some(Doubt::Padding),
-            "unsettled: some numbers have a leading zero and others none, so check this pattern against the names",
-        ),
+        (sense.unexplained.len() > 1).then_some("write one of its values in the place of each *"),
+        (!has_text_names(group))
+            .then_some("the names are not text, so no pattern is given for them"),
     ];
-    causes.into_iter().filter(|cause| cause.0).map(|cause| cause.1.into()).collect()
-}
-
-fn pattern_of(group: &Group, sense: Option<&Sense>) -> String {
-    let literals = name::literals(&group.shape);
-    let date = sense.map(|sense| sense.date);
-    let mut unexplained = group.varying_slots(date);
-    let is_of_days = date.is_some() && group.values.holds() == Holds::Bitmap;
-    let uid = sense
-        .and_then(|sense| sense.uid)
-        .or_else(|| likeliest_id(group, &unexplained).filter(|_| !is_of_days));
-    unexplained.retain(|&slot| Some(slot) != uid);
-
-    let field = |slot: usize| {
-        let variation = &group.slots[slot];
-        if let Some(date) = date.filter(|date| date.uses(slot)) {
-            return date_field(group, date, slot);
-        }
-        match () {
-            () if uid == Some(slot) => "{uid}".into(),
-            () if !variation.varies => escaped(&variation.first),
-            () if !is_of_days || unexplained[0] != slot => "*".into(),
-            () if uid.is_none() && !variation.has_text && name::stands_alone(&literals, slot) => {
-                "{segment}".into()
-            }
-            () => "{event}".into(),
-        }
-    };
-    let mut pattern = String::new();
-    for (slot, literal) in literals.iter().enumerate() {
-        pattern += &escaped(literal).replace('{', "{{").replace('}', "}}");
-        pattern.extend((slot < group.slots.len()).then(|| field(slot)));
-    }
-    join_dates(&pattern)
-}
-
-/// A field whose numbers all have two digits is padded like the date's others.
-fn date_field(group: &Group, date: &Reading, slot: usize) -> String {
-    let letters = date.fields.iter().find(|field| field.0 == slot).map_or("", |field| field.1);
-    let has_one_digit = |slot: usize| group.slots[slot].has_one_digit;
-    let is_bare = has_one_digit(slot)
-        || date.fields.iter().any(|field| has_one_digit(field.0))
-        || name::has_word(&group.shape, &["trackist"]);
-    let is_padded = letters.len() == 1 && (group.slots[slot].has_leading_zero || !is_bare);
-    format!("{{{}}}", letters.repeat(if is_padded { 2 } else { 1 }))
-}
-
-/// A pattern may fit another family's names too, and a loader would meet those.
-pub(super) fn note_overlaps(families: &mut [Family]) {
-    for at in 0..families.len() {
-        let Some(keys) = &families[at].keys else { continue };
-        let mut others = families.iter().enumerate().filter(|other| other.0 != at);
-        if let Some((_, other)) = others.find(|(_, other)| keys.parse(&other.example).is_some()) {
-            let note = format!("the pattern also fits keys such as {}", QuotedKey(&other.example));
-            // A loader leaves text out from among numbers, but cannot tell two kinds of text apart.
-            let is_mixed = keys.as_options().map_ids;
-            families[at].keys.take_if(|_| is_mixed);
-            families[at].note(if is_mixed {
-                format!("unsettled: {note}, which would count as users")
-            } else {
-                note
-            });
-        }
-    }
+    causes.into_iter().flatten().map(String::from).collect()
 }

@@ -6,7 +6,9 @@ use std::ops::Range;
 
 use super::group::Group;
 use super::name::{self, JAVA, TOKEN};
+use super::readings::Reading;
 use super::settle::likely_date;
+use super::vocabulary::is_no_user;
 
 const MOST_WORDS: usize = 16;
 
@@ -20,7 +22,7 @@ pub(super) struct Frame<Text = Vec<u8>> {
 }
 
 impl<Text: AsRef<[u8]>> Frame<Text> {
-    /// Where the id is. It has no colon or brace.
+    /// Where the id is. It has no colon or brace, and is no word such as `total`.
     #[inline]
     pub fn inside(&self, shape: &[u8]) -> Option<Range<usize>> {
         let (before, after) = (self.before.as_ref(), self.after.as_ref());
@@ -32,7 +34,8 @@ impl<Text: AsRef<[u8]>> Frame<Text> {
             let is_separator = before.last() == Some(byte) || after.first() == Some(byte);
             [b':', b'{', b'}', JAVA].contains(byte) || is_separator && !self.is_loose
         };
-        (is_framed && !id.is_empty() && !shape[id.clone()].iter().any(is_barred)).then_some(id)
+        let is_an_id = |id: &[u8]| !id.iter().any(is_barred) && !is_no_user(id);
+        (is_framed && !id.is_empty() && is_an_id(&shape[id.clone()])).then_some(id)
     }
 
     pub fn has_a_word(&self) -> bool {
@@ -89,7 +92,15 @@ fn frames_of(group: &Group) -> impl Iterator<Item = Frame<&[u8]>> {
     });
     parts
         .filter(move |part| {
-            date.is_none_or(|date| !group.slots_in(part).any(|slot| date.uses(slot)))
+            let slots = group.slots_in(part);
+            // In `sign:ada202611`, the id's word ends in the date.
+            let joins_id = |other: &Reading| {
+                other.joined.is_some()
+                    && other.allows_id_in(&slots)
+                    && date.is_some_and(|date| date.fields == other.fields)
+            };
+            date.is_none_or(|date| date.allows_id_in(&slots))
+                || group.sound_readings().any(joins_id)
         })
         .map(|part| Frame {
             before: &shape[..part.start],

@@ -9,17 +9,25 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::frame::{Frame, candidate_frames};
 use super::group::Group;
-use super::name::{self, NUMBER, TOKEN};
-use super::settle::{is_named_for_everyone, likely_date, settle};
+use super::name::{self, TOKEN};
+use super::readings::Year;
+use super::sense::Sense;
+use super::settle::{likely_date, settle};
 use super::values::{Holds, Values};
+use super::vocabulary::is_named_for_everyone;
 
 /// So many different words in one place are never a product's events or platforms.
 const MANY: usize = 64;
 const SEVERAL: usize = 8;
+/// Fewer bitmaps than this may all look like numbers.
+const ENOUGH_VALUES: u64 = 3;
 
 /// The last step, when every tally is complete.
 pub(super) fn all(groups: Vec<Group>) -> Vec<Group> {
     let mut groups = join_date_like_ids(groups);
+    for mark in groups.iter_mut().flat_map(|group| &mut group.shape) {
+        *mark = name::without_length(*mark);
+    }
     // A name may have two words that vary.
     for _ in 0..2 {
         merge_ids(&mut groups, false, are_ids);
@@ -81,8 +89,7 @@ fn join_date_like_ids(mut groups: Vec<Group>) -> Vec<Group> {
     groups.sort_by_key(|group| Reverse(group.count));
     let mut by_plain_shape: BTreeMap<Vec<u8>, Vec<Group>> = BTreeMap::new();
     for group in groups {
-        let plain =
-            group.shape.iter().map(|&mark| if name::is_date_like(mark) { NUMBER } else { mark });
+        let plain = group.shape.iter().copied().map(name::plain);
         let kin = by_plain_shape.entry(plain.collect()).or_default();
         match kin.iter_mut().find(|other| other.shape == group.shape || agree(other, &group)) {
             Some(larger) => larger.absorb(&group),
@@ -92,15 +99,29 @@ fn join_date_like_ids(mut groups: Vec<Group>) -> Vec<Group> {
     by_plain_shape.into_values().flatten().collect()
 }
 
+/// It accepts `sign:2026:202605` beside `sign:7:202605`, and `sign:201849` among many such as
+/// `sign:823`. It rejects days such as `checkin_261201` beside counters such as `checkin_7`.
 fn agree(one: &Group, other: &Group) -> bool {
-    let shares_date = |of: &Group, with: &Group| {
-        let date = settle(of).first()?.date;
-        Some(with.sound_readings().any(|reading| reading.is_same_as(date)))
+    let [ours, theirs] = [one, other].map(|group| settle(group, None).chosen);
+    let has_date_of = |group: &Group, senses: &[Sense]| {
+        senses.iter().any(|sense| group.sound_readings().any(|date| date.is_same_as(sense.date)))
     };
-    match (shares_date(one, other), shares_date(other, one)) {
-        (None, None) => true,
-        (forth, back) => forth == Some(true) || back == Some(true),
+    if has_date_of(one, &theirs) || has_date_of(other, &ours) {
+        return true;
     }
+    if one.values.holds() != other.values.holds() {
+        let are_both_known = one.values.seen.min(other.values.seen) >= ENOUGH_VALUES;
+        return ours.is_empty() && theirs.is_empty() && !are_both_known;
+    }
+    // Among many ids, a few pass for a date.
+    let is_by_chance = |of: &Group, senses: &[Sense], among: &Group, their_senses: &[Sense]| {
+        let is_outnumbered = their_senses.is_empty() && among.count > of.count;
+        senses.first().is_none_or(|Sense { date, .. }| {
+            let is_a_run = date.dates.len() > 1 && date.is_a_run();
+            !is_a_run && (date.year != Year::Full || is_outnumbered && date.fields.len() == 1)
+        })
+    };
+    is_by_chance(one, &ours, other, &theirs) && is_by_chance(other, &theirs, one, &ours)
 }
 
 fn merge_ids(
@@ -169,7 +190,10 @@ fn are_ids(frame: &Frame, members: &[&Group]) -> bool {
     if members.len() >= MANY || are_emails {
         return true;
     }
-    if !frame.has_a_word() {
+    // `sign72026-W05` and `login72026-W05` have no word in common.
+    let has_joined_id =
+        |member: &&Group| likely_date(member).is_some_and(|date| date.joined.is_some());
+    if !frame.has_a_word() || frame.before.is_empty() && members.iter().any(has_joined_id) {
         return are_several && hold_users_days(frame, members);
     }
     if has_tokens || are_several && (is_undated || together(members) != Holds::Bitmap) {

@@ -3,6 +3,9 @@
 //! A [`Family`] is the keys whose names differ only in ids and dates. It has the pattern that loads
 //! them, or else notes on what is unsettled. [`Family::plan`] gives the other options of that load.
 //!
+//! A guess that could move a date or make up a user is never silent. Where the keys allow several
+//! readings, the family has an [`Offer`] for each, and either no `keys` or a warning.
+//!
 //! ```
 //! use daybits::inspect::Inspector;
 //!
@@ -22,32 +25,44 @@
 // | A group tries every way in which its slots could be a date | `readings` |
 // | There is room for only so many groups | `table` |
 // | Groups that differ only in an id become one | `merge`, `frame` |
-// | The tallies choose a reading, or leave several | `settle`, `believe`, `doubt` |
-// | That is put into a pattern and notes | `family` |
-// | What it takes to load them | `need`, `plan` |
+// | Each reading says whose days the keys are, and is believed or doubted | `sense`, `believe`, `doubt` |
+// | The tallies choose a reading, or leave several | `settle`, `first_day` |
+// | The backup's time, a few words and other families are evidence too | `clock`, `vocabulary`, `neighbours` |
+// | That is put into a pattern, notes and warnings | `family`, `pattern`, `guess` |
+// | What it takes to load them | `offer`, `need`, `plan` |
 
 mod believe;
+mod clock;
 mod doubt;
 mod family;
+mod first_day;
 mod frame;
 mod group;
+mod guess;
 mod merge;
 mod name;
 mod need;
+mod neighbours;
+mod offer;
+mod pattern;
 mod plan;
 mod readings;
+mod sense;
 mod settle;
 mod table;
 mod values;
+mod vocabulary;
 
 use std::cmp::Reverse;
 use std::io::Read;
 
 pub use family::Family;
 pub use need::Need;
+pub use offer::Offer;
 pub use plan::{LoadPlan, family_of};
 pub use values::Holds;
 
+use self::clock::Clock;
 use self::group::Group;
 use self::name::Name;
 use self::table::Table;
@@ -121,6 +136,20 @@ impl Inspector {
         page.into_iter().filter(is_wanted).collect()
     }
 
+    /// Says when a scan is made, in seconds since 1970. That settles some dates. An RDB file says
+    /// so itself.
+    ///
+    /// ```
+    /// let mut inspector = daybits::inspect::Inspector::default();
+    /// inspector.add(b"dau:05-06-2026", b"\x60");
+    /// inspector.set_time(1_778_100_000); // 6 May 2026, so 5 June is still to come.
+    /// assert_eq!(inspector.finish()?[0].pattern, "dau:{MM-dd-yyyy}");
+    /// # Ok::<(), daybits::Error>(())
+    /// ```
+    pub fn set_time(&mut self, unix_seconds: i64) {
+        self.origin.taken_at = Some(unix_seconds);
+    }
+
     pub(crate) fn add_name(&mut self, key: &[u8]) {
         if let Some((group, name)) = self.group_for(key) {
             group.add(name, None);
@@ -178,6 +207,11 @@ impl Inspector {
         Some((table.group_for(&mut self.name, key)?, &self.name))
     }
 
+    /// The first few other databases that have keys, in the RDB files that were added.
+    pub fn other_databases(&self) -> Vec<u64> {
+        self.origin.other_database_numbers()
+    }
+
     /// The families: those of bitmaps first, and then those with more keys.
     ///
     /// # Errors
@@ -197,8 +231,13 @@ impl Inspector {
         let ungrouped = self.dated.ungrouped + self.others.ungrouped;
         let groups = self.dated.into_groups().chain(self.others.into_groups());
         let groups = merge::all(groups.filter(|group| group.count > 0).collect());
-        let mut families = Vec::from_iter(groups.iter().map(Family::of));
-        family::note_overlaps(&mut families);
+        let taken_at = self.origin.taken_at;
+        let clock = taken_at.and_then(Clock::at);
+        let family_of =
+            |group| Family { taken_at: clock.and(taken_at), ..Family::of(group, clock) };
+        let mut families = Vec::from_iter(groups.iter().map(family_of));
+        neighbours::compare(&mut families, clock);
+        families.iter_mut().for_each(Family::finish);
         families.sort_by_cached_key(|family| {
             let is_of_days = family.holds == Holds::Bitmap && family.is_dated;
             (

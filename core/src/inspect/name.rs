@@ -7,11 +7,16 @@ use std::ops::Range;
 use crate::keys::Serializer;
 use crate::words::decimal;
 
-pub(super) const NUMBER: u8 = b'0';
+const NUMBER: u8 = b'0';
 /// A slot with text: a UUID, a hash, or whatever stands where a text id was found.
 pub(super) const TOKEN: u8 = b'1';
 /// It starts the shape of a serialised name, and is no slot.
 pub(super) const JAVA: u8 = b'2';
+/// In a name with no whole year, a number that is as long as some date. So
+/// `checkin_261201` is not lost among counters such as `checkin_7`.
+const FOUR_DIGITS: u8 = b'7';
+const SIX_DIGITS: u8 = b'8';
+const MORE_DIGITS: u8 = b'9';
 
 const LONGEST_NAME: usize = 1024;
 const MOST_SLOTS: usize = 12;
@@ -39,7 +44,17 @@ pub(super) fn is_slot(mark: u8) -> bool {
 
 /// Whether the slot has a number that starts like a year, and is as long as some date.
 pub(super) fn is_date_like(mark: u8) -> bool {
-    is_slot(mark) && mark > JAVA
+    mark > JAVA && mark < FOUR_DIGITS
+}
+
+/// The mark without its length, which matters only until groups of one shape are compared.
+pub(super) fn without_length(mark: u8) -> u8 {
+    if (FOUR_DIGITS..=MORE_DIGITS).contains(&mark) { NUMBER } else { mark }
+}
+
+/// The mark without what it says of a number's digits.
+pub(super) fn plain(mark: u8) -> u8 {
+    if is_slot(mark) && mark != TOKEN { NUMBER } else { mark }
 }
 
 pub(super) fn count_slots(shape: &[u8]) -> usize {
@@ -89,7 +104,23 @@ impl Name {
                 at += 1;
             }
         }
+        if !self.looks_dated && !self.slots.is_empty() {
+            self.mark_lengths();
+        }
         self.slots.len() <= MOST_SLOTS
+    }
+
+    #[inline]
+    fn mark_lengths(&mut self) {
+        let marks = self.shape.iter_mut().filter(|mark| is_slot(**mark));
+        for (mark, slot) in marks.zip(&self.slots).filter(|(mark, _)| **mark == NUMBER) {
+            *mark = match slot.range.len() {
+                4 => FOUR_DIGITS,
+                6 => SIX_DIGITS,
+                7.. => MORE_DIGITS,
+                _ => NUMBER,
+            };
+        }
     }
 
     /// Gives where the word ends.
@@ -142,10 +173,17 @@ impl Name {
     /// Makes one token of this part of the shape.
     pub fn replace_with_token(&mut self, part: Range<usize>) {
         let slots = count_slots(&self.shape[..part.start])..count_slots(&self.shape[..part.end]);
+        let range = self.text_at(part.start, slots.start)..self.text_at(part.end, slots.end);
         self.slots.drain(slots.clone());
-        self.slots.insert(slots.start, Slot { range: 0..0, number: None });
+        self.slots.insert(slots.start, Slot { range, number: None });
         self.shape[part.start] = TOKEN;
         self.shape.drain(part.start + 1..part.end);
+    }
+
+    /// Where in the text a place in the shape is, which has so many slots before it.
+    fn text_at(&self, place: usize, slots: usize) -> usize {
+        let in_slots: usize = self.slots[..slots].iter().map(|slot| slot.range.len()).sum();
+        (place + in_slots).saturating_sub(slots + usize::from(self.shape[0] == JAVA))
     }
 }
 

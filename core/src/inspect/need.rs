@@ -40,7 +40,7 @@ impl Need {
             }
             Self::Year => "the names have no year: give a KeyPattern the year",
             Self::SegmentSize => {
-                "if the other number is a segment, give a KeyPattern its segment_size; if it names an app or a kind, write one in its place; a user's keys that are named by a day cannot be loaded"
+                "if the other number is a segment, give a KeyPattern its segment_size; if it names an app or a kind, write one in its place; if it is a user, write {uid}"
             }
             Self::Event => {
                 "another part of the names varies: give a KeyPattern one as its event, or load them all with by_event"

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::Family;
+use super::{Family, Offer};
 use crate::keys::{KeyPattern, Serializer};
 use crate::{Date, Result};
 
@@ -37,6 +37,17 @@ pub struct LoadPlan {
     pub ignore_strays: bool,
 }
 
+impl LoadPlan {
+    /// Takes in the days of other keys, which may leave a gap.
+    pub(super) fn widen(&mut self, other: Self) {
+        if self.start.is_some() && other.start.is_some() {
+            self.start = self.start.min(other.start);
+            self.end = self.end.max(other.end);
+            self.allow_missing = true;
+        }
+    }
+}
+
 /// The family that a user's own pattern is about. Of several, it is the largest.
 ///
 /// ```
@@ -62,10 +73,12 @@ pub fn family_of<'a>(
 ) -> Option<&'a Family> {
     let wrapped = keys.with_serializer(Some(Serializer::Java));
     let reads = |name: &[u8]| keys.parse(name).is_some() || wrapped.parse(name).is_some();
+    let is_meant =
+        |family: &Family| family.is_read_alike_by(keys) || family.offers_for(keys).next().is_some();
     families
         .into_iter()
-        .filter(|family| family.is_read_alike_by(keys) || reads(&family.example))
-        .min_by_key(|family| (!family.is_read_alike_by(keys), Reverse(family.count)))
+        .filter(|family| is_meant(family) || reads(&family.example))
+        .min_by_key(|family| (!is_meant(family), Reverse(family.count)))
 }
 
 impl Family {
@@ -77,8 +90,13 @@ impl Family {
     pub fn keys_for(&self, keys: &KeyPattern) -> Result<KeyPattern> {
         let mut options = keys.as_options().clone();
         options.serializer = options.serializer.or(self.options.serializer);
-        // Under another reading of the same names, nothing else that was found holds.
-        if self.is_read_alike_by(keys) && !keys.layout().bit_is_user() {
+        // Under a reading that was not offered, nothing else that was found holds.
+        if let Some(offer) = self.offers_for(keys).next() {
+            options.map_ids |= offer.options.map_ids;
+            if options.shift == 0 {
+                options.shift = offer.options.shift;
+            }
+        } else if self.is_read_alike_by(keys) && !keys.layout().bit_is_user() {
             if options.shift == 0 {
                 options.shift = self.shift.unwrap_or(0).into();
             }
@@ -93,6 +111,12 @@ impl Family {
     /// # Errors
     /// `Range` if no name of `keys` stands for the family's last day.
     pub fn plan(&self, keys: &KeyPattern) -> Result<LoadPlan> {
+        let has_its_shift = |offer: &&Offer| offer.options.shift == keys.as_options().shift;
+        if let Some(offer) = self.offers_for(keys).find(has_its_shift)
+            && offer.plan.start.is_some()
+        {
+            return Ok(offer.plan);
+        }
         let (start, end) = self.days_under(keys)?;
         // Names with no year do not tell which of its months to expect.
         let lacks_year = keys.as_options().year.is_some();
@@ -100,7 +124,7 @@ impl Family {
             start,
             end,
             allow_missing: self.gaps > 0 || lacks_year,
-            ignore_strays: self.strays > 0,
+            ignore_strays: self.strays > 0 || !self.not_users.is_empty(),
         })
     }
 
@@ -122,15 +146,25 @@ impl Family {
         Ok((None, None))
     }
 
-    /// Whether `keys` has the family's pattern, but for braces and for what stands for an event,
-    /// a segment or a `*`.
-    fn is_read_alike_by(&self, keys: &KeyPattern) -> bool {
-        let without_braces = |text: &str| text.replace(['{', '}'], "");
-        let form = without_braces(&self.pattern.replace("{event}", "*").replace("{segment}", "*"));
-        let event = keys.as_options().event.as_deref().unwrap_or("*");
-        let texts = [keys.as_str(), &keys.as_str().replace("{event}", event)];
-        texts.into_iter().any(|text| fits(&without_braces(text), &form))
+    fn offers_for(&self, keys: &KeyPattern) -> impl Iterator<Item = &Offer> {
+        self.offers.iter().filter(|offer| is_alike(keys, &offer.pattern))
     }
+
+    fn is_read_alike_by(&self, keys: &KeyPattern) -> bool {
+        is_alike(keys, &self.pattern)
+    }
+}
+
+/// Whether `keys` has this pattern, but for braces and for what stands for an event, a segment or
+/// a `*`. An id or an hour in such a place is another reading.
+fn is_alike(keys: &KeyPattern, pattern: &str) -> bool {
+    let without_braces = |text: &str| text.replace(['{', '}'], "");
+    let form = without_braces(&pattern.replace("{event}", "*").replace("{segment}", "*"));
+    let event = keys.as_options().event.as_deref().unwrap_or("*");
+    let texts = [keys.as_str(), &keys.as_str().replace("{event}", event)];
+    let has_same_fields = |field| keys.as_str().contains(field) == pattern.contains(field);
+    ["{uid}", "H}"].into_iter().all(has_same_fields)
+        && texts.into_iter().any(|text| fits(&without_braces(text), &form))
 }
 
 /// Whether `text` is `form`, with one character or more in the place of each `*`.

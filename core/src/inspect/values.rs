@@ -6,6 +6,7 @@ use crate::words::word_enum;
 
 /// So many values show what a group holds.
 const SAMPLE: u64 = 64;
+const FEW: u64 = 8;
 /// Fewer bytes of a real bitmap are often all printable.
 const SHORTEST_TEXT: usize = 5;
 /// How Java objects, gzip, zstd, PNG, JPEG, pickles and our own saved forms begin.
@@ -38,6 +39,13 @@ word_enum! {
     }
 }
 
+/// What is kept of a value that has a set bit.
+#[derive(Clone, Copy)]
+pub(super) struct Bits {
+    pub last: u32,
+    pub is_lone: bool,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Values {
     /// How many were looked at, and how many of those have bit 0 and bit 1.
@@ -55,9 +63,8 @@ impl Values {
         self.sampled < SAMPLE
     }
 
-    /// Gives the offset of the value's last set bit.
     #[inline]
-    pub fn add(&mut self, value: &[u8]) -> Option<u32> {
+    pub fn add(&mut self, value: &[u8]) -> Option<Bits> {
         let head = &value[..value.len().min(Inspector::HEAD)];
         let first = *head.first()?;
         if self.is_sampling() {
@@ -70,10 +77,13 @@ impl Values {
         self.with_bit[1] += u64::from(first >> 6 & 1);
         self.longest = self.longest.max(head.len());
         if head.len() == Inspector::HEAD {
-            return Some(u32::MAX);
+            return Some(Bits { last: u32::MAX, is_lone: false });
         }
         let last = head.iter().rposition(|&byte| byte != 0)?;
-        Some(last as u32 * 8 + 7 - head[last].trailing_zeros())
+        Some(Bits {
+            last: last as u32 * 8 + 7 - head[last].trailing_zeros(),
+            is_lone: head[last].is_power_of_two() && head[..last].iter().all(|&byte| byte == 0),
+        })
     }
 
     pub fn absorb(&mut self, other: &Self) {
@@ -83,6 +93,11 @@ impl Values {
         self.longest = self.longest.max(other.longest);
         let theirs = other.with_bit.iter().chain(&other.like);
         self.with_bit.iter_mut().chain(&mut self.like).zip(theirs).for_each(|(a, b)| *a += b);
+    }
+
+    /// The 3rd and 4th of a month spell "0", so a few single digits may be bitmaps after all.
+    pub fn are_digits_by_chance(&self) -> bool {
+        self.holds() == Holds::Number && self.longest == 1 && (2..FEW).contains(&self.seen)
     }
 
     /// A few days can spell a number or a word by chance, so those take nearly every value.

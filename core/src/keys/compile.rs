@@ -77,7 +77,7 @@ impl KeyPattern {
 fn no_layout(pattern: &str) -> Error {
     error!(
         Invalid,
-        "{} fits no layout: use {{uid}} with a month, a week or a year; or a day, an hour, a week or a month with no {{uid}}. `inspect` finds the patterns that a database has",
+        "{} fits no layout: name a day, a week or a month; a year with {{uid}}; or an hour without. `inspect` finds the patterns that a database has",
         Quoted(pattern)
     )
 }

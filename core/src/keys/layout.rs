@@ -15,7 +15,7 @@ word_enum! {
     /// # Ok::<(), daybits::Error>(())
     /// ```
     pub enum Layout("layout") {
-        /// One user's month, or week; a bit is a day of it.
+        /// One user's month, or week; a bit is a day of it. Or one user's day, which any bit marks.
         UserMonth = "user_month",
         /// One user's year; a bit is a day of the year.
         UserYear = "user_year",
@@ -56,7 +56,7 @@ impl Layout {
     pub(crate) fn of(has_uid: bool, period: KeyPeriod) -> Option<Self> {
         use KeyPeriod::*;
         match (has_uid, period) {
-            (true, Week | Month) => Some(Self::UserMonth),
+            (true, Day | Week | Month) => Some(Self::UserMonth),
             (true, Year) => Some(Self::UserYear),
             (true, Endless) => Some(Self::UserEpoch),
             (false, Hour | Day | Week | Month) => Some(Self::Day),

@@ -65,7 +65,7 @@ impl Part {
         match *self {
             Self::Literal(ref text) => (text.len(), text.len()),
             Self::Uid | Self::Event => (1, usize::MAX),
-            Self::Number(Number::Segment, _) => (1, MAX_DIGITS),
+            Self::Number(Number::Segment, width) => (width, MAX_DIGITS),
             Self::Number(_, width) => (width, width.max(2)),
         }
     }
@@ -175,7 +175,9 @@ impl Template {
                     glob.extend(matches!(letter, '*' | '?' | '[' | ']' | '\\').then_some('\\'));
                     glob.push(letter);
                 }),
-                Part::Number(_, width @ 2..) => glob += &"[0-9]".repeat(*width),
+                Part::Number(field, width @ 2..) if *field != Number::Segment => {
+                    glob += &"[0-9]".repeat(*width)
+                }
                 _ => glob.push('*'),
             }
         }
@@ -292,6 +294,9 @@ fn push_field(parts: &mut Vec<Part>, field: &str) -> Result<()> {
             parts.push(part);
         }
         "segment" => parts.push(Part::Number(Number::Segment, 1)),
+        name @ ("segment:02" | "segment:03" | "segment:04") => {
+            parts.push(Part::Number(Number::Segment, usize::from(name.as_bytes()[9] - b'0')));
+        }
         letters => {
             for run in letters.as_bytes().chunk_by(u8::eq) {
                 match run {

@@ -11,6 +11,8 @@ const FALSE_ALARMS: f64 = 1e-6;
 
 #[derive(Default)]
 pub(crate) struct Origin {
+    /// When the latest file was begun, in seconds since 1970.
+    pub taken_at: Option<i64>,
     is_start_of_log: bool,
     /// The cluster slots that have keys. Servers before Redis 7.4 and Valkey 8 do not list them.
     slots: BTreeSet<u64>,
@@ -22,6 +24,7 @@ impl Origin {
     pub(super) fn note_field(&mut self, name: &[u8], value: &[u8]) {
         match (name, value) {
             (b"aof-base", b"1") => self.is_start_of_log = true,
+            (b"ctime", _) => self.taken_at = decimal(value).and_then(|time| time.try_into().ok()),
             (b"slot-info", _) => {
                 let slot = value.split(|&byte| byte == b',').next().and_then(decimal);
                 self.note_slot(slot.unwrap_or(SLOTS));
@@ -42,6 +45,10 @@ impl Origin {
         }
     }
 
+    pub fn other_database_numbers(&self) -> Vec<u64> {
+        self.other_databases.iter().copied().collect()
+    }
+
     pub fn other_databases(&self) -> Option<String> {
         let numbers = Vec::from_iter(self.other_databases.iter().map(u64::to_string));
         (!numbers.is_empty())
@@ -49,6 +56,7 @@ impl Origin {
     }
 
     pub fn add(&mut self, other: Self) {
+        self.taken_at = self.taken_at.max(other.taken_at);
         self.is_start_of_log |= other.is_start_of_log;
         self.slots.extend(other.slots);
         self.other_databases.extend(other.other_databases);

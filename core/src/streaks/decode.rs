@@ -178,6 +178,10 @@ impl SignIns {
         value: &impl Source,
         stray: Stray,
     ) -> Result<()> {
+        if keys.period().is_daily() {
+            self.add_day(period.first, has_any_bit(value));
+            return Ok(());
+        }
         self.add_period(period, value, keys.as_options().shift as u32, stray)?;
         if keys.layout().is_endless() {
             self.known.insert(Span::ALL);
@@ -205,6 +209,13 @@ impl SignIns {
         }
         Ok(())
     }
+}
+
+/// A key for one user and day marks that day with any bit.
+fn has_any_bit(value: &(impl Source + ?Sized)) -> bool {
+    let mut scratch = Vec::new();
+    blocks(0..value.size())
+        .any(|block| value.block(block, &mut scratch).iter().any(|&byte| byte != 0))
 }
 
 /// Reads the reply to an unsigned BITFIELD GET from text: `5`, `[5]` or `1) (integer) 5`.

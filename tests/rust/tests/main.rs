@@ -6,6 +6,7 @@ mod cases;
 mod compat;
 mod compat_activity;
 mod golden;
+mod guesses;
 mod ids;
 mod inspect;
 mod rdb;

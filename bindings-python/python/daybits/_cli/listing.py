@@ -1,11 +1,14 @@
 """`daybits inspect`."""
 
 import json
+import shlex
 from argparse import Namespace
 from typing import Any
 
 from .._inspect import Family, Finding
-from .selection import plan_of
+from .flags import with_flags
+from .offers import Way, notes_of, ways_to_read
+from .selection import elsewhere, findings_of, plan_of
 from .source import Source
 from .terminal import aligned, say
 
@@ -14,7 +17,7 @@ MOST_WITHOUT_DAYS = 15
 
 
 def list_families(source: Source, arguments: Namespace) -> None:
-    findings = source.findings()
+    findings = findings_of(source)
     families = [finding.family for finding in findings]
     if arguments.json:
         print(json.dumps([as_json(source, finding) for finding in findings], indent=2))
@@ -34,8 +37,11 @@ def list_families(source: Source, arguments: Namespace) -> None:
     shared = shared if len(shown) > 1 else []
     for finding in findings[: len(shown)]:
         family = finding.family
-        lines = [f"- {note}" for note in family.notes if note not in shared]
+        lines = [f"warning: {warning}" for warning in family.warnings]
+        lines += [f"- {with_flags(note)}" for note in notes_of(finding) if note not in shared]
         lines += filter(None, [load_line(source, finding)])
+        for way in ways_to_read(family):
+            lines += [f"If {way.meaning}:", f"  {command_for(source, way)}"]
         if lines:
             say()
             say(family.pattern)
@@ -44,12 +50,25 @@ def list_families(source: Source, arguments: Namespace) -> None:
     for note in shared:
         say()
         say(f"For all: {note}")
+    if not any(family.holds == "bitmap" for family in families):
+        say()
+        say(f"This database has no bitmap{elsewhere(source, findings)}.")
+
+
+def command_for(source: Source, way: Way) -> str:
+    """A URL is given without its password."""
+    database = ["--db", str(source.db)] if source.db else []
+    given = [source.name] if source.client else source.files
+    return shlex.join(["daybits", "report", *given, *database, *way.flags])
 
 
 def row_of(family: Family) -> list[str]:
     bit = ""
     if family.keys:
-        bit = "a user" if family.keys.layout == "day" else f"a day of the {family.keys.period}"
+        days = (
+            "its key's day" if family.keys.period == "day" else f"a day of the {family.keys.period}"
+        )
+        bit = "a user" if family.keys.layout == "day" else days
     dates = (str(date or "") for date in (family.start, family.end))
     return [family.pattern, f"{family.count:,}", family.holds, bit, *dates]
 
@@ -76,4 +95,8 @@ def as_json(source: Source, finding: Finding) -> dict[str, Any]:
         "start": family.start and str(family.start),
         "end": family.end and str(family.end),
         "python": load_line(source, finding),
+        "commands": [
+            {"meaning": way.meaning, "command": command_for(source, way)}
+            for way in ways_to_read(family)
+        ],
     }

@@ -1,9 +1,9 @@
 """Which families a command is about, and loading each with what `inspect` found."""
 
 import datetime as dt
-import sys
+import re
 from argparse import Namespace
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from .._activity import Activity
@@ -11,26 +11,15 @@ from .._error import Error
 from .._inspect import Finding
 from .._native import Found, KeyPattern
 from .arguments import PATTERN_OPTIONS
+from .offers import advice, guesses_of, notes_of, offers_for
 from .source import Source
-from .terminal import say
+
+__all__ = ["Choice", "Loaded", "advice", "choose", "findings_of", "of_days", "plan_of"]
 
 TOLERATED = {
     "missing": "Some periods have no key, and count as ones in which nobody was active. "
     "If keys expired, streaks and retention are too low: give a later --start.",
     "stray": "Bits that can be no real day were dropped.",
-}
-
-# How the command asks for each option that a family needs.
-REQUESTS = {
-    "epoch": "no date was found in the names: if each key is one user's whole history, "
-    "give --keys and the epoch, the day of bit 0",
-    "year": "the names have no year: give --keys and the year",
-    "segment_size": "if the other number is a segment, give --keys and its segment_size; "
-    "if it names an app or a kind, write one in its place; "
-    "a user's keys that are named by a day cannot be loaded",
-    "event": "another part of the names varies: give --keys and one as its event",
-    "shift": "unsettled: no value has bit 0, or a bit past its days, "
-    "so the first day may be bit 0 or bit 1: give --keys and shift=0 or shift=1",
 }
 
 
@@ -61,10 +50,8 @@ class Loaded:
     warnings: list[str]
     may_be_unfinished: bool
     """Whether its last day, or week or month, is the last that the source has."""
-
-    def print_warnings(self) -> None:
-        for warning in self.warnings:
-            say(f"warning: {self.keys.pattern}: {warning}", file=sys.stderr)
+    guesses: list[str]
+    """What could have moved a date or made up a user. These come before the warnings."""
 
 
 @dataclass
@@ -73,6 +60,9 @@ class Choice:
     finding: Finding
     start: dt.date | None
     end: dt.date | None
+    guesses: list[str] = field(default_factory=list)
+    not_users: list[str] = field(default_factory=list)
+    """The ids to leave out, with * for any text."""
 
     def load(self, source: Source) -> Loaded:
         family, plan = self.finding.family, plan_of(self.finding, self.keys)
@@ -91,10 +81,15 @@ class Choice:
                 raise
             activity = source.load(self.keys, **options, **plan.tolerances)
             warnings = [TOLERATED[name] for name in plan.tolerances]
+        if self.not_users:
+            activity = without_ids(activity, self.not_users)
         if self.end is None and self.keys.layout != "day":
             activity = activity.between(activity.start, active_days(activity)[1])
         is_cut = self.end is not None and self.end < (family.end or dt.date.min)
-        return Loaded(self.keys, activity, family.notes, warnings + activity.warnings, not is_cut)
+        notes = notes_of(self.finding)
+        notes += [f'the keys with "{uid}" for an id are left out' for uid in self.not_users]
+        warnings += activity.warnings
+        return Loaded(self.keys, activity, notes, warnings, not is_cut, self.guesses)
 
     def days(self) -> tuple[dt.date | None, dt.date | None]:
         """The range that was asked for, cut to what the keys have."""
@@ -109,6 +104,18 @@ class Choice:
         return start is None or end is None or start <= end
 
 
+def without_ids(activity: Activity, forms: list[str]) -> Activity:
+    start, end = activity.start, activity.end
+    is_left_out = re.compile("|".join(re.escape(form).replace(r"\*", ".*") for form in forms))
+    everyone = activity.uids(activity.users_any(start, end)).tolist()
+    uids = [uid for uid in everyone if is_left_out.fullmatch(str(uid))]
+    if not uids:
+        return activity
+    left_out = activity.select(uids)
+    days = {start + dt.timedelta(day): left_out for day in range((end - start).days + 1)}
+    return activity - Activity.from_days(days)
+
+
 def active_days(activity: Activity) -> tuple[dt.date, dt.date]:
     """The first and the last day on which anybody came."""
     daily = activity.active()
@@ -116,70 +123,104 @@ def active_days(activity: Activity) -> tuple[dt.date, dt.date]:
     return dates[0], dates[-1]
 
 
+def findings_of(source: Source) -> list[Finding]:
+    try:
+        return source.findings()
+    except Error as why:
+        # The file's keys are all in other databases, which the message names.
+        if why.kind != "missing":
+            raise
+        raise Error(f"{why}, which --db picks") from None
+
+
+def elsewhere(source: Source, findings: list[Finding]) -> str:
+    """The end of a message that this database lacks what was wanted."""
+    if source.client:
+        return "; --db picks another database"
+    others = findings[0].other_databases if findings else []
+    return "".join(f"; db {number} has keys too, so try --db {number}" for number in others)
+
+
 def choose(source: Source, arguments: Namespace) -> tuple[list[Choice], list[Finding]]:
     """What to load, and the families of bitmaps that are not settled enough for that."""
     start, end = arguments.start, arguments.end
-    if start and end and start > end:
-        raise Error(f"--start {start} is after --end {end}")
     given = {name: getattr(arguments, name) for name in PATTERN_OPTIONS}
     given = {name: value for name, value in given.items() if value is not None}
     given |= {"map_ids": True} if arguments.map_ids else {}
     if arguments.keys is not None:
         keys = KeyPattern(arguments.keys, **given)
-        return [named_choice(source.findings(), keys, given, start, end)], []
+        return [named_choice(finding_of(keys, source), keys, given, start, end)], []
     if given:
         raise Error(f"--{next(iter(given)).replace('_', '-')} goes with --keys")
 
-    bitmaps = [one for one in source.findings() if one.family.holds == "bitmap"]
-    choices = [Choice(one.family.keys, one, start, end) for one in bitmaps if one.family.keys]
-    unsettled = [one for one in bitmaps if not one.family.keys]
-    if not choices and unsettled:
-        raise Error(f"give --keys and its options for {advice(unsettled[0])}")
-    if not choices:
+    findings = findings_of(source)
+    bitmaps = [one for one in findings if one.family.holds == "bitmap"]
+    if not bitmaps:
         raise Error(
-            f"{source.name} has no bitmap in this database: `daybits inspect` lists its keys"
+            f"{source.name} has no bitmap in this database, whose keys `daybits inspect` lists"
+            + elsewhere(source, findings)
         )
+    choices = [
+        Choice(one.family.keys, one, start, end, guesses_of(one.family), one.family.not_users)
+        for one in bitmaps
+        if one.family.keys
+    ]
+    unsettled = [one for one in bitmaps if not one.family.keys]
+    # The largest family with dates comes first. One with none may well be a cache.
+    main = bitmaps[0]
+    if not choices or (not main.family.keys and arguments.command != "show"):
+        raise Error(f"give --keys and its options for {advice(main)}")
     return choices, unsettled
 
 
 def named_choice(
-    findings: list[Finding],
+    finding: Finding,
     keys: KeyPattern,
     given: dict[str, Any],
     start: dt.date | None,
     end: dt.date | None,
 ) -> Choice:
     """The user's own pattern, with what inspect knows of its keys where the user is silent."""
-    finding = finding_of(keys, findings)
-    is_shift_known = finding.family.keys or finding.family.shift is not None or "shift" in given
-    if keys.layout != "day" and not keys.epoch and not is_shift_known:
-        raise Error(f"give --shift 0 or 1, as the bit of the first day in {keys.pattern}")
+    has_a_bit_for_each_day = keys.layout != "day" and keys.period != "day" and not keys.epoch
+    is_shift_open = has_a_bit_for_each_day and "shift" not in given
+    guesses = check_shift(finding, keys) if is_shift_open else []
     # The core cannot tell --shift 0 from no shift, so what was given goes on top.
     options: dict[str, Any] = finding.native.keys_for(keys)._options() | given
-    return Choice(KeyPattern(keys.pattern, **options), finding, start, end)
+    offers = offers_for(finding.family, keys.pattern)
+    not_users = offers[0]["not_users"] if offers and "map_ids" not in given else []
+    return Choice(KeyPattern(keys.pattern, **options), finding, start, end, guesses, not_users)
 
 
-def finding_of(keys: KeyPattern, findings: list[Finding]) -> Finding:
+def check_shift(finding: Finding, keys: KeyPattern) -> list[str]:
+    """Refuses keys that do not show the bit of their first day. A mere guess at it is a warning."""
+    family = finding.family
+    offers = offers_for(family, keys.pattern)
+    shifts = list(dict.fromkeys(offer["options"]["shift"] for offer in offers))
+    is_found = family.keys is not None or family.shift is not None
+    if len(shifts) == 1 or (not shifts and is_found):
+        return []
+    if family.shift is None or not shifts:
+        raise Error(f"give --shift 0 or --shift 1, as the bit of the first day in {keys.pattern}")
+    return [
+        f"No value has bit 0, so it is a guess that the first day is bit {shifts[0]}. "
+        f"If it is bit {shifts[1]}, every date here is a day out: give --shift {shifts[1]}."
+    ]
+
+
+def finding_of(keys: KeyPattern, source: Source) -> Finding:
+    findings = findings_of(source)
     position = Found.position([finding.native for finding in findings], keys)
     if position is None:
         bitmaps = [one.family.pattern for one in findings if one.family.holds == "bitmap"]
         found = ", ".join(bitmaps[:5]) or "no key"
-        raise Error(f"no key fits {keys.pattern}; the bitmaps are in {found}")
+        raise Error(
+            f"no key fits {keys.pattern}; the bitmaps are in {found}{elsewhere(source, findings)}"
+        )
     return findings[position]
 
 
-def advice(finding: Finding) -> str:
-    """Its pattern and its notes, which ask for each option in the command's words."""
-    requests = {note: REQUESTS[need] for need, note in finding.native.needs().items()}
-    notes = (requests.get(note, note) for note in finding.family.notes)
-    return f"{finding.family.pattern}: {'; '.join(notes)}"
-
-
-def of_days(choices: list[Choice], unsettled: list[Finding]) -> list[Choice]:
-    """Those that tell on which days a user came, and have any in the range. It names the rest."""
-    for finding in unsettled:
-        if "{" in finding.family.pattern:
-            say(f"left out {advice(finding)}", file=sys.stderr)
+def of_days(choices: list[Choice], _unsettled: list[Finding]) -> list[Choice]:
+    """Those that tell on which days a user came, and have any in the range."""
     kept = [
         one for one in choices if one.keys.layout != "day" or one.keys.period in ("hour", "day")
     ]

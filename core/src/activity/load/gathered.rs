@@ -5,6 +5,7 @@ use super::assigner::Assigner;
 use super::doubts::ValueEvidence;
 use super::per_day::PerDay;
 use super::per_user::PerUser;
+use super::user_days::UserDays;
 use crate::activity::{Activity, SharedBitmap, share};
 use crate::date::Span;
 use crate::error::{QuotedKey, Result, ensure};
@@ -25,12 +26,14 @@ pub(super) struct Gathered<'a> {
 enum Values<'a> {
     PerDay(PerDay<'a>),
     PerUser(PerUser),
+    UserDays(UserDays),
 }
 
 impl<'a> Gathered<'a> {
     pub fn new(keys: KeyPattern, options: &LoadOptions) -> Result<Self> {
         let (values, first_day_bit) = match keys.layout().bit_is_user() {
             true => (Values::PerDay(PerDay::default()), None),
+            false if keys.period().is_daily() => (Values::UserDays(UserDays::default()), None),
             false => (
                 Values::PerUser(PerUser::new(&keys, options)?),
                 Some(keys.as_options().shift as u32),
@@ -47,8 +50,11 @@ impl<'a> Gathered<'a> {
 
     /// The days of the keys that say who came, where no range was needed to read them.
     pub fn days_found(&self) -> Option<Span> {
-        let Values::PerDay(days) = &self.values else { return None };
-        days.span(&self.keys)
+        match &self.values {
+            Values::PerDay(days) => days.span(&self.keys),
+            Values::UserDays(days) => days.span(),
+            Values::PerUser(_) => None,
+        }
     }
 
     /// Keeps a per-day value as it is. `None` is a key that Redis lacks.
@@ -95,10 +101,13 @@ impl<'a> Gathered<'a> {
 
     #[inline(always)]
     pub fn add_copy(&mut self, name: &[u8], value: &[u8], assigner: &mut Assigner) -> Result<bool> {
-        let Values::PerUser(users) = &mut self.values else {
-            return self.add(name, Some(share(memory::copied(value)?)), assigner);
+        let is_in_range = match &mut self.values {
+            Values::PerUser(users) => users.add(&self.keys, name, value, assigner)?,
+            Values::UserDays(days) => days.add(&self.keys, self.bounds, name, value, assigner)?,
+            Values::PerDay(_) => {
+                return self.add(name, Some(share(memory::copied(value)?)), assigner);
+            }
         };
-        let is_in_range = users.add(&self.keys, name, value, assigner)?;
         if is_in_range {
             self.evidence.note(value);
         }
@@ -109,6 +118,7 @@ impl<'a> Gathered<'a> {
         let mut activity = match self.values {
             Values::PerDay(days) => days.finish(&self.keys, options, assigner)?,
             Values::PerUser(users) => users.finish(&self.keys, options, assigner)?,
+            Values::UserDays(days) => days.finish(&self.keys, options, assigner)?,
         };
         activity.warnings.extend(self.evidence.warning());
         activity.with_sets(self.sets, assigner)

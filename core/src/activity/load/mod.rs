@@ -14,6 +14,7 @@ mod loader;
 mod per_day;
 mod per_user;
 mod sets;
+mod user_days;
 
 use std::collections::BTreeMap;
 

@@ -92,7 +92,9 @@ impl<'a> Loader<'a> {
         self.bad_file.clone()?;
         let textual = &self.left_out.textual;
         ensure!(
-            textual.count == 0 || textual.count < self.found,
+            textual.count == 0
+                || textual.count < self.found
+                || self.found > 0 && self.fits_every_name(),
             Range,
             "the ids in keys such as {} give no bit offset: map them with an IdMap",
             textual.listing()

@@ -268,6 +268,10 @@ impl<'a> Loader<'a> {
                 }
                 continue;
             }
+            if !kind.is_string() && self.has_text_for_a_whole_name(&key) {
+                rdb.skip_value(kind)?;
+                continue;
+            }
             ensure!(
                 kind.is_string(),
                 Mismatch,
@@ -280,6 +284,15 @@ impl<'a> Loader<'a> {
         }
         self.origin.add(rdb.origin);
         Ok(())
+    }
+
+    /// The pattern `{uid}` fits every name, so other kinds of key are bound to be among its own.
+    fn fits_every_name(&self) -> bool {
+        self.keys.as_str() == "{uid}"
+    }
+
+    fn has_text_for_a_whole_name(&self, key: &[u8]) -> bool {
+        self.fits_every_name() && !key.iter().all(u8::is_ascii_digit)
     }
 
     /// Takes the database's DBSIZE from before and after a scan. The activity warns if it shrank by
