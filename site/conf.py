@@ -37,6 +37,7 @@ toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
 html_title = f"daybits {release}"
+templates_path = ["templates"]
 html_static_path: list[str] = ["static"]
 html_css_files = ["site.css"]
 # A page that is opened from disk may not fetch others for their excerpts.

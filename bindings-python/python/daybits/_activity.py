@@ -330,7 +330,7 @@ class Activity(ActivityData):
         self,
         uids: ArrayLike | Iterable[Uid],
         labels: ArrayLike | Iterable[object],
-        top: int | None = 8,
+        top: int = 8,
         **options: Unpack[Where],
     ) -> dict[str, Bitmap]:
         """A dict for `by`, from two columns: users, and a label for each, which becomes text.
