@@ -70,8 +70,13 @@ impl Group {
         let bits = value.and_then(|value| self.values.add(value));
         self.readings.iter_mut().for_each(|reading| reading.add(name, bits));
         if self.count.is_multiple_of(TRIAL) {
-            self.readings.retain(|reading| reading.misses * 2 <= self.count);
+            self.drop_hopeless_readings();
         }
+    }
+
+    fn drop_hopeless_readings(&mut self) {
+        let slots = &self.slots;
+        self.readings.retain(|date| date.misses * 2 <= self.count && !date.has_two_ids(slots));
     }
 
     /// The readings that its names bear out. Only a whole year excuses a few that are no dates.
@@ -152,7 +157,8 @@ impl Variation {
 
     #[inline]
     pub fn add(&mut self, text: &[u8], number: Option<u64>) {
-        self.varies = self.varies || text != self.first;
+        // These are a few bytes, for which a call to memcmp is slow.
+        self.varies = self.varies || !text.iter().eq(&self.first);
         self.has_text |= number.is_none();
         self.largest = self.largest.max(number.unwrap_or(0));
         self.has_leading_zero |= matches!(text, [b'0', _, ..]);

@@ -166,6 +166,7 @@ impl Name {
         self.slots.push(Slot { range, number });
     }
 
+    #[inline]
     pub fn text_of(&self, slot: usize) -> &[u8] {
         &self.text[self.slots[slot].range.clone()]
     }

@@ -1,5 +1,6 @@
 //! The ways in which a shape's slots could be a date, each with the evidence for it so far.
 
+use std::cmp::Ordering;
 use std::ops::{Range, RangeInclusive};
 
 use super::group::Variation;
@@ -80,6 +81,8 @@ pub(super) struct JoinedId {
     pub ids: Variation,
     /// Whether letters touch the slot on that side, so that the id needs no digit: `sign:ada202611`.
     touches_letters: bool,
+    /// Whether a colon does, which no id has.
+    touches_colon: bool,
 }
 
 #[derive(Clone)]
@@ -168,8 +171,8 @@ impl Reading {
             self.misses += 1;
             return;
         };
-        if let Some((id, joined)) = self.joined_id(name).zip(self.joined.as_mut()) {
-            joined.ids.add(id, if id.is_empty() { Some(0) } else { decimal(id) });
+        if self.joined.is_some() {
+            self.add_joined_id(name);
         }
         match bits.map(|bits| bits.last) {
             Some(bit) if self.period.is_daily() => {
@@ -188,13 +191,20 @@ impl Reading {
 
     #[inline]
     fn note_last_bit(&mut self, last: Option<(Date, u32)>, values: u64) {
-        if last > self.latest {
-            (self.latest, self.values_at_latest) = (last, 0);
+        match last.cmp(&self.latest) {
+            Ordering::Greater => (self.latest, self.values_at_latest) = (last, values),
+            Ordering::Equal => self.values_at_latest += values,
+            Ordering::Less => (),
         }
-        self.values_at_latest += values * u64::from(last == self.latest);
     }
 
-    #[inline]
+    #[inline(never)]
+    fn add_joined_id(&mut self, name: &Name) {
+        if let Some((id, joined)) = self.joined_id(name).zip(self.joined.as_mut()) {
+            joined.ids.add(id, if id.is_empty() { Some(0) } else { decimal(id) });
+        }
+    }
+
     fn joined_id<'n>(&self, name: &'n Name) -> Option<&'n [u8]> {
         let joined = self.joined.as_ref()?;
         let (_, letters) = self.fields.iter().find(|field| field.0 == joined.slot)?;
@@ -220,14 +230,19 @@ impl Reading {
             if text.len() != letters.len() && !is_wider {
                 return None;
             }
-            for (at, digit) in text.iter().enumerate() {
-                let number = &mut numbers[match letters[at.min(last)] {
+            // Each two digits belong to one letter.
+            for (at, pair) in text.chunks(2).enumerate() {
+                let number = &mut numbers[match letters[last.min(2 * at)] {
                     b'y' => 0,
                     b'd' => 2,
                     b'H' => 3,
                     _ => 1,
                 }];
-                *number = *number * 10 + u32::from(digit - b'0');
+                let digit = |byte: u8| u32::from(byte - b'0');
+                *number = match *pair {
+                    [tens, ones] => *number * 100 + digit(tens) * 10 + digit(ones),
+                    _ => digit(pair[0]),
+                };
             }
         }
         let [year, month, day, hour] = numbers;
@@ -280,6 +295,18 @@ impl Reading {
             _ => true,
         };
         is_possible && self.far_over * 10 <= values
+    }
+
+    /// Whether a number varies that can be no part of its joined id. In `sign:7:202605` beside
+    /// `sign:8:202605`, that rules out the year 2026 of a user 05.
+    pub fn has_two_ids(&self, slots: &[Variation]) -> bool {
+        let Some(joined) = &self.joined else { return false };
+        let is_apart = |slot: usize| match joined.side {
+            _ if joined.touches_colon => true,
+            Side::Before => slot > joined.slot,
+            Side::After => slot < joined.slot,
+        };
+        (0..slots.len()).any(|slot| slots[slot].varies && !self.uses(slot) && is_apart(slot))
     }
 
     pub fn uses(&self, slot: usize) -> bool {
@@ -348,7 +375,8 @@ impl JoinedId {
             Side::After => literals[slot + 1].first(),
         };
         let touches_letters = neighbour.is_some_and(u8::is_ascii_alphabetic);
-        Self { side, slot, ids: Variation::default(), touches_letters }
+        let touches_colon = neighbour == Some(&b':');
+        Self { side, slot, ids: Variation::default(), touches_letters, touches_colon }
     }
 
     /// The slot's text as the id, and the digits of a field with so many letters.
