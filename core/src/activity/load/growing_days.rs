@@ -13,6 +13,9 @@ use crate::date::Span;
 use crate::error::{Error, Result, ensure, error};
 use crate::{Date, memory};
 
+/// With more dates, the ends of their lists outgrow the cache, and events wait to be sorted by date.
+const FEW_DATES: usize = 128;
+const MOST_UNSORTED: usize = 1 << 16;
 const LONG_LIST: usize = 1 << 14;
 /// A list of sparse users is searched for repeats once it is this long.
 const VERY_LONG_LIST: usize = 1 << 17;
@@ -30,6 +33,7 @@ pub(super) struct Slot {
 pub(super) struct GrowingDays {
     first: u32,
     dates: VecDeque<GrowingDate>,
+    unsorted: Vec<(Date, Fresh)>,
     headroom: memory::Headroom,
 }
 
@@ -55,19 +59,64 @@ impl GrowingDays {
 
     /// Adds events of the dates that it covers.
     pub fn add(&mut self, events: &[(Slot, u32)]) -> Result<()> {
+        let fresh = |&(Slot { date, kind }, offset)| (date, Fresh { offset, kind: kind as u16 });
+        if self.dates.len() <= FEW_DATES {
+            return self.add_one_by_one(events.iter().map(fresh)).map_err(with_advice);
+        }
+        for events in events.chunks(MOST_UNSORTED) {
+            memory::reserve(&mut self.unsorted, events.len()).map_err(with_advice)?;
+            self.unsorted.extend(events.iter().map(fresh));
+            if self.unsorted.len() >= MOST_UNSORTED {
+                self.add_unsorted().map_err(with_advice)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_one_by_one(&mut self, events: impl Iterator<Item = (Date, Fresh)>) -> Result<()> {
         let dates = self.dates.make_contiguous();
-        for &(Slot { date, kind }, offset) in events {
+        for (date, event) in events {
             let date = &mut dates[(date.0 - self.first) as usize];
             if date.fresh.len() == date.fresh.capacity() {
-                date.make_room(&mut self.headroom).map_err(with_advice)?;
+                date.make_room(1, &mut self.headroom)?;
             }
-            date.fresh.push(Fresh { offset, kind: kind as u16 });
+            date.fresh.push(event);
+        }
+        Ok(())
+    }
+
+    /// Sorts the waiting events by counting, so that each date's list is visited once for them all.
+    fn add_unsorted(&mut self) -> Result<()> {
+        let place_of = |date: Date| (date.0 - self.first) as usize;
+        let mut counts = memory::zeroed::<u32>(self.dates.len())?;
+        self.unsorted.iter().for_each(|&(date, _)| counts[place_of(date)] += 1);
+        let mut total = 0;
+        let mut next = memory::collect(counts.iter().map(|count| {
+            total += count;
+            total - count
+        }))?;
+
+        let mut sorted = memory::collect(self.unsorted.iter().map(|&(_, event)| event))?;
+        for (date, event) in self.unsorted.drain(..) {
+            let next = &mut next[place_of(date)];
+            sorted[*next as usize] = event;
+            *next += 1;
+        }
+
+        let mut rest = &sorted[..];
+        for (date, count) in self.dates.iter_mut().zip(counts) {
+            let events = rest.split_off(..count as usize).unwrap_or_default();
+            if date.fresh.len() + events.len() > date.fresh.capacity() {
+                date.make_room(events.len(), &mut self.headroom)?;
+            }
+            date.fresh.extend_from_slice(events);
         }
         Ok(())
     }
 
     /// Gives every user a new offset.
     pub fn renumber(&mut self, mut renumber: impl FnMut(&mut [u32]) -> Result<()>) -> Result<()> {
+        self.add_unsorted()?;
         for date in &mut self.dates {
             date.share_out(&mut self.headroom)?;
             for day in &mut date.kinds {
@@ -85,6 +134,7 @@ impl GrowingDays {
     }
 
     fn take_days<'a>(&mut self, kinds: usize) -> Result<Vec<Vec<Day<'a>>>> {
+        self.add_unsorted()?;
         let no_days = |_| memory::with_capacity(self.dates.len());
         let mut all = (0..kinds).map(no_days).collect::<Result<Vec<Vec<Day>>>>()?;
         for mut date in self.dates.drain(..) {
@@ -121,12 +171,15 @@ struct Fresh {
 
 impl GrowingDate {
     #[cold]
-    fn make_room(&mut self, headroom: &mut memory::Headroom) -> Result<()> {
-        if self.fresh.len() >= LONG_LIST {
+    fn make_room(&mut self, events: usize, headroom: &mut memory::Headroom) -> Result<()> {
+        if self.fresh.len() + events > LONG_LIST {
             self.share_out(headroom)?;
-            return self.kinds.iter_mut().try_for_each(GrowingDay::compact);
+            self.kinds.iter_mut().try_for_each(GrowingDay::compact)?;
         }
-        let more = self.fresh.len().max(8);
+        if self.fresh.len() + events <= self.fresh.capacity() {
+            return Ok(());
+        }
+        let more = self.fresh.len().max(events).max(8);
         headroom.take(more * size_of::<Fresh>())?;
         memory::reserve(&mut self.fresh, more)
     }

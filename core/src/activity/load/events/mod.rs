@@ -7,13 +7,16 @@
 //! So while they look too sparse, events wait in a list. They are added once enough have come, and
 //! otherwise the end gives them a map.
 
+mod arrivals;
+mod coded;
+
+use self::arrivals::Arrivals;
 use super::assigner::Assigner;
-use super::growing_days::{GrowingDays, Slot, lengthen};
+use super::growing_days::{GrowingDays, Slot};
 use super::kinds::Kinds;
 use super::known_ids::add_known;
 use super::{LoadOptions, Missing, check_density, doubts};
 use crate::activity::{Activity, Day};
-use crate::bitmap::mask;
 use crate::date::Span;
 use crate::error::{Result, ensure};
 use crate::ids::{Id, IdMap, IdSpace};
@@ -30,8 +33,6 @@ const SMALL_IDS: u64 = 1 << 24;
 const SMALL_RANGE: u64 = 1 << 33;
 /// Larger ids are offsets while there is an event for every so many of them.
 const IDS_PER_EVENT: u64 = 64;
-/// In a dictionary's offsets, a value that no event has used yet.
-const UNUSED: u32 = u32::MAX;
 
 /// Builds an [`Activity`] from events that come in batches, in any order and with repeats.
 /// Its memory follows the distinct users of each day.
@@ -63,33 +64,6 @@ pub struct EventLoader {
     threads: usize,
     /// Present while the ids are offsets, but could yet be given a map.
     arrivals: Option<Arrivals>,
-}
-
-/// The order in which ids first came, which is the order of a map's offsets.
-#[derive(Default)]
-struct Arrivals {
-    seen: Vec<u8>,
-    order: Vec<u32>,
-}
-
-impl Arrivals {
-    fn note(&mut self, events: &[(Slot, u32)], highest: u32) -> Result<()> {
-        if highest as usize / 8 >= self.seen.len() {
-            lengthen(&mut self.seen, highest as usize / 8 + 1)?;
-        }
-        let mut known = self.order.len();
-        memory::reserve(&mut self.order, events.len())?;
-        self.order.resize(known + events.len(), 0);
-        for &(_, id) in events {
-            // No processor could predict a branch here, so a known id is written and overwritten.
-            let byte = &mut self.seen[id as usize / 8];
-            self.order[known] = id;
-            known += usize::from(*byte & mask(id) == 0);
-            *byte |= mask(id);
-        }
-        self.order.truncate(known);
-        Ok(())
-    }
 }
 
 impl EventLoader {
@@ -284,74 +258,6 @@ impl EventLoader {
         memory::collect(dates.iter().zip(kinds).map(|(&date, &kind)| Slot { date, kind }))
     }
 
-    /// As [`add`](Self::add), for ids that are places in a dictionary. Each value is looked up
-    /// once, and `offsets` keeps the results: give an empty list with each new dictionary.
-    ///
-    /// ```
-    /// use daybits::Date;
-    /// use daybits::activity::EventLoader;
-    ///
-    /// let may = |day| Date::new(2026, 5, day).unwrap();
-    /// let mut loader = EventLoader::new(&Default::default())?.mapping_if_needed();
-    /// let (dictionary, mut offsets) = (["ada".into(), "bob".into()], Vec::new());
-    /// loader.add_coded(&dictionary, &mut offsets, &[1, 0, 1], &[1, 1, 2].map(may))?;
-    /// assert_eq!(loader.finish()?.ids().unwrap().len(), 2);
-    /// # Ok::<(), daybits::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// As [`add`](Self::add), and `Mismatch` for a code or a list that is not of this dictionary.
-    pub fn add_coded(
-        &mut self,
-        dictionary: &[Id],
-        offsets: &mut Vec<u32>,
-        codes: &[u32],
-        dates: &[Date],
-    ) -> Result<()> {
-        let id_of = |code: usize| dictionary[code];
-        self.add_coded_with((dictionary.len(), id_of), offsets, codes, dates, None)
-    }
-
-    /// As [`add_coded`](Self::add_coded), for a dictionary that is given as its length and a
-    /// function from a code to its id. Any `kinds` are as in [`add_kinds`](Self::add_kinds).
-    ///
-    /// # Errors
-    /// As those.
-    pub fn add_coded_with<'i>(
-        &mut self,
-        (len, id_of): (usize, impl Fn(usize) -> Id<'i>),
-        offsets: &mut Vec<u32>,
-        codes: &[u32],
-        dates: &[Date],
-        kinds: Option<&[u32]>,
-    ) -> Result<()> {
-        if offsets.is_empty() {
-            *offsets = memory::collect(std::iter::repeat_n(UNUSED, len))?;
-        }
-        let slots = self.slots_of(dates, kinds)?;
-        let mut events = memory::with_capacity(slots.len())?;
-        let in_range = self.in_range(codes.iter().copied(), slots.into_iter())?;
-        events.extend(in_range.map(|(code, slot)| (slot, code)));
-        let highest = events.iter().map(|event| event.1).max();
-        ensure!(
-            offsets.len() == len && highest.is_none_or(|code| (code as usize) < len),
-            Mismatch,
-            "these codes or offsets are not those of a dictionary of {len} ids"
-        );
-        self.has_unnamed_events |= kinds.is_none() && !events.is_empty();
-        for events in events.chunks_mut(CHUNK) {
-            let new = unused_codes(events, offsets);
-            if !new.is_empty() {
-                let uids = Vec::from_iter(new.iter().map(|&code| id_of(code)));
-                let found = self.offsets_of(uids.iter().copied())?;
-                new.iter().zip(found).for_each(|(&code, offset)| offsets[code] = offset);
-            }
-            events.iter_mut().for_each(|(_, code)| *code = offsets[*code as usize]);
-            self.add_offsets(events)?;
-        }
-        Ok(())
-    }
-
     fn in_range<T, U, D>(
         &mut self,
         uids: U,
@@ -491,19 +397,6 @@ impl EventLoader {
         warnings.extend(doubts::padded_ids(&activity, &self.options));
         activity.with_doubts(warnings)
     }
-}
-
-/// The events' codes that have no offset yet. No branch depends on one, so their misses overlap.
-fn unused_codes(events: &[(Slot, u32)], offsets: &[u32]) -> Vec<usize> {
-    let known = Vec::from_iter(events.iter().map(|event| offsets[event.1 as usize]));
-    let mut codes = vec![0; events.len()];
-    let mut len = 0;
-    for (&(_, code), offset) in events.iter().zip(known) {
-        codes[len] = code as usize;
-        len += usize::from(offset == UNUSED);
-    }
-    codes.truncate(len);
-    codes
 }
 
 fn unnamed(date: Date) -> Slot {
