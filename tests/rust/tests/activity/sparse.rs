@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use daybits::activity::{Activity, EventLoader, LoadOptions, Missing};
 use daybits::bitmap::BitOp;
 use daybits::keys::KeyPattern;
-use daybits::query::{Query, RetentionOptions};
+use daybits::query::{Cohort, Query, RetentionMode, RetentionOptions};
 use daybits::{Date, ErrorKind, Result};
 use daybits_tests::seeded;
 use fastrand::Rng;
@@ -70,16 +70,17 @@ proptest! {
 }
 
 /// Long enough for lists to turn into bits on the way, with users far beyond those bits.
+/// With many dates, the events are first sorted by date.
 #[test]
 fn long_logs_of_several_kinds_load_whole() -> Result<()> {
-    for ends_in_text in [false, true] {
+    for (ends_in_text, dates) in [(false, 9), (true, 9), (false, 400), (true, 400)] {
         let mut random = Rng::with_seed(1);
         let mut expected = BTreeMap::<&str, Events>::new();
         let mut loader = EventLoader::new(&LoadOptions::default())?.mapping_if_needed();
-        for _ in 0..60 {
+        for _ in 0..70 {
             let mut event = |_| match random.u32(..1000) {
                 0 => (random.u32(..2_000_000), day(random.usize(..2)), "visit"),
-                1..=50 => (random.u32(..2_000_000), day(random.usize(..9)), "buy"),
+                1..=50 => (random.u32(..2_000_000), day(random.usize(..dates)), "buy"),
                 _ => (random.u32(..30_000), day(0), "visit"),
             };
             let batch = Vec::from_iter((0..1000).map(&mut event));
@@ -125,5 +126,34 @@ fn a_limit_counts_only_the_rows_that_are_asked_for() -> Result<()> {
     assert_eq!(Query::new(&activity).retention(&options).unwrap_err().kind(), ErrorKind::Limit);
     let last_ten = Query::new(&activity).with_rows(day(4490), None)?.retention(&options)?;
     assert!(last_ten.rows().map(|row| row.retained).eq([1; 55]));
+    Ok(())
+}
+
+/// The days before the first cohort are lists, with more users than their bits would have bytes.
+#[test]
+fn a_long_sparse_history_tells_who_is_new() -> Result<()> {
+    let mut random = Rng::with_seed(2);
+    let mut draw_day = |_| Users::from_iter((0..400).map(|_| random.u32(..140_000)));
+    let days = Vec::from_iter((0..120).map(&mut draw_day));
+    let events =
+        || (0..).zip(&days).flat_map(|(at, users)| users.iter().map(move |&uid| (uid, day(at))));
+    let (uids, dates): (Vec<_>, Vec<_>) = events().unzip();
+    let activity = Activity::from_events(uids, dates, &LoadOptions::default())?;
+
+    let seen_before = |at: usize| Users::from_iter(days[..at].iter().flatten().copied());
+    let sizes = Vec::from_iter((117..120).map(|at| (&days[at] - &seen_before(at)).len() as u64));
+    for (mode, as_lists) in [RetentionMode::On, RetentionMode::OnOrAfter]
+        .into_iter()
+        .flat_map(|mode| [(mode, false), (mode, true)])
+    {
+        let mut options = RetentionOptions::default();
+        (options.cohort, options.mode) = (Cohort::FirstSeen, mode);
+        let query = Query::new(&activity).with_rows(day(117), None)?.forcing_lists(as_lists);
+        let table = query.retention(&options)?;
+        assert_eq!(
+            Vec::from_iter(table.rows().filter(|row| row.age == 0).map(|row| row.size)),
+            sizes
+        );
+    }
     Ok(())
 }

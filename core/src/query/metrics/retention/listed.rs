@@ -2,6 +2,7 @@
 
 use super::{Plan, RetentionMode};
 use crate::activity::Day;
+use crate::bitmap::Bitmap;
 use crate::query::tile::Tile;
 
 /// Periods count from 1 in a user's state, so that this can stand for none.
@@ -34,12 +35,8 @@ impl Plan<'_> {
 
     /// Each user has one cohort at most, so their state is that and their last return.
     fn count_first_seen(&self, tile: Tile, sizes: &mut [u64], cells: &mut [u64]) {
-        let too_early = self.cohorts.len() as u16 + 1;
+        let seen_before = self.seen_before(tile);
         let mut users = tile.for_each_user([0_u16; 2]);
-        if let Some(history) = self.history {
-            tile.visit(history.known_before, |user| users[user][0] = too_early);
-            tile.visit_all(history.days, |user| users[user][0] = too_early);
-        }
         // A cohort's cell for a period is so far after that period's number.
         let mut first_cells = vec![0];
         let mut row = 0;
@@ -47,14 +44,13 @@ impl Plan<'_> {
             first_cells.push(row - cohort);
             row += self.ages(cohort);
         }
-        first_cells.push(0);
         let last_cell = row - 1;
 
         for (period, stamp) in (0..self.returns.len()).zip(1..=u16::MAX) {
             if let Some((days, size)) = self.cohorts.get(period).zip(sizes.get_mut(period)) {
                 let mut joiners = 0;
                 tile.visit_all(days, |user| {
-                    let is_new = users[user][0] == 0;
+                    let is_new = (users[user][0] == 0) & !seen_before.getbit(user as u32);
                     joiners += u64::from(is_new);
                     users[user][0] += stamp * u16::from(is_new);
                 });
@@ -62,7 +58,7 @@ impl Plan<'_> {
             }
             tile.visit_all(self.returns[period], |user| {
                 let [cohort, last_return] = users[user];
-                let is_member = (cohort != 0) & (cohort != too_early);
+                let is_member = cohort != 0;
                 let has_cell = usize::from(stamp) < usize::from(cohort) + self.most_ages;
                 let counts = is_member & has_cell & (last_return != stamp);
                 // Other users add 0 to any cell, which costs less than a branch.
@@ -165,6 +161,7 @@ fn add_survivors(row: &mut [u64], ages: impl Iterator<Item = u32>) {
 pub(in crate::query::metrics) struct Joining {
     /// The stamp of the last cohort that each user joined.
     joined: Vec<u32>,
+    seen_before: Bitmap,
     stamp: u32,
     is_first_seen: bool,
 }
@@ -172,13 +169,12 @@ pub(in crate::query::metrics) struct Joining {
 impl Plan<'_> {
     pub fn start_joining(&self, tile: Tile) -> Joining {
         // Those who were first seen all have one stamp, and so never join again.
-        let stamp = NEVER + 1;
-        let mut joined = tile.for_each_user(NEVER);
-        if let Some(history) = self.history {
-            tile.visit(history.known_before, |user| joined[user] = stamp);
-            tile.visit_all(history.days, |user| joined[user] = stamp);
+        Joining {
+            joined: tile.for_each_user(NEVER),
+            seen_before: self.seen_before(tile),
+            stamp: NEVER + 1,
+            is_first_seen: self.is_first_seen(),
         }
-        Joining { joined, stamp, is_first_seen: self.is_first_seen() }
     }
 }
 
@@ -191,8 +187,9 @@ impl Joining {
     pub fn add(&mut self, tile: Tile, day: &Day, users: &mut Vec<u32>) {
         tile.visit(day, |user| {
             // No processor could predict a branch here.
+            let is_old = (self.joined[user] == self.stamp) | self.seen_before.getbit(user as u32);
             users.push(user as u32);
-            users.truncate(users.len() - usize::from(self.joined[user] == self.stamp));
+            users.truncate(users.len() - usize::from(is_old));
             self.joined[user] = self.stamp;
         });
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{Cohort, RetentionMode, RetentionOptions};
 use crate::activity::{Activity, Day, Period};
+use crate::bitmap::{Bitmap, share};
 use crate::date::Span;
 use crate::error::{Result, ensure};
 use crate::kernel::{And, AndNot, Or};
@@ -48,16 +49,29 @@ pub(in crate::query::metrics) struct Plan<'p> {
     /// No cohort has more cells.
     pub(super) most_ages: usize,
     /// Only for first-seen cohorts.
-    pub(super) history: Option<History<'p>>,
+    history: Option<History<'p>>,
     /// Each cohort's row is its own period's return, so those rows serve as both.
     pub is_symmetric: bool,
 }
 
 /// Who was seen before the first cohort.
-#[derive(Clone, Copy)]
-pub(super) struct History<'p> {
-    pub known_before: &'p Day<'p>,
-    pub days: Days<'p>,
+struct History<'p> {
+    known_before: &'p Day<'p>,
+    days: Cow<'p, [Day<'p>]>,
+}
+
+impl<'p> History<'p> {
+    /// Each tile would read a few users of every sparse day, from all over memory. So where their
+    /// users are many, the days are first joined into one, each from its start to its end.
+    fn new(known_before: &'p Day<'p>, days: Days<'p>) -> Result<Self> {
+        let size = days.iter().map(Day::strlen).max().unwrap_or(0);
+        let listed: u64 = days.iter().filter_map(Day::known_count).sum();
+        if listed <= size as u64 {
+            return Ok(Self { known_before, days: days.into() });
+        }
+        let joined = Day::from(share(Day::union(days, size)?));
+        Ok(Self { known_before, days: vec![joined].into() })
+    }
 }
 
 impl<'p> Plan<'p> {
@@ -66,10 +80,9 @@ impl<'p> Plan<'p> {
         let (members, returns) = (sides.members.activity, &sides.returns);
         let mut periods = periods_from_first_cohort(asked, members.span, options.period)?;
         let cohorts = count_cohorts(asked, &periods, members.span);
-        let history = History {
-            known_before: &sides.known_before,
-            days: asked.activity.days_before(&periods),
-        };
+        let earlier_days = asked.activity.days_before(&periods);
+        let history =
+            is_first_seen.then(|| History::new(&sides.known_before, earlier_days)).transpose()?;
         let most_ages = options.ages_within(periods.len());
         if options.mode != RetentionMode::OnOrAfter {
             // No cell reads a period after the last cohort's oldest age.
@@ -81,7 +94,7 @@ impl<'p> Plan<'p> {
             periods,
             mode: options.mode,
             most_ages,
-            history: is_first_seen.then_some(history),
+            history,
             is_symmetric: matches!(options.cohort, Cohort::Active)
                 && options.then.is_none()
                 && options.mode == RetentionMode::On,
@@ -93,14 +106,10 @@ impl<'p> Plan<'p> {
         self.most_ages.min(self.periods.len() - cohort)
     }
 
-    /// Every day that it reads.
+    /// The days whose users it counts. The history is read as bits in any case.
     pub fn sources(&self) -> Vec<Days<'p>> {
         let cohorts = self.cohorts.iter().filter(|_| !self.is_symmetric);
-        cohorts
-            .chain(&self.returns)
-            .copied()
-            .chain(self.history.map(|history| history.days))
-            .collect()
+        cohorts.chain(&self.returns).copied().collect()
     }
 
     /// As bits, each cell costs a pass over a row. As lists, each return meets each of its user's cohorts.
@@ -169,10 +178,20 @@ impl<'p> Plan<'p> {
     }
 
     pub fn gather_history(&self, tile: Tile, seen: &mut [u8]) {
-        if let Some(history) = self.history {
+        if let Some(history) = &self.history {
             seen.copy_from_slice(&tile.read(history.known_before));
-            tile.fold(Or, seen, history.days);
+            tile.fold(Or, seen, &history.days);
         }
+    }
+
+    /// The same for a listed tile, which has no scratch row for it.
+    pub(super) fn seen_before(&self, tile: Tile) -> Bitmap {
+        let Some(history) = &self.history else { return Bitmap::default() };
+        let mut seen = vec![0; tile.len];
+        for day in history.days.iter().chain([history.known_before]) {
+            day.fold_into(Or, tile.start, &mut seen);
+        }
+        Bitmap::new(seen)
     }
 
     fn gather_cohorts(&self, tile: Tile, cohorts: &mut [&mut [u8]], seen: &mut [u8]) {
@@ -189,9 +208,9 @@ impl<'p> Plan<'p> {
 
     pub fn gather_cohort(&self, tile: Tile, index: usize, users: &mut [u8]) {
         tile.combine(Or, users, self.cohorts[index]);
-        let Some(history) = self.history else { return };
+        let Some(history) = &self.history else { return };
         tile.kernel.fold(AndNot, users, &[&tile.read(history.known_before)]);
-        tile.fold(AndNot, users, history.days);
+        tile.fold(AndNot, users, &history.days);
         for earlier in &self.cohorts[..index] {
             tile.fold(AndNot, users, earlier);
         }
