@@ -12,6 +12,8 @@ from ._error import Error
 from ._native import ArrowStream
 
 SLICE_ROWS = 1 << 18
+# Integers below this serve as their own codes, and a user's label still takes one byte.
+FEW_CODES = 127
 
 
 def slices(uids: Any, labels: Any) -> Iterator[tuple[object, NDArray[np.uint32], list[str]]]:
@@ -84,6 +86,8 @@ def factorized(labels: Any) -> tuple[NDArray[Any], Any]:
             return coded.indices.cast("int64").fill_null(
                 -1
             ).to_numpy(), coded.dictionary.to_pylist()
+        case "numpy" if labels.dtype.kind in "iu" and 0 <= labels.min() <= labels.max() < FEW_CODES:
+            return labels, range(labels.max() + 1)
         case "numpy" if labels.dtype.kind in "biufmMSU":
             values = np.sort(np.unique(labels))
             return np.searchsorted(values, labels), values

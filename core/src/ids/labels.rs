@@ -100,36 +100,63 @@ impl Labels {
         mut numbers: impl ExactSizeIterator<Item = u32>,
     ) -> Result<()> {
         let unequal = || error!(Mismatch, "there must be one label for each id");
-        let (mut batch, mut known, mut headroom) = (Vec::new(), [-1; BATCH], Headroom::default());
+        let (mut batch, mut rows, mut headroom) = (Vec::new(), Vec::new(), Headroom::default());
         while numbers.len() > 0 {
             batch.clear();
             batch.extend(uids.by_ref().take(numbers.len().min(BATCH)));
             if batch.is_empty() {
                 return Err(unequal());
             }
-            if let Some(ids) = self.space.map() {
-                ids.fill_offsets(batch.iter().copied(), &mut known[..batch.len()]);
-            }
-            for ((&uid, &known), number) in batch.iter().zip(&known).zip(&mut numbers) {
-                if number == 0 || matches!(uid, Id::Text("")) {
-                    continue;
-                }
-                let offset = match &mut self.space {
-                    IdSpace::Shift(shift) => uid.offset(*shift)?,
-                    IdSpace::Map(_) if known >= 0 => known as u32,
-                    IdSpace::Map(ids) => ids.intern_any(uid)?,
-                };
+            self.find_offsets(&batch, &mut numbers, &mut rows)?;
+            self.touch(&rows);
+            for &(offset, number) in &rows {
                 let earlier = self.set_if_none(offset as usize, number, &mut headroom)?;
                 if earlier != 0 && earlier != number {
-                    return Err(self.two_labels(uid, [earlier, number]));
+                    return Err(self.two_labels(offset, [earlier, number]));
                 }
             }
         }
         if uids.next().is_some() { Err(unequal()) } else { Ok(()) }
     }
 
+    /// Sets `rows` to the offset and the number of each of these users who has a label.
+    fn find_offsets(
+        &mut self,
+        uids: &[Id],
+        numbers: impl Iterator<Item = u32>,
+        rows: &mut Vec<(u32, u32)>,
+    ) -> Result<()> {
+        let mut known = [-1; BATCH];
+        if let Some(ids) = self.space.map() {
+            ids.fill_offsets(uids.iter().copied(), &mut known[..uids.len()]);
+        }
+        rows.clear();
+        for ((&uid, &known), number) in uids.iter().zip(&known).zip(numbers) {
+            if number == 0 || matches!(uid, Id::Text("")) {
+                continue;
+            }
+            let offset = match &mut self.space {
+                IdSpace::Shift(shift) => uid.offset(*shift)?,
+                IdSpace::Map(_) if known >= 0 => known as u32,
+                IdSpace::Map(ids) => ids.intern_any(uid)?,
+            };
+            rows.push((offset, number));
+        }
+        Ok(())
+    }
+
+    /// Brings these users into the cache. The loop only reads, so its misses overlap.
+    fn touch(&self, rows: &[(u32, u32)]) {
+        let read = |offset: usize| match self.pages.get(offset / PAGE_USERS) {
+            Some(Page::Narrow(page)) => page[offset % PAGE_USERS].into(),
+            Some(Page::Wide(page)) => page[offset % PAGE_USERS],
+            _ => 0,
+        };
+        std::hint::black_box(rows.iter().fold(0, |any, &(offset, _)| any | read(offset as usize)));
+    }
+
     /// Returns the number that the user had.
-    #[inline]
+    #[inline(always)]
     fn set_if_none(&mut self, offset: usize, number: u32, headroom: &mut Headroom) -> Result<u32> {
         let (place, user) = (offset / PAGE_USERS, offset % PAGE_USERS);
         loop {
@@ -156,7 +183,11 @@ impl Labels {
     }
 
     #[cold]
-    fn two_labels(&self, uid: Id, numbers: [u32; 2]) -> Error {
+    fn two_labels(&self, offset: u32, numbers: [u32; 2]) -> Error {
+        let uid = match &self.space {
+            IdSpace::Shift(shift) => Id::Int(i128::from(offset) - i128::from(*shift)),
+            IdSpace::Map(ids) => ids.uid(offset).unwrap_or(offset.into()),
+        };
         let [earlier, later] = numbers.map(|number| {
             self.names().find(|&(_, code)| code + 1 == number as usize).map_or("", |(name, _)| name)
         });
