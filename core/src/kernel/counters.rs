@@ -7,6 +7,9 @@ use fearless_simd::{dispatch, prelude::*};
 
 use super::{Kernel, WIDEST, lane_counts, load};
 
+/// Enough for the most days that an activity has.
+pub(crate) const MOST_PLANES: usize = 16;
+
 /// Calls a loop with enough planes to count `rows`: for a month or two, a year, or the most there can be.
 macro_rules! with_planes {
     ($level:expr, $rows:expr, $function:ident($($argument:expr),+)) => {
@@ -14,7 +17,7 @@ macro_rules! with_planes {
             ..32 => dispatch!($level, simd => $function::<_, 5>(simd, $($argument),+)),
             32..64 => dispatch!($level, simd => $function::<_, 6>(simd, $($argument),+)),
             64..512 => dispatch!($level, simd => $function::<_, 9>(simd, $($argument),+)),
-            _ => dispatch!($level, simd => $function::<_, 16>(simd, $($argument),+)),
+            _ => dispatch!($level, simd => $function::<_, MOST_PLANES>(simd, $($argument),+)),
         }
     };
 }
@@ -44,39 +47,47 @@ impl Kernel {
         with_planes!(self.0, highest, reaching(rows, keeps, length, repeats, counts));
     }
 
-    /// Sets each row of `out` to the runs that reach `length` there, which is at most the rows.
-    pub fn mark_reaching(
-        self,
-        rows: &[&[u8]],
-        keeps: &[&[u8]],
-        length: u32,
-        out: &mut [&mut [u8]],
-    ) {
-        with_planes!(self.0, rows.len(), mark_reaching(rows, keeps, length, out));
+    /// Takes one more `day`, of active users and kept runs, and sets `out` to the runs that reach
+    /// `length` on it. `counters` start as zeros, and are [`MOST_PLANES`] times as long as `out`.
+    pub fn mark_reaching(self, day: [&[u8]; 2], length: u32, counters: &mut [u8], out: &mut [u8]) {
+        match length {
+            ..8 => {
+                dispatch!(self.0, simd => mark_reaching::<_, 3>(simd, day, length, counters, out))
+            }
+            _ => with_planes!(self.0, length, mark_reaching(day, length, counters, out)),
+        }
     }
 }
 
+/// A counter stops at `length`. It has therefore got there once it has all the bits of `length`.
 #[inline(always)]
 fn mark_reaching<S: Simd, const P: usize>(
     simd: S,
-    rows: &[&[u8]],
-    keeps: &[&[u8]],
+    [active, keeps]: [&[u8]; 2],
     length: u32,
-    out: &mut [&mut [u8]],
+    counters: &mut [u8],
+    out: &mut [u8],
 ) {
+    let width = S::u8s::LEN;
     let all_or_none = |is_all: bool| S::u8s::splat(simd, if is_all { u8::MAX } else { 0 });
-    let wanted: [S::u8s; P] = std::array::from_fn(|plane| all_or_none(length >> plane & 1 == 1));
-    for at in 0..rows[0].len() / S::u8s::LEN {
+    let unwanted: [S::u8s; P] = std::array::from_fn(|plane| all_or_none(length >> plane & 1 == 0));
+    let day = active.chunks_exact(width).zip(keeps.chunks_exact(width));
+    let results = counters.chunks_exact_mut(P * width).zip(out.chunks_exact_mut(width));
+    for ((active, keeps), (counter, out)) in day.zip(results) {
         let mut run = [all_or_none(false); P];
-        for ((row, keep), out) in rows.iter().zip(keeps).zip(&mut *out) {
-            let (mut reached, kept) = (load(simd, row, at), load(simd, keep, at));
-            increment::<S, P>(&mut run, reached);
-            for plane in 0..P {
-                reached &= !(run[plane] ^ wanted[plane]);
-                run[plane] &= kept;
-            }
-            reached.store_slice(&mut out[at * S::u8s::LEN..][..S::u8s::LEN]);
+        let mut was_there = all_or_none(true);
+        for plane in 0..P {
+            run[plane] = load(simd, counter, plane);
+            was_there &= run[plane] | unwanted[plane];
         }
+        let mut reached = load(simd, active, 0) & !was_there;
+        increment::<S, P>(&mut run, reached);
+        let kept = load(simd, keeps, 0);
+        for plane in 0..P {
+            reached &= run[plane] | unwanted[plane];
+            (run[plane] & kept).store_slice(&mut counter[plane * width..][..width]);
+        }
+        reached.store_slice(out);
     }
 }
 

@@ -15,6 +15,7 @@ mod tests;
 
 use fearless_simd::{Level, prelude::*};
 
+pub(crate) use counters::MOST_PLANES;
 pub(crate) use funnel::{MOST_STEPS, Walk};
 pub(crate) use logic::{And, AndNot, Gate, NotAnd, Or, Xor};
 pub(crate) use points::Prices;

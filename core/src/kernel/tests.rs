@@ -107,6 +107,22 @@ fn lists_fill_any_room() {
 }
 
 #[test]
+fn lists_scattered_users_up_to_the_last_offset() {
+    for_each_input(|kernel, a, b| {
+        let thinned =
+            |(at, (a, b)): (usize, (&u8, &u8))| if at % 13 == 0 { a & b & 0x5d } else { 0 };
+        let bytes = Vec::from_iter(a.iter().zip(b).enumerate().map(thinned));
+        let base = 0_u32.wrapping_sub(8 * bytes.len() as u32);
+        let expected = Vec::from_iter(offsets(&bytes).iter().map(|offset| base + offset));
+        for room in [expected.len() / 2, expected.len(), expected.len() + 3] {
+            let mut out = vec![0; room];
+            let written = kernel.list(&bytes, base, &mut out);
+            assert_eq!(out[..written], expected[..room.min(expected.len())]);
+        }
+    });
+}
+
+#[test]
 fn skips() {
     for_each_input(|kernel, a, _| {
         for filler in [0, 0xff] {

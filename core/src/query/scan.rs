@@ -24,8 +24,8 @@ const NEAR_CACHE: usize = 400 * 1024;
 /// The same for the third level.
 const FAR_CACHE: usize = 2 << 20;
 const MOST_SCRATCH: usize = 32 << 20;
-/// Memory gives its full speed only to runs this long, which makes them worth the far cache.
-const STREAMED_TILE: usize = 16 * 1024;
+/// Memory is slow to give runs shorter than a page, which makes these worth the far cache.
+const STREAMED_TILE: usize = 4096;
 /// Totals that outgrow the cache are too slow to visit for shorter tiles than this.
 const TRIANGLE_TILE: usize = 4096;
 /// A word for each user of the shortest listed tile fits the second-level cache.
@@ -129,7 +129,8 @@ impl<'s> Scan<'s> {
 
     /// For a query that builds days, which take whole tiles of their own, and in order.
     pub fn for_building_days(self) -> Self {
-        Self { first_len: 0, tile_len: self.tile_len.max(TILE_BYTES), threads: 1, ..self }
+        let tile_len = if self.is_listed { self.tile_len } else { TILE_BYTES };
+        Self { first_len: 0, tile_len, threads: 1, ..self }
     }
 
     fn is_vacant(&self, tile: Tile) -> bool {

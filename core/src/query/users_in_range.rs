@@ -114,11 +114,13 @@ impl Query<'_, '_> {
         })
     }
 
-    /// Sparse days know how many users they have.
+    /// Sparse days know how many users they have. Where most are sparse, no scan is worth its while.
     fn known_counts(&self, periods: &[&[Day]]) -> Option<Vec<u64>> {
         let of_everyone = self.terms.among.is_none() && self.terms.groups.is_empty();
-        let known = |days: &&[Day]| if let [day] = days { day.known_count() } else { None };
-        periods.iter().map(known).collect::<Option<_>>().filter(|_| of_everyone)
+        let are_days = periods.iter().all(|days| days.len() == 1);
+        let days = || periods.iter().copied().flatten();
+        let are_most_known = || 2 * days().filter_map(Day::known_count).count() >= periods.len();
+        (of_everyone && are_days && are_most_known()).then(|| days().map(Day::bitcount).collect())
     }
 }
 

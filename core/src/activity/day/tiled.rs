@@ -95,11 +95,12 @@ impl Tiled {
         let tiles = self.strlen.div_ceil(TILE_BYTES);
         if 4 * tiles <= self.listed.len() {
             self.directory = memory::zeroed(tiles + 1)?;
-            for (place, &offset) in (1..).zip(&self.listed) {
-                self.directory[offset as usize / 8 / TILE_BYTES + 1] = place;
-            }
-            for tile in 0..tiles {
-                self.directory[tile + 1] = self.directory[tile + 1].max(self.directory[tile]);
+            let mut before = 0;
+            for (tile, entry) in self.directory.iter_mut().enumerate().skip(1) {
+                // A tile's list is shorter than its bytes, or it would be bits.
+                let next = &self.listed[before..self.listed.len().min(before + TILE_BYTES)];
+                before += next.partition_point(|&offset| (offset as usize / 8) < tile * TILE_BYTES);
+                *entry = before as u32;
             }
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use crate::activity::{Activity, TiledBuilder};
 use crate::error::{Result, ensure};
+use crate::kernel::MOST_PLANES;
 use crate::query::Query;
 use crate::query::excuses::RunDays;
 use crate::query::tile::Tile;
@@ -34,7 +35,7 @@ impl<'a> Query<'_, 'a> {
             Range,
             "a streak within {range} has a length from 1 to {days}, not {length}"
         );
-        let scan = runs.choose(self.scan(days + runs.scratch_rows()));
+        let scan = runs.choose(self.scan(1 + runs.scratch_rows()));
         self.with_new_days(scan, &|tile, rows, reached| match tile.is_listed {
             true => find_listed(&runs, length, tile, reached),
             false => find_bits(&runs, length, tile, rows, reached),
@@ -49,11 +50,15 @@ fn find_bits(
     rows: &mut [&mut [u8]],
     reached: &mut [TiledBuilder],
 ) -> Result<()> {
-    let (found, scratch) = rows.split_at_mut(reached.len());
+    let [found, scratch @ ..] = rows else { return Ok(()) };
+    let mut counters = vec![0; MOST_PLANES * tile.len];
     runs.read(tile, scratch, |active, keeps| {
-        tile.kernel.mark_reaching(active, keeps, length, found);
-    });
-    reached.iter_mut().zip(found).try_for_each(|(day, row)| day.add_bytes(tile.start, row))
+        for ((&active, &keeps), day) in active.iter().zip(keeps).zip(reached) {
+            tile.kernel.mark_reaching([active, keeps], length, &mut counters, found);
+            day.add_bytes(tile.start, found)?;
+        }
+        Ok(())
+    })
 }
 
 fn find_listed(
