@@ -70,6 +70,12 @@ impl Kernel {
     }
 }
 
+/// Up to four steps have a loop of their own, which unrolls only if it sees the constant.
+#[inline(always)]
+fn known_steps<const N: usize>(steps: usize) -> usize {
+    if N <= 4 { N } else { steps.min(N) }
+}
+
 /// The place of a loop's `turn` among `first..end`, which it goes through upwards or downwards.
 #[inline(always)]
 fn in_turn(turn: usize, first: usize, end: usize, upwards: bool) -> usize {
@@ -97,10 +103,15 @@ impl<S: Simd, const N: usize, const SAME_DAY: bool> Progress<S, N, SAME_DAY> {
     }
 
     #[inline(always)]
+    fn steps(&self) -> usize {
+        known_steps::<N>(self.steps)
+    }
+
+    #[inline(always)]
     fn append(&mut self, day: &[S::u8s; N]) {
-        for from in 0..self.steps {
-            for turn in from + 1..self.steps {
-                let to = in_turn(turn, from + 1, self.steps, SAME_DAY);
+        for from in 0..self.steps() {
+            for turn in from + 1..self.steps() {
+                let to = in_turn(turn, from + 1, self.steps(), SAME_DAY);
                 self.users[from][to] |= self.users[from][to - 1] & day[to];
             }
         }
@@ -108,9 +119,9 @@ impl<S: Simd, const N: usize, const SAME_DAY: bool> Progress<S, N, SAME_DAY> {
 
     #[inline(always)]
     fn prepend(&mut self, day: &[S::u8s; N]) {
-        for turn in 0..self.steps - 1 {
-            let from = in_turn(turn, 0, self.steps - 1, !SAME_DAY);
-            for to in from + 1..self.steps {
+        for turn in 0..self.steps() - 1 {
+            let from = in_turn(turn, 0, self.steps() - 1, !SAME_DAY);
+            for to in from + 1..self.steps() {
                 self.users[from][to] |= day[from + 1] & self.users[from + 1][to];
             }
         }
@@ -119,8 +130,8 @@ impl<S: Simd, const N: usize, const SAME_DAY: bool> Progress<S, N, SAME_DAY> {
     /// Adds to `furthest` how far these days take the users who have `reached` each step.
     #[inline(always)]
     fn carry(&self, reached: &[S::u8s; N], furthest: &mut [S::u8s; N]) {
-        for from in 0..self.steps {
-            for to in from..self.steps {
+        for from in 0..self.steps() {
+            for to in from..self.steps() {
                 furthest[to] |= reached[from] & self.users[from][to];
             }
         }
@@ -150,7 +161,7 @@ fn funnel<S: Simd, const N: usize, const SAME_DAY: bool>(
     walk: &Walk,
     out: &mut [&mut [u8]],
 ) {
-    let steps = if N <= 4 { N } else { steps.min(N) };
+    let steps = known_steps::<N>(steps);
     let nobody = [S::u8s::splat(simd, 0); N];
     let mut days = vec![nobody; rows.len() / steps];
     let (entries, width) = (walk.entries(), walk.width(days.len()));
@@ -205,7 +216,7 @@ fn funnel_days<S: Simd, const N: usize, const SAME_DAY: bool>(
     walk: &Walk,
     out: &mut [&mut [u8]],
 ) {
-    let steps = if N <= 4 { N } else { steps.min(N) };
+    let steps = known_steps::<N>(steps);
     let nobody = S::u8s::splat(simd, 0);
     let mut days = vec![[nobody; N]; rows.len() / steps];
     let mut finished_after = vec![nobody; out.len()];
