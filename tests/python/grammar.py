@@ -11,9 +11,10 @@ from sample import rdb_of
 
 NAMES = [["sign"], ["user", "sign"], ["app", "v2", "checkin"], ["签到"], ["act"], ["stat"]]
 SEPARATORS = [":"] * 8 + ["_", "_", "-", ".", "/", ""]
+MONTHS = ["%Y%m", "%Y%m", "%Y%-m", "%Y-%m", "%Y:%m", "%Y/%m", "%Y-%-m", "%y%m", "%Y年%m月"]
 # How often each is drawn, and how its dates are spelt.
 PER_USER = {
-    "month": (10, ["%Y%m", "%Y%m", "%Y-%m", "%Y:%m", "%Y/%m", "%Y-%-m", "%y%m", "%Y年%m月"]),
+    "month": (10, MONTHS),
     "year": (2, ["%Y"]),
     "week": (1, ["%G-W%V", "%GW%V", "%G%V", "%G-%V"]),
     "day": (2, ["%Y%m%d", "%Y-%m-%d", "%Y:%m:%d", "%y%m%d"]),
@@ -114,7 +115,9 @@ def per_user(rng, layout, name, dates):
         separator = after_name = "_"
     # A date of few digits, or with a letter, is not found if it is joined to an id of letters.
     is_faint = form in ("%y%m", "%GW%V") and kind in ("word", "hex")
-    if not separator and (is_faint or period == "month with no year" or form.endswith("%-m")):
+    # Nor could anything show where a month of one or two digits ends, and an id begins.
+    is_open_ended = form.endswith("%-m") and not is_id_first
+    if not separator and (is_faint or is_open_ended or period == "month with no year"):
         separator = after_name = ":"
     users = list(dict.fromkeys(make_id(rng, n) for n in range(rng.choice([3, 12, 30, 30, 60]))))
     if period == "month with no year":

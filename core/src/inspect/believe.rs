@@ -3,7 +3,7 @@
 
 use super::group::Group;
 use super::name;
-use super::readings::{Reading, Year};
+use super::readings::{BARE_MONTH, Reading, Year};
 use super::sense::Sense;
 use super::values::Holds;
 use super::vocabulary::{is_named_for_everyone, is_named_for_weeks};
@@ -29,7 +29,7 @@ fn believes_full_year(group: &Group, sense: &Sense) -> bool {
     match sense.date.format {
         "yyyy ? M" => has_ids_between_year_and_month(group, sense),
         "M yyyy" => has_marked_month(group, sense.date),
-        "yyyyM" => has_owner_for_five_digits(group, sense),
+        BARE_MONTH => has_owner_for_five_digits(group, sense),
         "yyyy" => has_user_beside_year(sense),
         _ => true,
     }

@@ -8,7 +8,7 @@ use super::group::Group;
 use super::name::{self, JAVA, TOKEN};
 use super::readings::Reading;
 use super::settle::likely_date;
-use super::vocabulary::is_no_user;
+use super::vocabulary::{DATE_UNITS, is_no_user};
 
 const MOST_WORDS: usize = 16;
 
@@ -82,8 +82,12 @@ fn frames_of(group: &Group) -> impl Iterator<Item = Frame<&[u8]>> {
     let is_edge = move |at: usize| {
         shape.get(at).is_none_or(|byte| is_separator(*byte) && !within_ids.contains(byte))
     };
-    let starts =
-        (0..shape.len()).filter(move |&at| at == 0 || is_edge(at - 1) || shape[at - 1] == JAVA);
+    let follows_date = move |at: usize| {
+        let before = |unit: &&str| shape[..at].strip_suffix(unit.as_bytes())?.last().copied();
+        !is_edge(at) && DATE_UNITS.iter().filter_map(before).any(name::is_slot)
+    };
+    let starts = (0..shape.len())
+        .filter(move |&at| at == 0 || is_edge(at - 1) || shape[at - 1] == JAVA || follows_date(at));
     let parts = starts.take(MOST_WORDS).flat_map(move |start| {
         (start + 1..=shape.len())
             .filter(move |&at| is_edge(at))

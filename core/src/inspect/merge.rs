@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::frame::{Frame, candidate_frames};
 use super::group::Group;
-use super::name::{self, TOKEN};
-use super::readings::Year;
+use super::name::{self, TOKEN, YEAR_AND_MONTH};
+use super::readings::{BARE_MONTH, Reading, Year};
 use super::sense::Sense;
 use super::settle::{likely_date, settle};
 use super::values::{Holds, Values};
@@ -28,12 +28,24 @@ pub(super) fn all(groups: Vec<Group>) -> Vec<Group> {
     for mark in groups.iter_mut().flat_map(|group| &mut group.shape) {
         *mark = name::without_length(*mark);
     }
+    groups.iter_mut().for_each(mark_bare_month);
     // A name may have two words that vary.
     for _ in 0..2 {
         merge_ids(&mut groups, false, are_ids);
     }
     join_longer_ids(&mut groups, 1);
     groups
+}
+
+/// Gives `sign:ada:20269` the frame of `sign:bob:202610`.
+fn mark_bare_month(group: &mut Group) {
+    let is_bare = |date: &&Reading| date.format == BARE_MONTH && date.joined.is_none();
+    let Some(slot) = likely_date(group).filter(is_bare).map(|date| date.fields[0].0) else {
+        return;
+    };
+    if let Some(mark) = group.shape.iter_mut().filter(|mark| name::is_slot(**mark)).nth(slot) {
+        *mark = YEAR_AND_MONTH;
+    }
 }
 
 /// Merges what is certain while keys are still coming. Gives the frames of the ids that it found.

@@ -17,6 +17,8 @@ pub(super) const JAVA: u8 = b'2';
 const FOUR_DIGITS: u8 = b'7';
 const SIX_DIGITS: u8 = b'8';
 const MORE_DIGITS: u8 = b'9';
+/// A number of six digits that starts like a year.
+pub(super) const YEAR_AND_MONTH: u8 = b'4';
 
 const LONGEST_NAME: usize = 1024;
 const MOST_SLOTS: usize = 12;

@@ -1,5 +1,7 @@
 //! What one family shows about another.
 
+use std::collections::BTreeSet;
+
 use super::Family;
 use super::clock::Clock;
 use super::values::Holds;
@@ -51,13 +53,20 @@ fn note_strangers<'f>(family: &mut Family, others: impl Iterator<Item = &'f Fami
             others.clone().filter(|other| keys.parse(&other.example).is_some() && !is_kin(other));
         let strangers = Vec::from_iter(fitting.take(MOST_STRANGERS));
         let ids = Vec::from_iter(strangers.iter().filter_map(|other| ids_of(other, &keys)));
+        // A number is only an example of its family's, and may well be a user.
+        let words = BTreeSet::from_iter(ids.iter().filter(|id| !is_a_number(id)).cloned());
+        let words = Vec::from_iter(words);
         if let Some(first) = strangers.first().filter(|_| at == 0) {
             describe_strangers(family, first, &ids);
-            family.not_users.clone_from(&ids);
+            family.not_users.clone_from(&words);
         }
         family.offers[at].plan.ignore_strays |= !ids.is_empty();
-        family.offers[at].not_users = ids;
+        family.offers[at].not_users = words;
     }
+}
+
+fn is_a_number(id: &str) -> bool {
+    Id::Text(id).as_int().is_some()
 }
 
 fn describe_strangers(family: &mut Family, first: &Family, ids: &[String]) {
@@ -75,7 +84,7 @@ fn describe_strangers(family: &mut Family, first: &Family, ids: &[String]) {
 /// The ids that a load would find in another family's keys, with `*` for whatever varies. That is
 /// `makeup_*` for `sign_makeup_{uid}_{yyyyMM}` under `sign_{uid}_{yyyyMM}`.
 fn ids_of(other: &Family, keys: &KeyPattern) -> Option<String> {
-    let is_loaded = |uid: &&str| keys.as_options().map_ids || Id::Text(uid).as_int().is_some();
+    let is_loaded = |uid: &&str| keys.as_options().map_ids || is_a_number(uid);
     let example = keys.parse(&other.example)?.uid.filter(is_loaded)?;
     let (before, after) = keys.as_str().split_once("{uid}")?;
     let between = other.pattern.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));

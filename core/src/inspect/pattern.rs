@@ -5,7 +5,7 @@ use super::name;
 use super::readings::{Reading, Side};
 use super::sense::{Sense, likeliest_id};
 use super::values::Holds;
-use super::vocabulary::is_no_user;
+use super::vocabulary::{DATE_UNITS, is_no_user};
 use crate::error::escaped;
 use crate::keys::join_dates;
 
@@ -105,10 +105,13 @@ pub(super) fn with_a_word_as_id(pattern: &str) -> Vec<String> {
     let (mut at, mut is_in_field) = (0, false);
     for run in pattern.as_bytes().chunk_by(|a, b| is_of_a_word(*a) && is_of_a_word(*b)) {
         let end = at + run.len();
+        let unit = DATE_UNITS.iter().find(|unit| run.starts_with(unit.as_bytes()));
+        let start = at + unit.filter(|_| pattern[..at].ends_with('}')).map_or(0, |unit| unit.len());
+        let word = &run[start - at..];
         match run {
             b"{" | b"}" => is_in_field = run == b"{" && !is_in_field,
-            _ if is_in_field || at == 0 || run.len() < 2 || is_no_user(run) => (),
-            _ => patterns.push(format!("{}{{uid}}{}", &pattern[..at], &pattern[end..])),
+            _ if is_in_field || at == 0 || word.len() < 2 || is_no_user(word) => (),
+            _ => patterns.push(format!("{}{{uid}}{}", &pattern[..start], &pattern[end..])),
         }
         at = end;
     }

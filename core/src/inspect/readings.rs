@@ -57,6 +57,8 @@ const FORMATS: [&str; 33] = [
 /// Those that are also tried with an id joined to either end.
 const JOINED_FORMATS: [&str; 9] =
     ["yyyyMMdd", "yyyy M d", "yyyyMM", "yyyy M", "yyyyww", "yyyy w", "yyyy", "yyMMdd", "yyMM"];
+/// An id can come only before this one. After it, `2026117` could be January or November.
+pub(super) const BARE_MONTH: &str = "yyyyM";
 
 /// How much of a year a format has. The more, the less an id can look like it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -112,7 +114,8 @@ impl Reading {
         let plain = FORMATS.iter().map(|&format| (format, None));
         let joined = JOINED_FORMATS
             .iter()
-            .flat_map(|&format| [(format, Some(Side::Before)), (format, Some(Side::After))]);
+            .flat_map(|&format| [(format, Some(Side::Before)), (format, Some(Side::After))])
+            .chain([(BARE_MONTH, Some(Side::Before))]);
         let mut readings = Vec::new();
         for (format, side) in plain.chain(joined) {
             for first in 0..marks.len() {
@@ -208,7 +211,7 @@ impl Reading {
     fn joined_id<'n>(&self, name: &'n Name) -> Option<&'n [u8]> {
         let joined = self.joined.as_ref()?;
         let (_, letters) = self.fields.iter().find(|field| field.0 == joined.slot)?;
-        Some(joined.split(name.text_of(joined.slot), letters.len())?.0)
+        Some(joined.split(name.text_of(joined.slot), letters.as_bytes())?.0)
     }
 
     /// A name's date as yyyyMMdd, with a week in the month's place.
@@ -219,7 +222,7 @@ impl Reading {
         for &(slot, letters) in &self.fields {
             let (mut text, letters) = (name.text_of(slot), letters.as_bytes());
             if let Some(joined) = self.joined.as_ref().filter(|joined| joined.slot == slot) {
-                (_, text) = joined.split(text, letters.len())?;
+                (_, text) = joined.split(text, letters)?;
             }
             let last = letters.len() - 1;
             let is_wider = match letters {
@@ -321,9 +324,12 @@ impl Reading {
         other.fields.iter().any(|field| self.uses(field.0))
     }
 
+    pub fn joined_side(&self) -> Option<Side> {
+        self.joined.as_ref().map(|joined| joined.side)
+    }
+
     pub fn is_same_as(&self, other: &Self) -> bool {
-        let side = |date: &Self| date.joined.as_ref().map(|joined| joined.side);
-        self.fields == other.fields && side(self) == side(other)
+        self.fields == other.fields && self.joined_side() == other.joined_side()
     }
 
     /// Whether these slots can become one text id: they have no part of the date, but for one that
@@ -379,10 +385,13 @@ impl JoinedId {
         Self { side, slot, ids: Variation::default(), touches_letters, touches_colon }
     }
 
-    /// The slot's text as the id, and the digits of a field with so many letters.
+    /// The slot's text as the id, and the digits of a field with these letters.
     #[inline]
-    fn split<'t>(&self, text: &'t [u8], letters: usize) -> Option<(&'t [u8], &'t [u8])> {
-        let width = letters.max(2);
+    fn split<'t>(&self, text: &'t [u8], letters: &[u8]) -> Option<(&'t [u8], &'t [u8])> {
+        let width = match (letters, text) {
+            ([.., b'y', b'M'], [.., b'2', b'0', _, _, b'1', _]) => letters.len() + 1,
+            _ => letters.len().max(2),
+        };
         let id_len =
             text.len().checked_sub(width).filter(|&len| len > 0 || self.touches_letters)?;
         let (id, digits) = match self.side {
@@ -426,7 +435,9 @@ fn suits(
                 || name::stands_alone(literals, slot);
             mark != TOKEN
                 && is_apart
-                && (name::is_date_like(mark) || !letters.starts_with("yyyy") || letters == "yyyyM")
+                && (name::is_date_like(mark)
+                    || !letters.starts_with("yyyy")
+                    || letters == BARE_MONTH)
         }
         None => false,
     };

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use super::clock::Clock;
 use super::doubt::Doubt;
 use super::group::Group;
-use super::readings::{Reading, Year};
+use super::readings::{BARE_MONTH, Reading, Year};
 use super::sense::Sense;
 use super::vocabulary::{is_named_for_months, is_named_for_weeks};
 use crate::keys::KeyPeriod;
@@ -70,6 +70,17 @@ fn explains_away(group: &Group, winner: &Sense, loser: &Sense) -> bool {
         || stops_short_of_its_day(group, loser, winner)
         || is_against_the_name(group, loser.date, winner.date)
         || has_part_of_a_date_as_id(group, loser, winner)
+        || differs_only_in_padding(loser.date, winner.date)
+}
+
+/// From October to December, a bare month gives the same dates as a padded one.
+/// It rejects `{yyyyM}` for `sign:7:202611`, and accepts it once there is a `sign:7:20269`.
+fn differs_only_in_padding(bare: &Reading, padded: &Reading) -> bool {
+    bare.format == BARE_MONTH
+        && padded.format == "yyyyMM"
+        && padded.misses <= bare.misses
+        && padded.shares_a_slot_with(bare)
+        && padded.joined_side() == bare.joined_side()
 }
 
 /// Digits that belong with a whole year are no other date, unless that year may be an id.
@@ -151,7 +162,7 @@ impl Standing {
 pub(super) fn is_unusual(group: &Group, date: &Reading) -> bool {
     match date.period {
         KeyPeriod::Week => !is_named_for_weeks(&group.shape),
-        KeyPeriod::Month => is_named_for_weeks(&group.shape) || date.format == "yyyyM",
+        KeyPeriod::Month => is_named_for_weeks(&group.shape) || date.format == BARE_MONTH,
         _ => false,
     }
 }

@@ -2,6 +2,9 @@
 
 use super::name::has_word;
 
+/// They end the parts of a Chinese or Japanese date, and so begin no id.
+pub(super) const DATE_UNITS: [&str; 3] = ["年", "月", "日"];
+
 pub(super) fn is_named_for_everyone(shape: &[u8]) -> bool {
     has_word(shape, &["dau", "wau", "mau", "trackist"])
 }

@@ -114,7 +114,7 @@ fn days_named(
 
     let (first, last) = match year {
         Some(year) => (year, year),
-        None if template.has(Number::ShortYear) => (2000, 2099),
+        None if template.has(Number::ShortYear) || template.is_split_at_century => (2000, 2099),
         None => return Ok(Span { first: epoch.unwrap_or(Date::MIN), last: Date::MAX }),
     };
     // 4 January is always in a year's first ISO week, and 28 December in its last.

@@ -44,6 +44,8 @@ pub(super) struct Template {
     after: Vec<(usize, usize)>,
     /// Where colons separate a key's parts, a uid cannot hold one.
     has_colon: bool,
+    /// Under `{uid}{yyyyM}`, only the year's 20 shows where an id ends.
+    pub is_split_at_century: bool,
 }
 
 /// What a key's fields held.
@@ -102,7 +104,9 @@ impl Template {
             widths.fold((0, 0usize), |sum, part| (sum.0 + part.0, sum.1.saturating_add(part.1)))
         };
         let after = (0..parts.len()).map(after).collect();
-        Ok(Self { parts, after, has_colon: pattern.as_bytes().contains(&b':') })
+        let has_colon = pattern.as_bytes().contains(&b':');
+        let is_split_at_century = (0..parts.len()).any(|at| is_month_of_joined_year(&parts, at));
+        Ok(Self { parts, after, has_colon, is_split_at_century })
     }
 
     pub fn has_any_event(&self) -> bool {
@@ -244,7 +248,11 @@ impl Template {
             Part::Number(field, width) => {
                 let value = decimal(text)?;
                 let is_padded = text.len() > width && text[0] == b'0';
-                !is_padded && *fields.numbers[field as usize].get_or_insert(value) == value
+                let is_split_wrongly =
+                    self.is_split_at_century && field == Number::Year && value / 100 != 20;
+                !is_padded
+                    && !is_split_wrongly
+                    && *fields.numbers[field as usize].get_or_insert(value) == value
             }
         };
         fits.then_some(())
@@ -320,10 +328,10 @@ fn push_field(parts: &mut Vec<Part>, field: &str) -> Result<()> {
 /// Under `{M}{d}`, `111` would be both 11 January and 1 November.
 fn check_unambiguous(parts: &[Part], pattern: &str) -> Result<()> {
     let mut open_ended = false;
-    for part in parts {
+    for (at, part) in parts.iter().enumerate() {
         let (least, most) = part.widths();
         ensure!(
-            least == most || !open_ended,
+            least == most || !open_ended || is_month_of_joined_year(parts, at),
             Invalid,
             "{} is ambiguous: put a separator between fields of varying width",
             Quoted(pattern)
@@ -334,4 +342,12 @@ fn check_unambiguous(parts: &[Part], pattern: &str) -> Result<()> {
         };
     }
     Ok(())
+}
+
+/// Whether this part is the month of `{uid}{yyyyM}`.
+fn is_month_of_joined_year(parts: &[Part], at: usize) -> bool {
+    matches!(
+        parts[..=at],
+        [.., Part::Uid, Part::Number(Number::Year, _), Part::Number(Number::Month, 1)]
+    )
 }
