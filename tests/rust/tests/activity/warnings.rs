@@ -114,6 +114,28 @@ fn a_gap_in_events() {
     assert_quiet(events(crowd(weekdays), &Default::default()));
 }
 
+#[test]
+fn days_and_months_that_a_spreadsheet_swapped() {
+    let true_dates = || (0..70).map(|day| Date::new(2026, 9, 5).unwrap().add_days(day).unwrap());
+    let swap = |date: Date| {
+        let (year, month, day) = date.parts();
+        Date::new(year, day, month).unwrap_or(date)
+    };
+    let load =
+        |dates: Vec<Date>| events(dates.into_iter().map(|date| (7, date)), &Default::default());
+    assert_warns(load(true_dates().map(swap).collect()), &["2026-01-10 were 2026-10-01"]);
+    assert_quiet(load(true_dates().collect()));
+    let paydays = (1..13).map(|month| Date::new(2026, month, 1).unwrap());
+    assert_quiet(load(paydays.chain(true_dates()).collect()));
+}
+
+#[test]
+fn a_word_for_no_id() {
+    let load = |uids: [&str; 2]| Activity::from_events(uids, [may(1); 2], &Default::default());
+    assert_warns(load(["ada", "None"]), &["\"None\" counts as one user"]);
+    assert_quiet(load(["ada", "Nan"]));
+}
+
 proptest! {
     #![proptest_config(seeded(3000))]
 

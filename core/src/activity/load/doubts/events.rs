@@ -1,4 +1,4 @@
-//! Doubts about a table of events: a date far from all others, and days that have no event.
+//! Doubts about a table of events: dates that are stray, absent or swapped, and ids that mislead.
 
 use crate::activity::{Activity, LoadOptions, Missing};
 use crate::date::Span;
@@ -11,6 +11,11 @@ const FAR_DAYS: usize = 5 * 365;
 /// A shorter gap counts too, where it is ten times as long as the rest and this many users came.
 const YEAR: usize = 365;
 const ENOUGH_USERS: u64 = 50;
+/// So many dates do not fit a swap of day and month by chance.
+const ENOUGH_SWAPPED: usize = 6;
+/// What programs leave in a column of text where there was no value.
+const PLACEHOLDERS: [&str; 9] =
+    ["None", "null", "NULL", "nan", "NaN", "<NA>", "N/A", "undefined", "(not set)"];
 
 /// A few days at either end that a long gap parts from the rest. They stretch the range.
 pub(in crate::activity::load) fn stray_dates(
@@ -94,6 +99,45 @@ pub(in crate::activity::load) fn empty_days(
             gaps.join(", ")
         )
     })
+}
+
+/// A spreadsheet that expects the month first swaps it with any day up to the 12th, and leaves the
+/// later days alone. So the 13th to the 31st show the true months, and the swapped dates lie outside.
+pub(in crate::activity::load) fn swapped_dates(activity: &Activity) -> Option<String> {
+    let (sure, swappable): (Vec<Date>, Vec<Date>) =
+        active_dates(activity).into_iter().partition(|date| date.parts().2 > 12);
+    let (first, last) = (*sure.first()?, *sure.last()?);
+    let is_near = |date: Date| first.days_since(date) <= 12 && date.days_since(last) <= 12;
+    let with_swap = |&date: &Date| {
+        let (year, month, day) = date.parts();
+        Some((date, Date::new(year, day, month).ok().filter(|&swapped| is_near(swapped))?))
+    };
+    let outside = swappable.iter().filter(|&&date| !is_near(date));
+    let swaps: Vec<(Date, Date)> = outside.map(with_swap).collect::<Option<_>>()?;
+    let &(date, swapped) = swaps.first()?;
+    (sure.len().min(swaps.len()) >= ENOUGH_SWAPPED).then(|| {
+        format!(
+            "the day and the month seem to be swapped in some dates, as a spreadsheet may do: {} dates lie apart from the others, and would join them if {date} were {swapped}, and so on. If so, export the events again",
+            swaps.len()
+        )
+    })
+}
+
+/// A word for no value, which would make one very active user of all who had no id.
+pub(in crate::activity::load) fn placeholder_id(
+    activity: &Activity,
+    options: &LoadOptions,
+) -> Option<String> {
+    let ids = activity.ids()?;
+    let is_in_own_map =
+        |word: &str| options.ids.as_ref().is_some_and(|own| own.offset(word).is_some());
+    let word = PLACEHOLDERS
+        .into_iter()
+        .find(|&word| ids.offset(word).is_some() && !is_in_own_map(word))?;
+    Some(format!(
+        "the id {} counts as one user: if it stands for an absent id, drop its events",
+        Quoted(word)
+    ))
 }
 
 /// An id with spaces around it, which is also there without them.

@@ -9,7 +9,7 @@ mod scan;
 mod stray_ids;
 mod values;
 
-pub(super) use events::{empty_days, padded_ids, stray_dates};
+pub(super) use events::{empty_days, padded_ids, placeholder_id, stray_dates, swapped_dates};
 pub(super) use scan::ScanEvidence;
 pub(super) use stray_ids::stray_ids;
 pub(super) use values::ValueEvidence;

@@ -394,7 +394,9 @@ impl EventLoader {
         let activity = Activity::new(span, days, self.assigner.space.clone());
         let mut warnings = doubts::stray_dates(&activity, &self.options);
         warnings.extend(doubts::empty_days(&activity, &self.options));
+        warnings.extend(doubts::swapped_dates(&activity));
         warnings.extend(doubts::padded_ids(&activity, &self.options));
+        warnings.extend(doubts::placeholder_id(&activity, &self.options));
         activity.with_doubts(warnings)
     }
 }
