@@ -46,6 +46,8 @@ SAVED = {
     "month first": spelt(lambda date: f"{date.month}/{date.day}/2026 11:30 PM"),
     "dots": spelt(lambda date: f"{date:%d.%m.%Y} 08:00"),
     "English": spelt(lambda date: f"{date:%b %d, %Y}"),
+    "whole floats": CLEAN.replace("\n7,", "\n7.0,"),
+    "words for no id": CLEAN + "".join(f"{word},2026-05-07\n" for word in ["None", "nan", "N/A"]),
     "digits": spelt(lambda date: f"{date:%Y%m%d}"),
 }
 
@@ -82,6 +84,7 @@ ADVISED = {
     "milliseconds": (spelt(lambda d: unix(d) * 1000), "--date-format unix --time-zone UTC"),
     "instants": (spelt(lambda d: f"{d - dt.timedelta(1)}T16:00Z"), "--time-zone Asia/Shanghai"),
     "short years": (spelt(lambda d: f"{d:%d/%m/%y} 08:30"), "--date-format '%d/%m/%y %H:%M'"),
+    "short years alone": (spelt(lambda d: f"{d:%m.%d.%y}"), "--date-format %m.%d.%y"),
     "mixed": (CLEAN.replace("2026-06-05", "05/06/2026"), "--date-format day-first"),
     "names": (CLEAN.replace("uid", "member"), "--uid-column member"),
     "two dates": ("uid,day,timestamp\n" + CLEAN[9:].replace("\n", ",x\n"), "--date-column day"),
@@ -98,6 +101,25 @@ def test_advice_leads_to_the_clean_result(command, name):
     assert all(flag in message for flag in flags[::2])
     assert flags[1] in message
     assert exported(command, "a.csv", *flags) == sorted(ROWS)
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (f"{CLEAN}Total,10180\n".encode(), "remove its row"),
+        ((CLEAN + CLEAN).encode(), "remove its row"),
+        (CLEAN.replace("uid,date", "用户,日期").encode("gbk"), "save it as UTF-8"),
+        (f"{CLEAN}1.2345678901234568e+18,2026-05-07\n".encode(), "save the ids as text"),
+    ],
+)
+def test_a_file_that_no_flag_can_mend_says_what_to_change(command, content, advice):
+    Path("a.csv").write_bytes(content)
+    assert advice in command("report", "a.csv", fails=True)
+
+
+def test_an_id_is_one_user_with_or_without_a_decimal_point(command):
+    Path("a.csv").write_text("uid,date\n7,2026-05-01\n7.0,2026-05-02\nnan,2026-05-02\n")
+    assert [uid for uid, _ in exported(command, "a.csv")] == [7, 7]
 
 
 def test_the_order_of_day_and_month_is_never_guessed(command):
@@ -124,7 +146,7 @@ def test_times_keep_their_zone(command):
         assert exported(command, *words, *tokyo) == [(7, dt.date(2026, 5, 7))]
 
 
-@pytest.mark.parametrize("odd", ["007", "+7", "7.0", "1e3", "0x7", "1_0", "9" * 19])
+@pytest.mark.parametrize("odd", ["007", "+7", "7.5", "1e3", "0x7", "1_0", "9" * 19])
 def test_ids_are_numbers_only_if_all_are_plain_ones(command, odd):
     Path("a.csv").write_text("uid,date\n" + "7,2026-05-01\n" * 30_000 + "-1,2026-05-01\n")
     assert [uid for uid, _ in exported(command, "a.csv")] == [-1, 7]

@@ -80,6 +80,11 @@ def command(tmp_path, monkeypatch, capsys):
             {("7", "2026-11-01"), ("7", "2026-11-30"), ("1010", "2026-12-02")},
         ),
         (
+            {"sign:720269": {0, 29}, "sign:7202610": {0, 30}, "sign:101020269": {9}},
+            {("7", f"2026-{day}") for day in ["09-01", "09-30", "10-01", "10-31"]}
+            | {("1010", "2026-09-10")},
+        ),
+        (
             {"sign:U00001:202605": {0, 9}, "sign:U00002:202605": {1}},
             {("U00001", "2026-05-01"), ("U00001", "2026-05-10"), ("U00002", "2026-05-02")},
         ),
@@ -88,6 +93,28 @@ def command(tmp_path, monkeypatch, capsys):
 def test_layouts_that_need_no_flag(command, keys, rows):
     command.save(bits(keys))
     assert command.export() == rows
+
+
+def test_months_of_two_digits_are_no_guess():
+    keys = {f"sign:{uid}:2026{month}": {0, 20} for uid in (71, 85) for month in (10, 11, 12)}
+    [family] = families(bits(keys))
+    assert (family.pattern, family.warnings) == ("sign:{uid}:{yyyyMM}", [])
+
+
+def test_a_warning_names_the_absent_days_and_counts_the_strays(command):
+    command.save({f"dau:2026-05-0{day}": EVERYONE for day in (1, 2, 4)})
+    command.export()
+    assert "nobody was active: 2026-05-03." in command.errors
+    command.save(bits({f"sign:{uid}:202602": {0, 30 if uid == 71 else 9} for uid in range(70, 90)}))
+    command.export()
+    assert "in 1 of 20 keys" in command.errors and "months from 0" in command.errors
+
+
+def test_days_that_were_marked_with_set(command):
+    command.save({f"in:{uid}:2026-12-0{day}": b"1" for uid in range(71, 76) for day in (1, 2)})
+    assert command.run("export", "dump.rdb") == 1
+    flags = shlex.split(command.errors.partition("give ")[2])
+    assert len(command.export(*flags)) == 10
 
 
 def test_one_id_is_a_guess(command):

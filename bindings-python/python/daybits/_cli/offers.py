@@ -86,7 +86,9 @@ def advice(finding: Finding) -> str:
 def guesses_of(family: Family) -> list[str]:
     """Its warnings, of which the last has the flags for each other reading."""
     guesses = [f"{warning[0].upper()}{warning[1:]}." for warning in family.warnings]
-    others = ways_to_read(family)[1:]
-    if guesses and others:
+    ways = ways_to_read(family)
+    if guesses and len(ways) > 1:
+        likeliest, *others = ways
         guesses[-1] += f" Give {'; or '.join(map(str, others))}."
+        guesses[-1] += f" If the guess is right, {shlex.join(likeliest.flags)} says so."
     return guesses

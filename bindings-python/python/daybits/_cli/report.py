@@ -70,6 +70,8 @@ def on_keys(source: Source, arguments: Namespace) -> Report:
 
     unexplained = [one for one in unsettled if not is_explained(one, main)]
     print_left_out(unexplained)
+    for number in choice.finding.other_databases:
+        say(f"left out db {number}, which has keys too: --db {number} reads it", file=sys.stderr)
     left_out = [*failures.values(), *map(advice, unexplained)]
     return Report(
         title_of(source, arguments),

@@ -2,13 +2,14 @@
 
 import datetime as dt
 import re
+import shlex
 from argparse import Namespace
 from dataclasses import dataclass, field
 from typing import Any
 
 from .._activity import Activity
 from .._error import Error
-from .._inspect import Finding
+from .._inspect import Family, Finding
 from .._native import Found, KeyPattern
 from .arguments import PATTERN_OPTIONS
 from .offers import advice, guesses_of, notes_of, offers_for
@@ -16,11 +17,7 @@ from .source import Source
 
 __all__ = ["Choice", "Loaded", "advice", "choose", "findings_of", "of_days", "plan_of"]
 
-TOLERATED = {
-    "missing": "Some periods have no key, and count as ones in which nobody was active. "
-    "If keys expired, streaks and retention are too low: give a later --start.",
-    "stray": "Bits that can be no real day were dropped.",
-}
+MOST_NAMED_DAYS = 5
 
 
 @dataclass
@@ -80,7 +77,8 @@ class Choice:
             if why.kind not in plan.tolerances:
                 raise
             activity = source.load(self.keys, **options, **plan.tolerances)
-            warnings = [TOLERATED[name] for name in plan.tolerances]
+            warnings += [about_absent_keys(activity)] if "missing" in plan.tolerances else []
+            warnings += [about_stray_bits(family)] if "stray" in plan.tolerances else []
         if self.not_users:
             activity = without_ids(activity, self.not_users)
         if self.end is None and self.keys.layout != "day":
@@ -102,6 +100,27 @@ class Choice:
     def is_in_range(self) -> bool:
         start, end = self.days()
         return start is None or end is None or start <= end
+
+
+def about_absent_keys(activity: Activity) -> str:
+    counts = activity.active(period=activity.period)
+    empty = [str(date) for date in counts["date"][counts["users"] == 0].tolist()]
+    named = ", ".join(empty[:MOST_NAMED_DAYS]) + " and more" * (len(empty) > MOST_NAMED_DAYS)
+    return (
+        "Some periods have no key, and count as ones in which nobody was active"
+        + (f": {named}. " if empty else ". ")
+        + "If keys expired, streaks and retention are too low: give a later --start."
+    )
+
+
+def about_stray_bits(family: Family) -> str:
+    dropped = "Bits that can be no real day were dropped."
+    if not family.strays:
+        return dropped
+    return (
+        f"{dropped} They were in {family.strays:,} of {family.count:,} keys. If the program counts "
+        "months from 0, or days from the end of a key, the other dates are wrong too."
+    )
 
 
 def without_ids(activity: Activity, forms: list[str]) -> Activity:
@@ -141,6 +160,15 @@ def elsewhere(source: Source, findings: list[Finding]) -> str:
     return "".join(f"; db {number} has keys too, so try --db {number}" for number in others)
 
 
+def about_plain_marks(findings: list[Finding]) -> str:
+    """`SET signin:7:2026-12-01 1` makes no bitmap, but its key can be read as one."""
+    patterns = (one.family.pattern for one in findings)
+    marks = next((one for one in patterns if "{uid}" in one and re.search("{[^u}]*d", one)), None)
+    if marks is None:
+        return ""
+    return f"; if any value marks its user's day, give {shlex.join(['--keys', marks])}"
+
+
 def choose(source: Source, arguments: Namespace) -> tuple[list[Choice], list[Finding]]:
     """What to load, and the families of bitmaps that are not settled enough for that."""
     start, end = arguments.start, arguments.end
@@ -159,6 +187,7 @@ def choose(source: Source, arguments: Namespace) -> tuple[list[Choice], list[Fin
         raise Error(
             f"{source.name} has no bitmap in this database, whose keys `daybits inspect` lists"
             + elsewhere(source, findings)
+            + about_plain_marks(findings)
         )
     choices = [
         Choice(one.family.keys, one, start, end, guesses_of(one.family), one.family.not_users)

@@ -4,6 +4,7 @@ import re
 from argparse import Namespace
 
 from ..._error import Error
+from .failures import ENCODING_ADVICE
 
 # A column of the role's own name comes first. Of these others, a file must have only one.
 USUAL_NAMES = {
@@ -13,6 +14,7 @@ USUAL_NAMES = {
 }
 CONTENTS = {"uid": "the users' ids", "date": "the dates", "event": "the events' names"}
 MOST_LISTED = 20
+UNREADABLE = "\N{REPLACEMENT CHARACTER}"
 
 
 def plain(name: str) -> str:
@@ -43,6 +45,8 @@ def choose_columns(names: list[str], arguments: Namespace) -> dict[str, int]:
         places = places_of(role, names, arguments)
         if role == "event" and (given == "" or (given is None and not places)):
             continue
+        if not places and any(UNREADABLE in name for name in names):
+            raise Error(f"its header is in another encoding: {ENCODING_ADVICE}")
         if not places:
             raise Error(
                 f"no column is named {given or role!r}: give {flag} with the one that has "

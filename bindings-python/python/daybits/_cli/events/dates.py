@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 # As in 13/05/2026, 5.6.2026 or 05-13-2026. Any time that follows is left to the core.
 YEAR_LAST = r"^(\d\d?)[/.-](\d\d?)[/.-](\d{4})\b"
+# As in 23/09/26 or 5.6.26 08:30, whose parts could be in any of these orders.
+SHORT_YEAR = r"\d\d?(?P<mark>[/.-])\d\d?(?P=mark)\d\d?(?P<time>( \d\d?(:\d\d){1,2})?)"
+ORDERS = [("%d", "%m", "%y"), ("%m", "%d", "%y"), ("%y", "%m", "%d")]
 TEXT = "trim(CAST(date AS VARCHAR))"
 NUMBER = "TRY_CAST(date AS DOUBLE)"
 # Seconds, or thousandths, millionths or billionths: after 1973, a number's size tells which.
@@ -68,8 +71,19 @@ def first_of(engine: "DuckDBPyConnection", query: str) -> Any:
     return rows[0][0] if rows else None
 
 
-def advice_for(cell: str, date_format: str | None) -> str:
+def advice_for(cell: str, date_format: str | None, is_first: bool) -> str:
     """What to do about a cell that could not be read as a date."""
+    if re.match(YEAR_LAST, cell) and not date_format:
+        return (
+            "has its year last, unlike the dates above it: "
+            "give --date-format day-first or --date-format month-first"
+        )
+    if not is_first:
+        return (
+            "is no date like those above it: correct it, "
+            + ("give another --date-format, " if date_format else "")
+            + "or remove its row if that is a total or a second header"
+        )
     if date_format:
         return f"is no date in the format {date_format}: correct it, or give another --date-format"
     if re.fullmatch(r"\d{5}(\.\d+)?", cell):
@@ -79,11 +93,10 @@ def advice_for(cell: str, date_format: str | None) -> str:
         return f"is no date: if it is a date and a time, give --date-format {digits}"
     if re.fullmatch(r"\d{9,19}(\.\d+)?", cell):
         return "is no date: if it is a Unix time, give --date-format unix and a --time-zone"
-    if re.match(YEAR_LAST, cell):
-        return (
-            "has its year last, unlike the dates above it: "
-            "give --date-format day-first or --date-format month-first"
-        )
+    if short := re.fullmatch(SHORT_YEAR, cell):
+        time = " %H:%M:%S"[: 3 * len(re.findall(r"\d+", short["time"]))]
+        formats = [f"'{short['mark'].join(order)}{time}'" for order in ORDERS]
+        return f"has a year of two digits: give --date-format {' or '.join(formats)}"
     return (
         "is no date that can be read without doubt: correct it, "
         "or give its format, as in --date-format '%d/%m/%y %H:%M'"

@@ -2,10 +2,10 @@
 
 import re
 
+ENCODING_ADVICE = "save it as UTF-8, or give --encoding latin-1 or --encoding utf-16"
 CAUSES = {
     r"not utf-8 encoded|Invalid unicode|not latin-1 encoded": (
-        "its text is in another encoding: save it as UTF-8, "
-        "or give --encoding latin-1 or --encoding utf-16"
+        f"its text is in another encoding: {ENCODING_ADVICE}"
     ),
     r"Expected Number of Columns: (\d+) Found": (
         r"it does not have the header's \1 cells: correct or remove it"

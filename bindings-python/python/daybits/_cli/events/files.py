@@ -26,8 +26,11 @@ BACKUPS = (b"REDIS", b"VALKEY")
 PARQUET = b"PAR1"
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 SEPARATORS = ",;\t|"
-# How databases and R write an empty cell.
-EMPTY_CELLS = ["", "NULL", "null", "\\N", "NA"]
+# How databases, R, Python, spreadsheets, JavaScript and Google Analytics write an empty cell.
+EMPTY_CELLS = [
+    *("", "NULL", "null", "\\N", "NA"),
+    *("None", "nan", "NaN", "NaT", "<NA>", "N/A", "#N/A", "undefined", "(not set)"),
+]
 # The header is among a file's first lines, of which so much is read.
 MOST_TITLE_LINES, MOST_LETTERS = 50, 1 << 16
 

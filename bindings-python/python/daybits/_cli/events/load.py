@@ -147,7 +147,7 @@ class Events:
             FROM (SELECT row_number() OVER () AS number, uid, date FROM cells)
             WHERE uid IS NOT NULL AND date IS NOT NULL LIMIT 1 OFFSET {of_dates[1]}"""
         ).fetchall()
-        advice = advice_for(cell, self.date_format)
+        advice = advice_for(cell, self.date_format, is_first=of_dates[1] == "0")
         return f"{cell[:60]!r}, in row {number:,} of the column {column!r}, {advice}"
 
     def about_zones(self) -> str:
