@@ -26,10 +26,15 @@ fn main() -> io::Result<()> {
                 owner = format!("{class}.{name}");
             }
         }
-        let lines: Vec<&str> = docstring.trim().lines().map(str::trim).collect();
-        fs::write(folder.join(owner), lines.join("\n"))?;
+        fs::write(folder.join(owner), without_margin(docstring, code))?;
     }
     Ok(())
+}
+
+/// The margin is that of the opening quotes, so a list keeps its own indentation.
+fn without_margin(docstring: &str, code_before: &str) -> String {
+    let margin = code_before.rsplit('\n').next().unwrap_or_default();
+    docstring.trim().replace(&format!("\n{margin}"), "\n")
 }
 
 fn name_after<'a>(keyword: &str, line: &'a str) -> Option<&'a str> {

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use super::clock::Clock;
 use super::doubt::Doubt;
 use super::group::Group;
-use super::readings::{BARE_MONTH, Reading, Year};
+use super::readings::{BARE_MONTH, Reading, Side, Year};
 use super::sense::Sense;
 use super::vocabulary::{is_named_for_months, is_named_for_weeks};
 use crate::keys::KeyPeriod;
@@ -84,12 +84,16 @@ fn differs_only_in_padding(bare: &Reading, padded: &Reading) -> bool {
 }
 
 /// Digits that belong with a whole year are no other date, unless that year may be an id.
-/// In `act:7:2026-12-01`, it accepts 1 December 2026, and rejects January 2012.
+/// In `act:7:2026-12-01`, it accepts 1 December 2026, and rejects January 2012. In
+/// `sign:42202611`, it rejects the user 4220, since not every id would end in 20.
 fn is_cut_from_a_whole_date(group: &Group, cut: &Sense, whole: &Reading) -> bool {
     let is_whole =
         whole.year == Year::Full && (whole.joined.is_none() || cut.date.joined.is_some());
+    let lacks_only_century = [whole, cut.date].map(Reading::joined_side) == [Some(Side::Before); 2]
+        && whole.format.ends_with(cut.date.format);
     let year_may_be_an_id = cut.uid.is_some_and(|uid| whole.uses(uid) && group.slots[uid].varies)
-        && !group.is_set_apart(whole);
+        && !group.is_set_apart(whole)
+        && !lacks_only_century;
     let is_cut = cut.date.year != Year::Full && cut.date.shares_a_slot_with(whole);
     is_whole && is_cut && !year_may_be_an_id
 }
@@ -126,7 +130,7 @@ fn has_part_of_a_date_as_id(group: &Group, sense: &Sense, longer: &Sense) -> boo
         && longer.doubt != Some(Doubt::Padding);
     is_plain_date
         && date.uses(uid)
-        && date.uses_every_slot_of(sense.date)
+        && (date.uses_every_slot_of(sense.date) || !ids.varies)
         && (ids.has_leading_zero || group.is_set_apart(date))
 }
 
@@ -215,5 +219,12 @@ fn could_be_right(rival: &Sense, guess: &Sense, clock: Option<Clock>) -> bool {
     // As the month is in `sign:7:202605`, if no id is past 12.
     let is_any_small_id =
         theirs.year == Year::Absent && ours.year == Year::Full && !theirs.shares_a_slot_with(ours);
-    !(is_far_worse || is_only_shorter && ours.uses_every_slot_of(theirs) || is_any_small_id)
+    // As the user 13 is in `login:20260513`, if that is the only key.
+    let is_any_lone_day = ours.joined.is_none()
+        && ours.dates.len() == 1
+        && theirs.joined.as_ref().is_some_and(|joined| !joined.ids.varies);
+    !(is_far_worse
+        || is_only_shorter && ours.uses_every_slot_of(theirs)
+        || is_any_small_id
+        || is_any_lone_day)
 }

@@ -131,7 +131,8 @@ fn days_and_months_that_a_spreadsheet_swapped() {
 
 #[test]
 fn a_word_for_no_id() {
-    let load = |uids: [&str; 2]| Activity::from_events(uids, [may(1); 2], &Default::default());
+    let options = || LoadOptions { ids: Some(Default::default()), ..Default::default() };
+    let load = |uids: [&str; 2]| Activity::from_events(uids, [may(1); 2], &options());
     assert_warns(load(["ada", "None"]), &["\"None\" counts as one user"]);
     assert_quiet(load(["ada", "Nan"]));
 }
