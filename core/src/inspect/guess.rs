@@ -10,7 +10,7 @@ use super::offer::Offer;
 use super::pattern::{IdPrefix, pattern_of};
 use super::readings::Year;
 use super::sense::Sense;
-use super::settle::Verdict;
+use super::settle::{Verdict, is_unusual};
 use super::vocabulary::is_named_for_everyone;
 use crate::error::{Quoted, QuotedKey};
 use crate::keys::KeyPeriod;
@@ -37,6 +37,7 @@ pub(super) fn guesses(group: &Group, verdict: &Verdict, clock: Option<Clock>) ->
         of_a_short_year(group, sense, clock),
         of_the_first_day(group, sense, clock),
         of_hours(group, sense, clock),
+        of_unnamed_weeks(group, sense),
         of_few_ids(group, sense, clock),
         of_lone_bits(group, sense, clock),
         of_an_id_prefix(group, sense),
@@ -108,6 +109,19 @@ fn of_hours(group: &Group, sense: &Sense, clock: Option<Clock>) -> Option<Guess>
     Some(Guess {
         warning: "the last number is taken for an hour, though none is 23. If it is a segment, different users are counted as one".into(),
         offers: Offer::all_for(group, &Sense::of_everyone(group, day), clock),
+    })
+}
+
+/// Ids that count up from 202601 pass for weeks. With values that could be one user's history, it
+/// warns of `seen:202620`, and not of `wau:202620`.
+fn of_unnamed_weeks(group: &Group, sense: &Sense) -> Option<Guess> {
+    let is_one_number = sense.date.format == "yyyyww" && sense.uid.is_none();
+    let may_be_one_users = group.values.longest < Inspector::HEAD;
+    (is_one_number && may_be_one_users && is_unusual(group, sense.date)).then(|| {
+        Guess::new(format!(
+            "the number in names such as {} is taken for a week, but may be only an id",
+            QuotedKey(&group.example)
+        ))
     })
 }
 

@@ -46,6 +46,7 @@ fn a_guess_loads_with_a_warning_and_offers_the_other_reading() {
             "dau:{yyyyMMdd}:{HH}",
             "dau:{yyyyMMdd}:{segment:02}",
         ),
+        ("seen:202619 seen:202620", LONG, "seen:{yyyyww}", "seen:{uid}"),
         ("s:U00001:202605 s:U00002:202605", SHORT, "s:{uid}:{yyyyMM}", "s:U{uid}:{yyyyMM}"),
         ("s:user_7:202605 s:user_8:202605", SHORT, "s:user_{uid}:{yyyyMM}", "s:{uid}:{yyyyMM}"),
     ] {
