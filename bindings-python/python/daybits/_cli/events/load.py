@@ -23,11 +23,14 @@ if TYPE_CHECKING:
 
 # With these, DuckDB fetches nothing from the network, and leaves no folder of its own behind.
 SETTINGS = {"autoinstall_known_extensions": False, "temp_directory": ""}
-# The sequence counts the half-empty rows in the same pass that drops them.
 IS_EVENT = """CASE
     WHEN uid IS NOT NULL AND date IS NOT NULL THEN true
     WHEN uid IS NULL AND date IS NULL THEN false
-    ELSE nextval('half_empty') < 0 END"""
+    ELSE {half_empty} END"""
+# A sequence counts the half-empty rows as it drops them. That slows DuckDB by a third, so it is
+# used only once such a row has ended an attempt.
+HALF_EMPTY = "a row is half empty"
+STOPPING, COUNTING = f"error('{HALF_EMPTY}')", "nextval('half_empty') < 0"
 COUNT_HALF_EMPTY = "SELECT nextval('half_empty') - 1"
 EVENT_NAME = """CASE
     WHEN event = '' OR event IS NULL THEN '(no name)'
@@ -89,22 +92,27 @@ class Events:
         self.date_format = arguments.date_format or order_of(engine, self.columns["date"])
 
         self.uid = "uid" if all(query.is_typed for query in queries) else ids.AS_NUMBERS
+        self.on_half_empty = STOPPING
 
     def query(self) -> str:
         wanted = [f"{self.uid} AS uid", f"{expression_for(self.date_format)} AS date"]
         wanted += [f"{EVENT_NAME} AS event"] if "event" in self.columns else []
         cells = f"*, {ids.NUMBER}" if self.uid == ids.AS_NUMBERS else "*"
-        return f"SELECT {', '.join(wanted)} FROM (SELECT {cells} FROM cells WHERE {IS_EVENT})"
+        is_event = IS_EVENT.format(half_empty=self.on_half_empty)
+        return f"SELECT {', '.join(wanted)} FROM (SELECT {cells} FROM cells WHERE {is_event})"
 
     def load(self, start: dt.date | None, end: dt.date | None) -> dict[str, Activity]:
         """Each kind's activity. With no column of names, the only kind's name is empty."""
-        try:
-            return self.load_once(start, end)
-        except Error as why:
-            if not str(why).endswith(ids.NOT_A_NUMBER):
-                raise
-        self.uid = ids.AS_TEXT
-        return self.load_once(start, end)
+        while True:
+            try:
+                return self.load_once(start, end)
+            except Error as why:
+                if str(why).endswith(ids.NOT_A_NUMBER) and self.uid == ids.AS_NUMBERS:
+                    self.uid = ids.AS_TEXT
+                elif str(why).endswith(HALF_EMPTY) and self.on_half_empty == STOPPING:
+                    self.on_half_empty = COUNTING
+                else:
+                    raise
 
     def load_once(self, start: dt.date | None, end: dt.date | None) -> dict[str, Activity]:
         with naming(self.source.name):
