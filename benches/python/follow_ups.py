@@ -132,7 +132,6 @@ def merged(earlier: Days, later: Days) -> Days:
 
 
 def ask(title: str, ours: Work, numpy: Work) -> None:
-    # Measured first, before the allocator has kept memory from the same question.
     megabytes = peak_megabytes(ours)
     compare(f"{title} (peak {megabytes:.0f} MB)", ours, {"numpy": numpy})
 

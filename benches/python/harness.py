@@ -1,5 +1,6 @@
 """Times daybits beside its peers, and makes the data that all of them read."""
 
+import ctypes
 import datetime as dt
 import functools
 import re
@@ -103,6 +104,8 @@ def peak_megabytes(work: Work) -> float:
 
     if not Path("/proc/self/clear_refs").exists():
         return float("nan")
+    # Freed memory that the allocator kept would be used again without showing.
+    ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
     before = memory("VmRSS")
     work()
