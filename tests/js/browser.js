@@ -32,6 +32,15 @@ export async function openPage(t, options) {
   return page;
 }
 
+/**
+ * Stops the page's date and leaves its timers alone. Playwright's clock would jump by the gap
+ * between a mocked `Date.now` and the real one, which on some dates overflows and stalls them all.
+ */
+export const fixDate = (page, now) =>
+  page.addInitScript((now) => {
+    Date.now = () => now;
+  }, now);
+
 export async function assertAccessible(page, selector) {
   await page.addScriptTag({ path: resolve("axe-core/axe.min.js") });
   const { violations } = await page.evaluate((selector) => axe.run(selector), selector);

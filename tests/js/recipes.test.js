@@ -15,7 +15,7 @@ import { checkInApi } from "../../examples/recipes/bearer.js";
 import * as forExpress from "../../examples/recipes/express.js";
 import * as forHono from "../../examples/recipes/hono.js";
 import * as nextRoute from "../../examples/recipes/next/app/api/check-ins/route.js";
-import { inBrowser, openPage, resolve } from "./browser.js";
+import { fixDate, inBrowser, openPage, resolve } from "./browser.js";
 
 const newCheckIns = () => new CheckIns(new MemoryStore(), "sign:{uid}:{yyyyMM}", { points: [5] });
 const credits = (pay) => pay.mock.calls.map(({ arguments: [uid, { points }] }) => [uid, points]);
@@ -124,7 +124,7 @@ test("a bearer token across origins", inBrowser, async (t) => {
   const headers = await bearer({ sub: "ada" }, key);
 
   const page = await openPage(t);
-  await page.clock.setFixedTime(Date.now());
+  await fixDate(page, Date.now());
   await page.goto(origin);
   const calendar = page.locator("daybits-calendar");
   await calendar.evaluate((element, all) => void Object.assign(element, all), { headers, src });

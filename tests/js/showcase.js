@@ -1,7 +1,7 @@
 // A page of calendars whose `src` is a real handler, on Thursday 21 May 2026.
 
 import { CheckIns, checkInHandler } from "daybits";
-import { openPage, resolve } from "./browser.js";
+import { fixDate, openPage, resolve } from "./browser.js";
 
 export const may = (day) => `2026-05-${String(day).padStart(2, "0")}`;
 export const TODAY = may(21);
@@ -31,7 +31,7 @@ export async function show(t, body, handlers = {}, options = {}) {
   const now = Date.parse(`${TODAY}T12:00Z`);
   if (!Date.now.mock) t.mock.method(Date, "now", () => now);
   const page = await openPage(t, options);
-  await page.clock.setFixedTime(now);
+  await fixDate(page, now);
   await page.route("**/*", async (route) => {
     const request = route.request();
     const [, folder, name] = new URL(request.url()).pathname.split("/");

@@ -233,6 +233,13 @@ def test_bitmaps_in_another_database(command, in_zero):
     assert command.export("--db", "6") == {("1", "2026-05-01"), ("2", "2026-05-01")}
 
 
+def test_a_report_names_the_database_that_it_leaves_out(command):
+    in_zero, in_six = (rdb_of({f"{name}:20260501": EVERYONE}) for name in ("dau", "buyers"))
+    command.file.write_bytes(in_zero[:-9] + b"\xfe\x06" + in_six[9:])
+    assert command.run("report", "dump.rdb") == 0
+    assert "--db 6 reads it" in command.errors and "db 0" not in command.errors
+
+
 def test_only_the_largest_family_stops_the_command(command):
     unsettled = bits({f"sign:{uid}:202605": {14, 15} for uid in range(100, 105)})
     command.save(unsettled | bits({f"makeup:{uid}:202605": {0, 9} for uid in (100, 101)}))
