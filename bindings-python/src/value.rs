@@ -147,6 +147,10 @@ impl ActivityValue for Argument<'_> {
 
     /// The keys of a frame's `groupby` may be of any type.
     fn group_name(&self) -> Result<String> {
+        // An older numpy's False would pass for the integer 0.
+        if self.0.extract::<bool>().is_ok() {
+            return Ok(self.0.str()?.extract()?);
+        }
         match read_uid(&self.0) {
             Err(_) if !is_text(&self.0) => Ok(self.0.str()?.extract()?),
             name => Ok(name?.text),

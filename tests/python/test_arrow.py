@@ -151,7 +151,7 @@ def test_a_code_of_an_empty_dictionary():
 
 @pytest.mark.parametrize("ends", [[3, 2, 4], [2, 2, 4], [-1, 2, 4], [0, 2, 4], [1, 2, 3]])
 def test_runs_that_do_not_cover_their_rows(ends):
-    uids = pa.RunEndEncodedArray.from_arrays(pa.array([1, 2, 4], pa.int32()), [7, 8, 9])
+    uids = pc.run_end_encode(pa.array([7, 8, 9, 9]))
     table = with_ids(uids)
     cells_of(uids.run_ends, 1, "i4")[:3] = ends
     assert re.match("column 'uid': .* runs", refusal(table))

@@ -131,7 +131,7 @@ def test_a_check_in_fails_whole_while_its_slot_moves(cluster):
 
     cluster.start_moving(*moving)
     on_source = db.CheckIns(source, keys, milestones=[2])
-    with pytest.raises(redis.exceptions.TryAgainError):
+    with pytest.raises(redis.exceptions.ResponseError, match="rehashing of slot"):
         on_source.check_in(7, DAY + dt.timedelta(1))
     cluster.move(*moving)
     outcome = check_ins.check_in(7, DAY + dt.timedelta(1))

@@ -50,7 +50,7 @@ def test_the_map_and_days_are_the_models(log, layout, threads):
     finally:
         db.set_threads(None)
     assert list(kinds["buy"].ids.uids(range(len(arrivals)))) == arrivals
-    found = [pl.DataFrame(one).with_columns(event=pl.lit(name)) for name, one in kinds.items()]
+    found = [one.to_polars().with_columns(event=pl.lit(name)) for name, one in kinds.items()]
     assert pl.concat(found).sort(pl.all()).equals(expected)
 
 
@@ -64,7 +64,7 @@ def test_usual_times_are_read_as_python_reads_them(mark, ending):
     zone = {"time_zone": "Asia/Kathmandu"} if "Z" in ending else {}
     shift = dt.timedelta(hours=-4, minutes=345 if zone else 0)
     frame = pl.DataFrame({"uid": range(300), "date": texts})
-    found = pl.DataFrame(db.Activity.from_frame(frame, day_starts_at=4, **zone)).sort("uid")
+    found = db.Activity.from_frame(frame, day_starts_at=4, **zone).to_polars().sort("uid")
     assert found["date"].to_list() == [(time + shift).date() for time in times]
 
 

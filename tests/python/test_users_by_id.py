@@ -171,6 +171,8 @@ def test_every_column_that_loads_can_be_selected(column, uid):
     [("HUGEINT", -7), ("HUGEINT", str(2**100)), ("UHUGEINT", 2**64 - 1), ("UUID", str(UUID))],
 )
 def test_duckdbs_own_types_can_be_selected(kind, uid):
+    if kind != "UUID" and not hasattr(pa, "opaque"):
+        pytest.skip("this pyarrow keeps no such type on a lone column")
     with duckdb.connect(config={"arrow_lossless_conversion": True}) as connection:
         table = pa.table(connection.sql(f"select '{uid}'::{kind} as uid, '{DAY}' as date"))
     activity = db.Activity.from_frame(table)

@@ -78,7 +78,7 @@ def factorized(labels: Any) -> tuple[NDArray[Any], Any]:
         case "polars" if str(labels.dtype) not in ("Object", "Null"):
             rows = labels.to_frame("label")
             distinct = rows.unique().with_row_index("code")
-            coded = rows.join(distinct, on="label", how="left", maintain_order="left")
+            coded = rows.with_row_index("row").join(distinct, on="label", how="left").sort("row")
             return coded["code"].fill_null(-1).to_numpy(), distinct["label"].to_list()
         case "pyarrow":
             whole = labels.combine_chunks() if hasattr(labels, "chunks") else labels
