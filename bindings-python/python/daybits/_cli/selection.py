@@ -11,6 +11,7 @@ from .._activity import Activity
 from .._error import Error
 from .._inspect import Family, Finding
 from .._native import Found, KeyPattern
+from .._report import active_days
 from .arguments import PATTERN_OPTIONS
 from .offers import advice, guesses_of, notes_of, offers_for
 from .source import Source
@@ -133,13 +134,6 @@ def without_ids(activity: Activity, forms: list[str]) -> Activity:
     left_out = activity.select(uids)
     days = {start + dt.timedelta(day): left_out for day in range((end - start).days + 1)}
     return activity - Activity.from_days(days)
-
-
-def active_days(activity: Activity) -> tuple[dt.date, dt.date]:
-    """The first and the last day on which anybody came."""
-    daily = activity.active()
-    dates = daily["date"][daily["users"] > 0].tolist() or [activity.start, activity.end]
-    return dates[0], dates[-1]
 
 
 def findings_of(source: Source) -> list[Finding]:
