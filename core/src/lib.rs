@@ -57,6 +57,7 @@ pub mod memory;
 mod saved;
 #[cfg(feature = "serde")]
 mod serde_impls;
+mod threads;
 mod words;
 
 // rustdoc hides a re-export only if it is by name.

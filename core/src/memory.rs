@@ -21,6 +21,8 @@ use crate::error::{Error, Result, error};
 const SPARE: usize = 8 << 20;
 /// How much may be taken between two checks.
 const STEP: usize = 1 << 20;
+/// The address space that glibc asks for, to give a new thread a heap of its own.
+const THREAD_HEAP: usize = 128 << 20;
 
 /// Fails unless `bytes` more could be allocated now.
 ///
@@ -31,6 +33,25 @@ pub fn check_room(bytes: usize) -> Result<()> {
         return Ok(());
     }
     probe(bytes.saturating_add(SPARE)).map_err(|_| exhausted::<u8>(bytes))
+}
+
+/// How many of `wanted` threads, this one included, there is room for now.
+///
+/// A thread that starts without room for its own heap aborts the process, even if this one's heap
+/// has plenty. Nothing is kept for the threads, so ask just before you start them.
+///
+/// ```
+/// use daybits::memory::threads_that_fit;
+///
+/// assert_eq!(threads_that_fit(1), 1);
+/// assert!(threads_that_fit(usize::MAX) < usize::MAX);
+/// ```
+pub fn threads_that_fit(wanted: usize) -> usize {
+    let mut helpers = wanted.saturating_sub(1);
+    while check_room(helpers.saturating_mul(THREAD_HEAP)).is_err() {
+        helpers /= 2;
+    }
+    1 + helpers
 }
 
 fn probe(bytes: usize) -> Result<(), std::collections::TryReserveError> {

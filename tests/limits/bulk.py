@@ -13,9 +13,11 @@ import pyarrow as pa
 
 USERS = 1_500_000
 DAY = dt.date(2026, 5, 1)
-ROOMS_MB = [1, 12, 30, 70, 150]
+# The first leaves room for a thread to start on a stack that glibc has kept, but not to work.
+ROOMS_MB = [0.125, 1, 12, 30, 70, 150]
 REFUSED = 3
 
+db.set_threads(4)
 texts = [f"user-{number:027}" for number in range(USERS)]
 numbers = np.arange(USERS * 4)
 dates = np.full(USERS, DAY, "datetime64[D]")
@@ -92,7 +94,7 @@ def run_capped(call, room_mb):
         return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     signal.alarm(60)
     used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-    resource.setrlimit(resource.RLIMIT_AS, (used + (room_mb << 20),) * 2)
+    resource.setrlimit(resource.RLIMIT_AS, (used + int(room_mb * 2**20),) * 2)
     try:
         call()
         os._exit(0)

@@ -8,7 +8,7 @@ from servers import ROOT
 
 CORE = ROOT / "core/src"
 LAYERS = [
-    {"date", "date_parser", "error", "memory", "saved", "words"},
+    {"date", "date_parser", "error", "memory", "saved", "threads", "words"},
     {"kernel"},
     {"bitmap"},
     {"ids", "keys", "bloom", "rdb"},

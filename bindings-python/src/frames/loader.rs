@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef};
-use daybits::Date;
 use daybits::activity::EventLoader;
 use daybits::ids::Id;
+use daybits::{Date, memory};
 use daybits_shared::Load;
 use pyo3::prelude::*;
 
@@ -157,8 +157,11 @@ fn finished() -> Failure {
     invalid("this loader has finished")
 }
 
-/// Checks two slices of text at once. One with a flaw is left to be taken again, and blamed.
+/// Checks two slices of text at once. One with a flaw, or no thread to check it, is left to the caller.
 fn two_slices(column: &Column, start: usize, len: usize) -> [Option<ArrayRef>; 2] {
+    if memory::threads_that_fit(2) < 2 {
+        return [None, None];
+    }
     std::thread::scope(|scope| {
         let second = || column.slice(start + len, len).ok();
         let helper = std::thread::Builder::new().spawn_scoped(scope, second);
@@ -205,7 +208,9 @@ impl FrameLoader {
         mut add: impl FnMut(&mut Self, &[ArrayRef]) -> Result<()>,
     ) -> Result<()> {
         let rows = columns[UID].len();
-        let is_shared = self.threads > 1 && columns[UID].is_text();
+        let is_shared = rows > SLICE_ROWS
+            && columns[UID].is_text()
+            && memory::threads_that_fit(self.threads) > 1;
         let slice_rows = if is_shared { SHARED_ROWS } else { SLICE_ROWS };
         let mut next_uids = None;
         for start in (0..rows).step_by(slice_rows) {

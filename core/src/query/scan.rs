@@ -14,10 +14,10 @@ use crate::bitmap::storage::BLOCK;
 use crate::bitmap::{Bitmap, SharedBitmap};
 use crate::error::{Result, ensure};
 use crate::kernel::WIDEST;
-use crate::memory;
 use crate::query::Query;
 use crate::query::groups::PerGroup;
 use crate::query::tile::{Tile, as_slices};
+use crate::{memory, threads};
 
 /// What the rows of a tile may take together, to stay in the second-level cache.
 const NEAR_CACHE: usize = 400 * 1024;
@@ -49,7 +49,6 @@ type BuildRows<'f> = dyn Fn(Tile, &mut [&mut [u8]], &mut Counter) + Sync + 'f;
 type FillRow<'f> = dyn Fn(Tile, &mut [&mut [u8]]) + Sync + 'f;
 type WritePart<'f, P> = dyn Fn(Tile, &mut [&mut [u8]], P) -> Result<()> + Sync + 'f;
 type Visit<'f, P, T> = dyn Fn(Tile, &mut [&mut [u8]], P, &mut T) -> Result<()> + Sync + 'f;
-type Work<'f> = dyn Fn(Option<&ShouldStop>) -> Result<()> + Sync + 'f;
 
 #[derive(Clone, Default)]
 pub(crate) struct Control {
@@ -268,31 +267,9 @@ impl<'s> Scan<'s> {
                 }
             }
         };
-        let states = Mutex::new(Vec::new());
-        self.on_each_thread(&|should_stop| {
-            let state = work_through_queue(should_stop).inspect_err(|_| queue.abandon())?;
-            states.lock().unwrap_or_else(PoisonError::into_inner).push(state);
-            Ok(())
-        })?;
-        Ok(states.into_inner().unwrap_or_else(PoisonError::into_inner))
-    }
-
-    /// Only the calling thread is given the interrupt check, which may need a lock that it holds.
-    fn on_each_thread(&self, work: &Work) -> Result<()> {
-        if self.threads == 1 {
-            return work(self.should_stop);
-        }
-        // Unlike a pool, threads that end with the query survive a fork of the process.
-        std::thread::scope(|scope| {
-            // A thread that cannot start leaves its tiles to the others.
-            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, || work(None)).ok();
-            let helpers: Vec<_> = (1..self.threads).filter_map(spawn).collect();
-            let mut outcomes = vec![work(self.should_stop)];
-            for helper in helpers {
-                outcomes.push(helper.join().unwrap_or_else(|why| std::panic::resume_unwind(why)));
-            }
-            outcomes.into_iter().collect()
-        })
+        let work = |should_stop| work_through_queue(should_stop).inspect_err(|_| queue.abandon());
+        // Only the calling thread is given the interrupt check, which may need a lock that it holds.
+        threads::share(self.threads, || work(self.should_stop), || work(None))
     }
 }
 

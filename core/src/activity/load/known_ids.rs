@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use super::growing_days::Slot;
 use crate::error::Result;
 use crate::ids::{Id, IdMap};
-use crate::memory;
+use crate::{memory, threads};
 
 /// A thread takes so many rows at a time.
 const SHARE: usize = 1024;
@@ -46,19 +46,12 @@ pub(super) fn add_known(
         add.lock().unwrap_or_else(PoisonError::into_inner)(&known)?;
         Ok(unknown)
     };
-    // Unlike a pool, threads that end with the call survive a fork of the process.
-    std::thread::scope(|scope| {
-        // A thread that cannot start leaves its rows to the others.
-        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
-        let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
-        let mut unknown = work()?;
-        for helper in helpers {
-            let rows = helper.join().unwrap_or_else(|why| std::panic::resume_unwind(why))?;
-            memory::reserve(&mut unknown, rows.len())?;
-            unknown.extend(rows);
-        }
-        // Each thread's rows are in order already, and this sort merges such runs.
-        unknown.sort();
-        Ok(unknown)
-    })
+    let mut unknown = Vec::new();
+    for rows in threads::share(threads, work, work)? {
+        memory::reserve(&mut unknown, rows.len())?;
+        unknown.extend(rows);
+    }
+    // Each thread's rows are in order already, and this sort merges such runs.
+    unknown.sort();
+    Ok(unknown)
 }
