@@ -284,6 +284,13 @@ def test_guesses_come_before_warnings(command):
     assert Page().text.index("Warnings") < Page().text.index("The last whole week")
 
 
+def test_an_empty_day_is_not_said_to_lack_its_key(command):
+    """March has a key, with nobody on the 2nd to the 31st. April has none."""
+    write_backup({f"sign:{uid}:2026{month}": b"\x80" for uid in (7, 8) for month in ("03", "05")})
+    printed = " ".join(command("report", "dump.rdb", "--keys", "sign:{uid}:{yyyyMM}").split())
+    assert "With or without a key, these dates are empty: 2026-03-02, 2026-03-03" in printed
+
+
 def test_months_are_compared_by_the_month(command):
     months = {"2026-02": b"\xf0", "2026-03": b"\xfc", "2026-04": b"\x1f", "2026-05": b"\x80"}
     db.Activity.from_keys(months, "{yyyy-MM}").report("report.html")

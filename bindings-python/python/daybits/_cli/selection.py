@@ -108,8 +108,8 @@ def about_absent_keys(activity: Activity) -> str:
     empty = [str(date) for date in counts["date"][counts["users"] == 0].tolist()]
     named = ", ".join(empty[:MOST_NAMED_DAYS]) + " and more" * (len(empty) > MOST_NAMED_DAYS)
     return (
-        "Some periods have no key, and count as ones in which nobody was active"
-        + (f": {named}. " if empty else ". ")
+        "Some periods have no key, and count as ones in which nobody was active. "
+        + (f"With or without a key, these dates are empty: {named}. " if empty else "")
         + "If keys expired, streaks and retention are too low: give a later --start."
     )
 
