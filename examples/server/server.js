@@ -62,12 +62,12 @@ app.put("/api/orders/:item/:id{[\\w-]{1,64}}", async (c) => {
     const { balance, orders } = await sql(WALLET, uid);
     if (await sql("SELECT 1 FROM entries WHERE uid = $1 AND id = $2", uid, id)) break;
     if (balance < price) return c.json({ error: "you have too few points" }, 402);
+    if (orders >= 1000) return c.json({ error: "an account holds at most 1,000 orders" }, 409);
     await sql(CHARGE, uid, id, -price, orders + 1, today, item); // It may lose a race.
   }
   await deliver(uid);
   return c.json({ sold: true });
 });
-
 const calendar = createRequire(import.meta.url).resolve("daybits/calendar/global.js");
 app.get("/calendar.js", serveStatic({ path: calendar }));
 app.get("*", serveStatic({ root: `${import.meta.dirname}/page` }));

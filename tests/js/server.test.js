@@ -113,6 +113,18 @@ test("two servers pay and sell once on PostgreSQL", liveSql, async (t) => {
   assert.deepEqual(rows, [{ sum: "20" }]);
 });
 
+test("the shop charges for nothing that a user could not hold", async (t) => {
+  const folder = newFolder(t);
+  const app = await start(t, folder, {});
+  const db = new Database(join(folder, "example.db"));
+  db.exec("INSERT INTO entries (uid, id, points, number) VALUES ('ada', 'earlier', 100, 999)");
+  db.close();
+  assert.equal(await app.buy("freezes", "last"), 200);
+  assert.equal(await app.buy("freezes", "beyond"), 409);
+  assert.equal(await app.buy("freezes", "last"), 200);
+  assert.deepEqual(await app.holdings(), { balance: 50, cards: 0, freezes: 1 });
+});
+
 test("a sale that a crash cuts short is delivered once", live, async (t) => {
   const { path, server: redis } = await startRedis(t);
   const folder = newFolder(t);
