@@ -87,7 +87,7 @@ fn the_tutorials_requests_get_the_replies_that_it_shows() {
     }
     let (requests, shown): (Vec<_>, Vec<_>) =
         TUTORIAL.lines().filter_map(|line| line.strip_prefix("curl -X ")?.split_once('#')).unzip();
-    assert_eq!(requests.len(), 4);
+    assert_eq!(requests.len(), 5);
 
     let (mut server, url) = start(Command::new(env!("CARGO_BIN_EXE_service")).arg(&redis.url));
     let lines = requests.iter().map(|request| request.trim().replace("127.0.0.1:3000", ""));

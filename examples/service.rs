@@ -13,6 +13,7 @@ type Failure = Box<dyn Error + Send + Sync>;
 type Reply = (StatusCode, String);
 
 const DAU_KEYS: &str = "dau:{yyyy-MM-dd}";
+const MAX_UID: u32 = 10_000_000;
 
 #[derive(Clone)]
 struct App {
@@ -25,7 +26,7 @@ impl App {
         let mut options = Options::default();
         options.rules.points = vec![5, 10, 20];
         options.dau_keys = Some(DAU_KEYS.parse()?);
-        options.max_offset = Some(10_000_000);
+        options.max_offset = Some(MAX_UID);
         let check_ins = CheckIns::new("sign:{uid}:{yyyyMM}".parse()?, options)?;
         Ok(Self { check_ins, redis: redis::Client::open(redis_url)? })
     }
@@ -73,6 +74,9 @@ async fn answer(work: impl FnOnce() -> Result<String, Failure> + Send + 'static)
 }
 
 async fn post_check_in(State(app): State<App>, Path(uid): Path<u32>) -> Reply {
+    if uid > MAX_UID {
+        return (StatusCode::NOT_FOUND, "no such user\n".into());
+    }
     answer(move || check_in(&app, uid)).await
 }
 
