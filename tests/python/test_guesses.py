@@ -104,7 +104,7 @@ def test_months_of_two_digits_are_no_guess():
 def test_a_warning_names_the_absent_days_and_counts_the_strays(command):
     command.save({f"dau:2026-05-0{day}": EVERYONE for day in (1, 2, 4)})
     command.export()
-    assert "nobody was active: 2026-05-03." in command.errors
+    assert "these dates are empty: 2026-05-03." in command.errors
     command.save(bits({f"sign:{uid}:202602": {0, 30 if uid == 71 else 9} for uid in range(70, 90)}))
     command.export()
     assert "in 1 of 20 keys" in command.errors and "months from 0" in command.errors
