@@ -152,6 +152,7 @@ impl Routes {
 
     fn token(&self, uid: &str) -> String {
         let user = format!("{}\0{uid}", self.check_ins.0.product_name());
-        hex::encode(&hmac_sha256::HMAC::mac(user, &self.options.secret)[..TOKEN_BYTES])
+        let digest = hmac_sha256::HMAC::mac(user.as_bytes(), self.options.secret.as_bytes());
+        hex::encode(&digest[..TOKEN_BYTES])
     }
 }
